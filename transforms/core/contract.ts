@@ -1,0 +1,65 @@
+import type { Json, JsonObject, Path } from './json.js';
+
+export type Severity = 'error' | 'warning' | 'note';
+export type Mode = 'default' | 'exact' | 'prune';
+
+export type Edit =
+  | { op: 'set'; path: Path; value: Json; reason: string }
+  | { op: 'remove'; path: Path; reason: string }
+  | { op: 'move' | 'copy'; from: Path; path: Path; reason: string };
+
+/** Something to tell the user. It becomes a finding at the line that `path` came from. */
+export interface Report {
+  op: 'report';
+  path: Path;
+  severity: Severity;
+  code: string;
+  message: string;
+}
+
+export type Step = Edit | Report;
+
+export interface TransformContext {
+  mode: Mode;
+  /** Whether the CRD, before any transform, stored fields that its schema does not declare. */
+  keptUnknownFields: boolean;
+  /** Fields that the user declares to be quantities. */
+  quantities: readonly string[];
+  /** Custom resources of this CRD. */
+  samples: readonly JsonObject[];
+  /** Whether the user asks for an explicit `spec.preserveUnknownFields: false`. */
+  pinPruning: boolean;
+}
+
+export interface Transform {
+  name: string;
+  /**
+   * Reads `crd`, which it must not change, and yields steps. They take effect in order once it returns,
+   * so the paths of each step refer to the CRD as the steps before it left it.
+   */
+  run(crd: JsonObject, context: TransformContext): Iterable<Step>;
+}
+
+/** Sets a value, creating the objects and lists above it. */
+export function set(path: Path, value: Json, reason: string): Edit {
+  return { op: 'set', path, value, reason };
+}
+
+/** Removes a key or a list item, if it is there. Its comments stay in the file. */
+export function remove(path: Path, reason: string): Edit {
+  return { op: 'remove', path, reason };
+}
+
+/** Moves a value with its comments and formatting. */
+export function move(from: Path, path: Path, reason: string): Edit {
+  return { op: 'move', from, path, reason };
+}
+
+/** Copies a value with its comments and formatting. */
+export function copy(from: Path, path: Path, reason: string): Edit {
+  return { op: 'copy', from, path, reason };
+}
+
+export function report(path: Path, severity: Severity, code: string, message: string): Report {
+  return { op: 'report', path, severity, code, message };
+}

@@ -1,0 +1,22 @@
+import { remove, report, type Transform } from './core/contract.js';
+import { objectAt, valueAt, type Path } from './core/json.js';
+
+const SERVER_SET = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** What generators and `kubectl get` leave behind makes a re-apply report a change, or fail. */
+export const generatedFields: Transform = {
+  name: 'generated-fields',
+  *run(crd) {
+    const annotations = Object.keys(objectAt(crd, 'metadata', 'annotations'));
+    const paths: Path[] = [
+      ...SERVER_SET.map((key) => ['metadata', key]),
+      annotations.join() === LAST_APPLIED ? ['metadata', 'annotations'] : ['metadata', 'annotations', LAST_APPLIED],
+      ['status'],
+    ].filter((path) => valueAt(crd, path) !== undefined);
+    if (!paths[0]) return;
+    const names = paths.map((path) => path.join('.')).join(', ');
+    yield report(paths[0], 'note', 'generated-field-removed', `removed what the server sets itself: ${names}`);
+    for (const path of paths) yield remove(path, 'the server sets it');
+  },
+};

@@ -1,0 +1,97 @@
+import { remove, report, type Step, type Transform } from './core/contract.js';
+import { listAt, type JsonObject } from './core/json.js';
+import {
+  addRules,
+  ALL_KINDS,
+  declaredKinds,
+  exclusions,
+  isIntOrStringAnyOf,
+  isTyped,
+  type Kind,
+} from './core/kinds.js';
+import {
+  branchesOf,
+  counterpart,
+  fieldNodes,
+  fieldsOf,
+  INT_OR_STRING,
+  PRESERVE,
+  type SchemaNode,
+} from './core/schemas.js';
+
+const FORBIDDEN = ['type', 'description', 'title', 'nullable', 'additionalProperties', INT_OR_STRING, PRESERVE];
+
+/** Rewrites what v1 forbids inside `allOf`, `anyOf`, `oneOf` and `not` into rules that mean the same. */
+export const junctors: Transform = {
+  name: 'junctors',
+  *run(crd) {
+    for (const node of fieldNodes(crd)) {
+      const kinds = node.parent ? declaredKinds(node.schema) : (['object'] as const);
+      for (const branch of branchesOf(node)) {
+        const isAllowedForm =
+          (branch.keyword === 'anyOf' && isIntOrStringAnyOf(node.schema)) ||
+          (branch.path.slice(-2).join() === 'allOf,0' &&
+            isIntOrStringAnyOf(branch.schema) &&
+            Object.keys(branch.schema).length === 1);
+        if (!isAllowedForm) yield* rewrite(branch, node, kinds, isNegating(branch));
+      }
+    }
+  },
+};
+
+function isNegating({ keyword }: SchemaNode): boolean {
+  return keyword === 'oneOf' || keyword === 'not';
+}
+
+/**
+ * `outer` describes the same value outside the junctors, and `reaching` are the kinds that get this far.
+ * Under `oneOf` or `not` (`negated`), a rule that lets more through can make the whole refuse more.
+ */
+function* rewrite(
+  node: SchemaNode,
+  outer: SchemaNode | undefined,
+  reaching: readonly Kind[],
+  negated: boolean,
+): Iterable<Step> {
+  const { schema, path } = node;
+  const kinds = reaching.filter((kind) => declaredKinds(schema).includes(kind));
+  const rules = [exclusions(reaching.filter((kind) => !kinds.includes(kind)))];
+  if (schema.additionalProperties === false) rules.push({ maxProperties: 0 });
+
+  for (const branch of branchesOf(node)) yield* rewrite(branch, outer, kinds, negated || isNegating(branch));
+  for (const field of fieldsOf(node)) {
+    if (field.keyword === 'additionalProperties') continue;
+    if (field.name === 'metadata') {
+      yield remove(field.path, 'v1 forbids rules on metadata in a junctor');
+      continue;
+    }
+    const outside = outer && counterpart(outer, field);
+    yield* rewrite(field, outside, outside ? declaredKinds(outside.schema) : ALL_KINDS, negated);
+    if (negated && field.name !== undefined && takesNull(outside?.schema ?? {}) && !takesNull(field.schema)) {
+      rules.push(notNull(field.name, kinds));
+    }
+  }
+
+  if (schema.description) {
+    yield report(
+      [...path, 'description'],
+      'note',
+      'description-dropped',
+      `v1 allows no description inside a junctor of ${node.field || 'the root'}`,
+    );
+  }
+  for (const keyword of FORBIDDEN) {
+    if (keyword in schema) yield remove([...path, keyword], 'v1 forbids it in a junctor');
+  }
+  yield* addRules(node, rules, 'it stands for what v1 forbids in a junctor');
+}
+
+function takesNull(schema: JsonObject): boolean {
+  return !isTyped(schema) || schema.nullable === true || listAt(schema, 'enum').length > 0;
+}
+
+/** Null skips junctors, so `not: {}` passes null and nothing else. */
+function notNull(name: string, kinds: readonly Kind[]): JsonObject {
+  const isNull = { required: [name], properties: { [name]: { not: {} } } };
+  return { not: { ...isNull, ...exclusions(kinds.filter((kind) => kind !== 'object')) } };
+}

@@ -1,0 +1,24 @@
+import type { Transform } from './core/contract.js';
+import { isObject, listAt, objectAt } from './core/json.js';
+import { ALL_KINDS, giveType, isTyped, possibleKinds } from './core/kinds.js';
+import { fieldNodes, PRESERVE, sampledValues } from './core/schemas.js';
+
+/** A deliberate change: code generators and `kubectl explain` need `type: object` beside `properties`. */
+export const objectTypes: Transform = {
+  name: 'object-types',
+  *run(crd, { mode, samples }) {
+    if (mode === 'exact') return;
+    for (const node of fieldNodes(crd)) {
+      const { schema } = node;
+      if (!node.parent || isTyped(schema) || Object.keys(objectAt(schema, 'properties')).length === 0) continue;
+      const meansOtherValues =
+        schema[PRESERVE] ||
+        schema.items ||
+        possibleKinds(schema).length < ALL_KINDS.length ||
+        [...listAt(schema, 'enum'), ...sampledValues(node, samples)].some(
+          (value) => value !== null && !isObject(value),
+        );
+      if (!meansOtherValues) yield* giveType(node, ['object'], 'it has properties');
+    }
+  },
+};

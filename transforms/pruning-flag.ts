@@ -1,0 +1,22 @@
+import { remove, set, type Transform } from './core/contract.js';
+import { valueAt } from './core/json.js';
+import { schemaNodes } from './core/schemas.js';
+
+const FLAG = ['spec', 'preserveUnknownFields'];
+
+/**
+ * On a cluster that got the CRD as v1beta1, the flag stays true until a manifest says false, and until then
+ * nothing is pruned and defaults are refused. But the server never returns an explicit false,
+ * which GitOps tools show as a permanent difference. So it is written only where it matters.
+ */
+export const pruningFlag: Transform = {
+  name: 'pruning-flag',
+  *run(crd, { mode, pinPruning }) {
+    const current = valueAt(crd, FLAG);
+    if (mode === 'prune' || pinPruning || schemaNodes(crd).some(({ schema }) => schema.default !== undefined)) {
+      if (current !== false) yield set(FLAG, false, 'the result depends on it');
+    } else if (current !== undefined) {
+      yield remove(FLAG, 'v1 allows only false, its default');
+    }
+  },
+};

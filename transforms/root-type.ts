@@ -1,0 +1,19 @@
+import { remove, set, type Transform } from './core/contract.js';
+import { fieldsOf, schemaRoots } from './core/schemas.js';
+
+/** v1 wants an object at the root, with no `additionalProperties`, and strings for `apiVersion` and `kind`. */
+export const rootType: Transform = {
+  name: 'root-type',
+  *run(crd) {
+    for (const root of schemaRoots(crd)) {
+      if (root.schema.type !== 'object') yield set([...root.path, 'type'], 'object', 'a custom resource is an object');
+      if ('additionalProperties' in root.schema) {
+        yield remove([...root.path, 'additionalProperties'], 'v1 forbids it at the root');
+      }
+      for (const { name, schema, path } of fieldsOf(root)) {
+        const isTypeMeta = name === 'apiVersion' || name === 'kind';
+        if (isTypeMeta && schema.type !== 'string') yield set([...path, 'type'], 'string', 'it is always a string');
+      }
+    }
+  },
+};

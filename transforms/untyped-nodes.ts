@@ -1,0 +1,19 @@
+import { set, type Transform } from './core/contract.js';
+import { canBeNullable, isTyped } from './core/kinds.js';
+import { fieldNodes, PRESERVE } from './core/schemas.js';
+
+/** An untyped node took any value and kept null. In v1 it has to say both. */
+export const untypedNodes: Transform = {
+  name: 'untyped-nodes',
+  *run(crd, { keptUnknownFields }) {
+    for (const node of fieldNodes(crd)) {
+      const { schema, path } = node;
+      if (isTyped(schema)) continue;
+      if (!schema[PRESERVE]) yield set([...path, PRESERVE], true, 'v1 requires it where there is no type');
+      // Null is only ever dropped from objects, not from lists.
+      if (keptUnknownFields && !schema.nullable && node.keyword !== 'items' && canBeNullable(node)) {
+        yield set([...path, 'nullable'], true, 'it kept null');
+      }
+    }
+  },
+};
