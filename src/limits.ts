@@ -1,0 +1,48 @@
+import type { Json } from './json.js';
+
+/** Each is far above real use: the largest real CRD has 0.5 MB and 20,000 values, and the deepest has 33 levels. */
+export const LIMITS = {
+  fileBytes: 32 * 1024 * 1024,
+  depth: 200,
+  /** Line ends and YAML indicators in one document, which bound its values before it is parsed. */
+  marks: 1_000_000,
+  /** Values in one document, with aliases expanded and the schema copied to each version. */
+  values: 1_000_000,
+  /** Values that aliases add to one document. */
+  aliasedValues: 100_000,
+  versions: 100,
+  /** Schema evaluations that the verifier spends on one CRD. */
+  evaluations: 3_000_000,
+};
+
+/** Input that cannot be read. `offset` points into the text that was being read. */
+export class InputError extends Error {
+  constructor(
+    message: string,
+    readonly offset = 0,
+    readonly code: 'unreadable' | 'limit-exceeded' = 'unreadable',
+  ) {
+    super(message);
+  }
+}
+
+export function overLimit(what: string, limit: number, offset = 0): InputError {
+  return new InputError(`${what}: the limit is ${limit.toLocaleString('en-US')}`, offset, 'limit-exceeded');
+}
+
+/** A long string weighs as much as the values that would fill its room. */
+export function weightOfText(text: string): number {
+  return 1 + (text.length >> 6);
+}
+
+/** Refuses a value that is too deep, too large when it stands `copies` times, or cyclic. */
+export function checkSize(value: Json | undefined, copies = 1): void {
+  let weight = 0;
+  const visit = (inner: Json | undefined, depth: number): void => {
+    weight += copies * (typeof inner === 'string' ? weightOfText(inner) : 1);
+    if (weight > LIMITS.values) throw overLimit('too many values', LIMITS.values);
+    if (depth > LIMITS.depth) throw overLimit('too many levels of nesting', LIMITS.depth);
+    if (typeof inner === 'object' && inner !== null) for (const item of Object.values(inner)) visit(item, depth + 1);
+  };
+  visit(value, 0);
+}

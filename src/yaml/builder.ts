@@ -1,0 +1,184 @@
+import { isObject, put, type Json, type JsonObject } from '../json.js';
+import { InputError, LIMITS, overLimit, weightOfText } from '../limits.js';
+import { resolvePlain, resolveTagged } from './scalars.js';
+import { mergedNodes, type Entry, type SyntaxNode } from './tree.js';
+
+export interface Properties {
+  anchor: string | undefined;
+  tag: string | undefined;
+}
+
+export interface ScalarToken extends Properties {
+  text: string;
+  style: 'plain' | 'quoted' | 'block';
+  /** With the quotes. Both are -1 for an empty scalar, and `start` is not used for a block scalar. */
+  start: number;
+  end: number;
+}
+
+/** Replaces the value that a scalar is read as, given its key. */
+export type Reviver = (key: string, value: Json) => Json;
+
+interface Frame {
+  node: SyntaxNode;
+  key: SyntaxNode | undefined;
+  entryStart: number;
+  labelEnd: number;
+  weightBefore: number;
+}
+
+const NO_ENTRIES: Entry[] = [];
+const PROPERTIES_AND_TRIVIA = /(?:\s+|#.*|[&!]\S*)*/y;
+
+/** Turns a parser's tokens into a tree, with the values that kubectl would read and the places of the indicators. */
+export class TreeBuilder {
+  root: SyntaxNode | undefined;
+  private readonly stack: Frame[] = [];
+  private readonly anchors = new Map<string, { node: SyntaxNode; weight: number }>();
+  private cursor = 0;
+  private weight = 0;
+  private aliasedWeight = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly revive: Reviver | undefined,
+  ) {}
+
+  scalar(token: ScalarToken): void {
+    this.beginNode();
+    const { text, style, tag } = token;
+    const value = tag ? resolveTagged(text, tag) : style === 'plain' ? resolvePlain(text) : text;
+    const start = style === 'block' ? this.skipProperties() : token.start < 0 ? this.cursor : token.start;
+    if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
+    const node = createNode('scalar', value, start, style === 'block', token);
+    node.end = this.cursor = Math.max(start, token.end);
+    const weightBefore = this.weight;
+    this.weight += weightOfText(text);
+    this.endNode(node, weightBefore);
+  }
+
+  alias(name: string, start: number): void {
+    this.beginNode();
+    const anchored = this.anchors.get(name);
+    if (!anchored) throw new InputError(`the alias *${name} has no complete anchor before it`, start);
+    this.weight += anchored.weight;
+    this.aliasedWeight += anchored.weight;
+    if (this.aliasedWeight > LIMITS.aliasedValues)
+      throw overLimit('aliases add too many values', LIMITS.aliasedValues, start);
+    const node = createNode('alias', anchored.node.value, start, false, { anchor: name, tag: undefined });
+    node.target = anchored.node;
+    node.end = this.cursor = start + 1 + name.length;
+    this.endNode(node, this.weight);
+  }
+
+  open(kind: 'map' | 'list', start: number, isBlock: boolean, properties: Properties): void {
+    this.beginNode();
+    if (this.stack.length >= LIMITS.depth) throw overLimit('too many levels of nesting', LIMITS.depth, start);
+    const node = createNode(kind, kind === 'map' ? {} : [], start, isBlock, properties);
+    node.entries = [];
+    this.cursor = hasBrackets(node, this.text) ? start + 1 : start;
+    this.stack.push({ node, key: undefined, entryStart: start, labelEnd: start, weightBefore: this.weight++ });
+  }
+
+  close(): void {
+    const frame = this.stack.pop();
+    if (!frame) return;
+    if (hasBrackets(frame.node, this.text)) this.cursor = this.skipTrivia() + 1;
+    frame.node.end = this.cursor;
+    this.endNode(frame.node, frame.weightBefore);
+  }
+
+  /** Steps over the dash, colon or comma before a node. */
+  private beginNode(): void {
+    const frame = this.stack.at(-1);
+    if (!frame) return;
+    const next = this.skipTrivia();
+    if (frame.key) {
+      if (this.text[next] === ':') this.cursor = next + 1;
+    } else {
+      frame.entryStart = next;
+      this.cursor = frame.node.kind === 'list' && frame.node.isBlock ? next + 1 : next;
+    }
+    frame.labelEnd = this.cursor;
+  }
+
+  private endNode(node: SyntaxNode, weightBefore: number): void {
+    if (node.anchor !== undefined && !node.target)
+      this.anchors.set(node.anchor, { node, weight: this.weight - weightBefore });
+    const frame = this.stack.at(-1);
+    if (!frame) this.root = node;
+    else if (frame.node.kind === 'list' || frame.key) this.addEntry(frame, node);
+    else if (typeof node.value !== 'object') frame.key = node;
+    else throw new InputError('a key must be a string, a number or a boolean', node.start);
+  }
+
+  private addEntry(frame: Frame, node: SyntaxNode): void {
+    const { node: owner, key: keyNode, entryStart: start, labelEnd } = frame;
+    const index = owner.entries.length;
+    const key = keyNode ? `${keyNode.value as string | number | boolean}` : index;
+    const isMerge = key === '<<' && this.text[keyNode?.start ?? 0] === '<';
+    node.holder = { owner, index, key, start, keyEnd: keyNode?.end ?? start, labelEnd, node, isMerge };
+    owner.entries.push(node.holder);
+    owner.isEntangled ||= node.isEntangled;
+    frame.key = undefined;
+
+    if (typeof key === 'number') return void (owner.value as Json[]).push(node.value);
+    const object = owner.value as JsonObject;
+    if (isMerge) return merge(object, node);
+    if (this.revive) node.value = this.revive(key, node.value);
+    owner.isEntangled ||= Object.hasOwn(object, key);
+    put(object, key, node.value);
+  }
+
+  private skipTrivia(): number {
+    const { text } = this;
+    let at = this.cursor;
+    for (;;) {
+      const code = text.charCodeAt(at);
+      if (code <= 0x20 || code === 0x2c) at++;
+      else if (code === 0x23) at = text.indexOf('\n', at) + 1 || text.length;
+      else return at;
+    }
+  }
+
+  private skipProperties(): number {
+    PROPERTIES_AND_TRIVIA.lastIndex = this.cursor;
+    PROPERTIES_AND_TRIVIA.test(this.text);
+    return PROPERTIES_AND_TRIVIA.lastIndex;
+  }
+}
+
+/** A pair in a flow list, as in `[a: 1]`, is a map without them. */
+export function hasBrackets(node: SyntaxNode, text: string): boolean {
+  return !node.isBlock && (node.kind === 'list' || (node.kind === 'map' && text[node.start] === '{'));
+}
+
+function createNode(
+  kind: SyntaxNode['kind'],
+  value: Json,
+  start: number,
+  isBlock: boolean,
+  { anchor, tag }: Properties,
+): SyntaxNode {
+  const isEntangled = anchor !== undefined;
+  return {
+    kind,
+    value,
+    start,
+    end: start,
+    isBlock,
+    anchor,
+    tag,
+    entries: NO_ENTRIES,
+    target: undefined,
+    holder: undefined,
+    isEntangled,
+  };
+}
+
+function merge(object: JsonObject, node: SyntaxNode): void {
+  for (const { value, start } of mergedNodes(node)) {
+    if (!isObject(value)) throw new InputError('<< takes a map or a list of maps', start);
+    for (const [key, inner] of Object.entries(value)) put(object, key, inner ?? null);
+  }
+}

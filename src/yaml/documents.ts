@@ -1,0 +1,87 @@
+import sortedLastIndex from 'lodash/sortedLastIndex.js';
+import { InputError } from '../limits.js';
+import type { Reviver } from './builder.js';
+import { parseTree } from './parse.js';
+import type { SyntaxNode } from './tree.js';
+
+/** A stretch of a file between document markers. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface SourceDocument extends Span {
+  /** The stretch, with a final line end added as kubectl adds it. Offsets in the tree refer to this. */
+  text: string;
+  root: SyntaxNode;
+}
+
+export interface Position {
+  line: number;
+  column: number;
+}
+
+const MARKER = /(?<=^\uFEFF?|\n)(?:---|\.\.\.)(?:[ \t]*#.*|[ \t]*)\r?(?:\n\uFEFF?|$)/g;
+const BETWEEN_JSON_VALUES = /(?<=\}\r?\n)(?=\{\s*")/g;
+const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#.*)?\r?\n|%.*\r?\n)*$/;
+
+/** Splits at marker lines before anything is parsed, as kubectl does. JSON values may follow each other without one. */
+export function splitDocuments(text: string): Span[] {
+  const spans: Span[] = [];
+  let start = Number(text.startsWith('\uFEFF'));
+  const isJson = /^\uFEFF?\s*\{\s*"/.test(text) && !text.includes('\n---');
+  for (const marker of text.matchAll(isJson ? BETWEEN_JSON_VALUES : MARKER)) {
+    spans.push({ start, end: marker.index });
+    start = marker.index + marker[0].length;
+  }
+  return [...spans, { start, end: text.length }].filter((span) => span.end > span.start);
+}
+
+export function lineEndOf(text: string): string {
+  return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
+}
+
+/** Undefined for an empty document. The offset of an error refers to the whole file. */
+export function readDocument(file: string, span: Span, revive?: Reviver): SourceDocument | undefined {
+  const stretch = file.slice(span.start, span.end);
+  const text = stretch.endsWith('\n') ? stretch : stretch + lineEndOf(file);
+  try {
+    const misfit = /\r(?!\n)|\n---[ \t]/.exec(text) ?? /^---[ \t]/.exec(text);
+    if (misfit?.[0] === '\r')
+      throw new InputError('a line ends in a bare carriage return; save the file with LF or CRLF', misfit.index);
+    if (misfit) throw new InputError('only a comment may follow --- on its line', misfit.index + 1);
+    const root = text.length < 4096 && ONLY_DIRECTIVES.test(text) ? undefined : parseTree(text, revive);
+    return root && root.value !== null ? { ...span, text, root } : undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.message, span.start + Math.min(error.offset, stretch.trimEnd().length), error.code);
+  }
+}
+
+export function readDocuments(file: string): SourceDocument[] {
+  return splitDocuments(file).flatMap((span) => readDocument(file, span) ?? []);
+}
+
+/** Puts new texts in the place of documents. A file that ended without a line end still does. */
+export function replaceDocuments(file: string, replacements: readonly (readonly [Span, string])[]): string {
+  let result = '';
+  let done = 0;
+  for (const [{ start, end }, text] of replacements) {
+    result += file.slice(done, start) + (file[end - 1] === '\n' ? text : text.replace(/\r?\n$/, ''));
+    done = end;
+  }
+  return result + file.slice(done);
+}
+
+/** Gives the line and column of offsets in a text. */
+export function positionFinder(text: string): (offset: number) => Position {
+  let lineStarts: number[] | undefined;
+  return (offset) => {
+    if (!lineStarts) {
+      lineStarts = [Number(text.startsWith('\uFEFF'))];
+      for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lineStarts.push(at + 1);
+    }
+    const line = Math.max(1, sortedLastIndex(lineStarts, offset));
+    return { line, column: Math.max(1, offset - (lineStarts[line - 1] ?? 0) + 1) };
+  };
+}

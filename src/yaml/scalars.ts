@@ -1,0 +1,49 @@
+import { Document, Scalar } from 'yaml';
+import type { Json } from '../json.js';
+
+export type Quote = '' | '"' | "'";
+
+const WORDS = new Map<string, Json>([
+  ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((word) => [word, true] as const),
+  ...'n N no No NO off Off OFF false False FALSE'.split(' ').map((word) => [word, false] as const),
+  ...['', '~', 'null', 'Null', 'NULL'].map((word) => [word, null] as const),
+]);
+const INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+)$/i;
+const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
+const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+
+/** What kubectl makes of an unquoted scalar: YAML 1.1, less dates and base 60. NaN stands for what JSON cannot hold. */
+export function resolvePlain(text: string): Json {
+  if (text.length <= 5 && WORDS.has(text)) return WORDS.get(text) ?? null;
+  if (text.charCodeAt(0) > 0x39 || text.startsWith('._')) return text;
+  if (NOT_FINITE.test(text)) return Number.NaN;
+  const digits = text.replaceAll('_', '');
+  const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
+  if (magnitude) return (sign === '-' ? -1 : 1) * Number(magnitude.replace(/^0(?=\d)/, '0o')) + 0;
+  return DECIMAL.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) + 0 : text;
+}
+
+export function resolveTagged(text: string, tag: string): Json {
+  if (tag === '!!binary') return Buffer.from(text, 'base64').toString();
+  return ['!!int', '!!float', '!!bool', '!!null'].includes(tag) ? resolvePlain(text) : text;
+}
+
+const WORD_LIKE = /^[a-z][\w./-]*$/i;
+
+/** One line that kubectl, kustomize and Helm all read back as `value`, in block or flow context. */
+export function writeScalar(value: Json, quote: Quote, inFlow: boolean): string {
+  if (typeof value !== 'string') return JSON.stringify(value);
+  if (WORD_LIKE.test(value) && (quote || resolvePlain(value) === value)) return quote + value + quote;
+  const needsEscapes = /[^ -~]/.test(value);
+  if (quote === '"' || needsEscapes) {
+    return JSON.stringify(value).replaceAll(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, (character) => {
+      return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    });
+  }
+  const scalar = new Scalar(value);
+  if (quote) scalar.type = Scalar.QUOTE_SINGLE;
+  else if (resolvePlain(value) !== value || value === '<<' || (inFlow && /[,:?[\]{}]/.test(value))) {
+    scalar.type = Scalar.QUOTE_DOUBLE;
+  }
+  return new Document(scalar, { version: '1.1' }).toString({ lineWidth: 0, directives: false }).trimEnd();
+}
