@@ -1,0 +1,312 @@
+import type { Severity } from '../../transforms/core/contract.js';
+
+export interface Explanation {
+  /** The usual severity. */
+  severity: Severity;
+  why: string;
+  fix: string;
+  /** `--allow` cannot accept it. */
+  isFinal?: true;
+}
+
+const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
+
+/** The one source of `crd-migrate explain` and docs/findings.md. */
+export const CODES = {
+  unreadable: {
+    severity: 'error',
+    isFinal: true,
+    why: 'The file cannot be opened or decoded, or is not YAML or JSON that kubectl reads.',
+    fix: 'Mend the line that the message names, or leave the file out with `--exclude`.',
+  },
+  'limit-exceeded': {
+    severity: 'error',
+    isFinal: true,
+    why: 'The input is larger, deeper or more tangled than the limits allow. They are far above any real CRD.',
+    fix: 'Split the file, or simplify the aliases or junctors that multiply its size.',
+  },
+  'write-failed': {
+    severity: 'error',
+    isFinal: true,
+    why: 'The result could not be written: the file is read-only, the disk is full, or the file changed during the run. The file is as it was.',
+    fix: 'Remove the cause and run again.',
+  },
+  'transform-failed': {
+    severity: 'error',
+    isFinal: true,
+    why: 'A transform threw an error, or asked for an edit that cannot be made.',
+    fix: 'Mend the transform that the message names, or leave it out.',
+  },
+  'print-failed': {
+    severity: 'error',
+    isFinal: true,
+    why: 'The edited text did not read back as the intended CRD, so it was thrown away. This takes unusual YAML, such as an anchor on a key.',
+    fix: 'Write that part in plain YAML and run again, and please report the file as a bug.',
+  },
+  'invalid-crd': {
+    severity: 'error',
+    isFinal: true,
+    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. It is a warning on a v1 CRD that was left alone.',
+    fix: 'Change the field that the message names, and run again.',
+  },
+  'crd-missing': {
+    severity: 'error',
+    why: 'A CRD of the first side has no CRD of the same name on the second. Deleting a CRD from a cluster deletes all its objects.',
+    fix: RESTORE,
+  },
+  'names-changed': {
+    severity: 'error',
+    why: 'Clients, RBAC rules and manifests find a resource by its group and names.',
+    fix: RESTORE,
+  },
+  'scope-changed': {
+    severity: 'error',
+    why: 'The scope decides the URL of every object, and cannot be changed on a live cluster. In v1beta1 a missing or empty scope meant Namespaced.',
+    fix: RESTORE,
+  },
+  'version-changed': {
+    severity: 'error',
+    why: 'A version was added or removed, or its served, storage or deprecation settings differ. A mere change of order is a warning.',
+    fix: RESTORE,
+  },
+  'status-subresource-changed': {
+    severity: 'error',
+    why: 'With the status subresource, status is written through /status alone and does not raise the generation. Controllers are built for one way or the other.',
+    fix: 'In v1, put `subresources.status` on every version.',
+  },
+  'scale-subresource-changed': {
+    severity: 'error',
+    why: '`kubectl scale`, autoscalers and disruption budgets work through the scale subresource and its three paths.',
+    fix: 'In v1, put the whole of `subresources.scale` on every version.',
+  },
+  'columns-changed': {
+    severity: 'error',
+    why: 'People and scripts read the columns of `kubectl get`.',
+    fix: 'In v1, put `additionalPrinterColumns` on every version, with `jsonPath` for `JSONPath`.',
+  },
+  'conversion-changed': {
+    severity: 'error',
+    why: 'The server calls another webhook, calls it in another way, or calls none.',
+    fix: 'In v1, put `clientConfig` and `conversionReviewVersions` under `conversion.webhook`. The old default was `[v1beta1]`.',
+  },
+  'crd-metadata-changed': {
+    severity: 'warning',
+    why: "Helm, cert-manager and GitOps tools act on the CRD's own labels and annotations.",
+    fix: 'Check that the change is meant.',
+  },
+  'field-pruned': {
+    severity: 'error',
+    why: 'v1 drops fields that the schema does not declare, on read too, and the next write makes the loss permanent. Preserving is not inherited, and the storage version prunes for all versions.',
+    fix: 'Declare the field, or put `x-kubernetes-preserve-unknown-fields: true` on the object that holds it.',
+  },
+  'field-kept': {
+    severity: 'error',
+    why: 'A field or a null that the server used to drop is now stored, so controllers start to see it.',
+    fix: 'If the field is new on purpose, accept it with `--allow field-kept`.',
+  },
+  'null-dropped': {
+    severity: 'error',
+    why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then refuses the object if the field is required.',
+    fix: 'Add `nullable: true`.',
+  },
+  'null-accepted': {
+    severity: 'warning',
+    why: 'A null that was refused is now stored. Inside a junctor v1 cannot always refuse null, and a storage version must take the nulls that other versions write.',
+    fix: 'Check that the controller copes with null there.',
+  },
+  'value-refused': {
+    severity: 'error',
+    why: 'A value that passed is now refused. Manifests that hold it stop applying, and stored objects that hold it may no longer update.',
+    fix: 'Loosen the rule. If no object holds such a value, which `--samples` can show, accept it with `--allow value-refused`.',
+  },
+  'value-accepted': {
+    severity: 'error',
+    why: 'A value that was refused now reaches the controller. In a migration this is a rule with no v1 form, such as `additionalProperties` at the root or in a junctor.',
+    fix: 'Enforce the rule with CEL or an admission policy, then accept the change with `--allow value-accepted`.',
+  },
+  'default-changed': {
+    severity: 'error',
+    why: 'A default applies to new objects, and to stored ones whenever they are read.',
+    fix: RESTORE,
+  },
+  'merge-strategy-changed': {
+    severity: 'error',
+    why: 'The list type, list-map keys and map type decide how server-side apply shares a field between its managers.',
+    fix: RESTORE,
+  },
+  'not-provable': {
+    severity: 'error',
+    why: 'A pattern, format, very large bound or CEL rule differs, and no value was found that shows it. That does not prove the two equal. CEL is never evaluated.',
+    fix: 'Compare the two rules yourself, then accept the change with `--allow not-provable`.',
+  },
+  'sample-refused': {
+    severity: 'error',
+    why: 'One of your own objects passed the first CRD and is refused by the second.',
+    fix: 'Loosen the rule that the message names, or change the object.',
+  },
+  'sample-data-lost': {
+    severity: 'error',
+    why: 'One of your own objects holds data that the first CRD stored and the second drops.',
+    fix: 'Declare the field, make it nullable, or preserve unknown fields on its parent.',
+  },
+  'sample-invalid': {
+    severity: 'note',
+    why: 'The first CRD refused this object too, so it says nothing about the change.',
+    fix: 'Nothing, unless you thought that the object was valid.',
+  },
+  'object-type-added': {
+    severity: 'warning',
+    why: 'A deliberate change: an untyped field with `properties` got `type: object`, which code generators and `kubectl explain` need. Scalars and lists passed there before. It is an error under `--exact`.',
+    fix: 'If objects hold something else there, pass them with `--samples`, or use `--exact`.',
+  },
+  'quantity-widened': {
+    severity: 'warning',
+    why: 'A deliberate change: a string that is a `resource.Quantity` became int-or-string, so that `2` is as good as `"2"`. It is an error under `--exact`.',
+    fix: 'If the controller decodes the field as a plain string, use `--skip quantities` or `--exact`.',
+  },
+  'dead-rule-changed': {
+    severity: 'warning',
+    why: 'A deliberate change: a rule that refused every value, such as `type: bool` or a pattern that RE2 cannot compile, got its evident meaning or was removed. It is an error under `--exact`.',
+    fix: 'Check the new rule, or use `--exact` to go on refusing every value.',
+  },
+  'pruning-enabled': {
+    severity: 'warning',
+    why: 'With `--prune`, undeclared fields are dropped from new objects, and from stored ones as they are read.',
+    fix: 'Export your objects with `kubectl get -A -o yaml` and pass them with `--samples`, so that what they use is kept.',
+  },
+  'pruning-held-back': {
+    severity: 'note',
+    why: 'With `--prune`, an object still keeps its undeclared fields, since a sample, `required`, a scale path or a column uses one.',
+    fix: 'Declare the field and migrate again, to prune there too.',
+  },
+  'storage-type-mismatch': {
+    severity: 'warning',
+    why: "The storage version's schema prunes what other versions write. Where it declares a type and the other version declares nothing, a null or an object of the wrong type is dropped. v1 cannot keep those and refuse them in the storage version too.",
+    fix: 'Pass objects of that version with `--samples` to see whether any holds such a value.',
+  },
+  'metadata-rule-dropped': {
+    severity: 'warning',
+    why: 'v1 allows rules on root metadata for `name` and `generateName` only. A rule on labels, annotations or the namespace has no v1 form.',
+    fix: 'Enforce it with a ValidatingAdmissionPolicy or a webhook.',
+  },
+  'metadata-schema-trimmed': {
+    severity: 'note',
+    why: 'v1 refuses descriptions and fields other than `name` and `generateName` in the schema of root metadata. The server checks metadata itself.',
+    fix: 'Nothing. A rule that was lost with them is reported as `metadata-rule-dropped`.',
+  },
+  'description-dropped': {
+    severity: 'note',
+    why: 'v1 allows no description or title inside `allOf`, `anyOf`, `oneOf` or `not`.',
+    fix: "Work the text into the field's own description if you want to keep it.",
+  },
+  'quantity-suggested': {
+    severity: 'note',
+    why: 'The field looks like a quantity, but only by its name, or it has an enum, format or pattern of its own. A controller that decodes a string breaks on an integer.',
+    fix: 'If its Go type is `resource.Quantity`, run with `--quantity FIELD`.',
+  },
+  'ignored-key': {
+    severity: 'warning',
+    why: 'The old server ignored an unknown, misspelt, misplaced or empty key, and a current one refuses it. Repairing it would switch on a rule that never ran.',
+    fix: 'If you want the rule, add it to the v1 CRD, and check your objects with `crd-migrate verify --samples`.',
+  },
+  'keyword-respelt': {
+    severity: 'note',
+    why: 'Below `items` and `additionalProperties` the old server took keywords in any letter case, so `maxlength` worked there. A current one does not.',
+    fix: 'Nothing.',
+  },
+  'duplicate-key': {
+    severity: 'warning',
+    why: 'kubectl uses the last of two equal keys, and strict validation refuses them. The earlier one was removed.',
+    fix: 'Check that the last one is the one you meant.',
+  },
+  'conflicting-fields': {
+    severity: 'warning',
+    why: "The CRD has a schema, subresources or columns both for all versions and on one of them, which the old server refused. The version's own is kept.",
+    fix: 'Check that this is the one you meant.',
+  },
+  'generated-field-removed': {
+    severity: 'note',
+    why: 'A `status` block or server-set metadata makes each re-apply report a change, or fail.',
+    fix: 'Nothing.',
+  },
+  'api-unapproved': {
+    severity: 'warning',
+    why: 'v1 requires the annotation `api-approved.kubernetes.io` in the groups `k8s.io` and `kubernetes.io`. It was set to `unapproved`, which the server accepts.',
+    fix: 'If the API was approved, replace the value with the URL of the review.',
+  },
+  'ca-placeholder-removed': {
+    severity: 'note',
+    why: "With kubebuilder's `caBundle: Cg==`, a current server accepts the CRD and never establishes it.",
+    fix: 'Nothing: cert-manager and other injectors add the field themselves.',
+  },
+  'ca-bundle-invalid': {
+    severity: 'warning',
+    why: 'A current server does not establish a CRD whose `caBundle` holds no certificate.',
+    fix: 'Remove the field, or make sure that it is replaced before the CRD is applied.',
+  },
+  'path-suspect': {
+    severity: 'warning',
+    why: 'A scale path or a column points at no declared field, or at one of the wrong type. That was so before the migration.',
+    fix: 'Correct the path or declare the field.',
+  },
+  'too-large-for-apply': {
+    severity: 'warning',
+    why: 'Client-side `kubectl apply` stores the manifest in an annotation of at most 256 KiB. A schema copied to each version can cross that.',
+    fix: 'Use `kubectl apply --server-side`, or `ServerSideApply=true` in Argo CD.',
+  },
+  'half-migrated': {
+    severity: 'note',
+    why: 'The CRD said v1, but a current server refused it. If it still had v1beta1 fields, no structural schema or `preserveUnknownFields: true`, it was read as the v1beta1 CRD that it came from.',
+    fix: 'Nothing.',
+  },
+  'template-blocked': {
+    severity: 'error',
+    isFinal: true,
+    why: 'Template control flow or an included block decides the structure of the CRD, so no edit is right for all values.',
+    fix: 'Take the action on that line out, migrate, and put it back. Or render the template, migrate that, and carry the changes over.',
+  },
+  'template-skipped': {
+    severity: 'note',
+    why: 'The template already chooses between both API versions, so it was left alone.',
+    fix: 'Render both forms and compare them with `crd-migrate verify`.',
+  },
+  'helm-crd-install-hook': {
+    severity: 'warning',
+    why: 'Helm 3 never installs a template with the `crd-install` hook.',
+    fix: "Remove the hook annotation, or move the CRD to the chart's `crds/` folder.",
+  },
+  'patch-blocked': {
+    severity: 'error',
+    isFinal: true,
+    why: 'A kustomize patch for a v1beta1 CRD could not be tied to its CRD or rewritten. Left as it is, it fails the build or is silently skipped.',
+    fix: 'Run on a folder that holds both the patch and the CRD, or rewrite the patch by hand.',
+  },
+  'unit-blocked': {
+    severity: 'error',
+    isFinal: true,
+    why: 'A CRD, its patches and their kustomizations are written together or not at all, and another of these files is blocked.',
+    fix: 'Mend the file that the message names.',
+  },
+  'patch-added': {
+    severity: 'warning',
+    why: 'A patch changes something that v1 spells in other places, such as a schema or whether the CRD prunes. The operations that this takes are in a new JSON 6902 patch, which the kustomization now lists.',
+    fix: 'Review the new file and commit it. To do without it, make the same change in the base CRD before migrating.',
+  },
+  'embedded-crd': {
+    severity: 'warning',
+    why: 'Code, a script, a document or a string holds a v1beta1 CRD or calls its API, which Kubernetes 1.22 removed. Such text is never edited.',
+    fix: 'Pipe the YAML through `crd-migrate -`, or move the code to the v1 client.',
+  },
+  'generator-setting': {
+    severity: 'warning',
+    why: 'A generator is set to write v1beta1 CRDs, and its next run overwrites the migrated files.',
+    fix: 'Make controller-gen write v1, then compare its output with `crd-migrate verify --against HEAD`: generated v1 CRDs prune.',
+  },
+  'removed-api': {
+    severity: 'warning',
+    why: 'Kubernetes 1.22 also removed the API version of this object. Only CRDs are migrated.',
+    fix: 'Move it to the version that the message names. `kubectl convert` helps with most kinds.',
+  },
+} as const satisfies Record<string, Explanation>;
+
+export type Code = keyof typeof CODES;

@@ -1,0 +1,181 @@
+import { listAt, valueAt, type Json, type JsonObject, type Path } from '../json.js';
+import { checkShape, type CrdShape, type Dialect } from './crd-shape.js';
+import { decodeSchema } from './decode-schema.js';
+import { collectProblems, type Complain, type Problem } from './problems.js';
+import type { Schema } from './schema.js';
+
+export const V1 = 'apiextensions.k8s.io/v1';
+export const V1BETA1 = 'apiextensions.k8s.io/v1beta1';
+export const CRD_KIND = 'CustomResourceDefinition';
+
+export interface Column {
+  at: Path;
+  name: string;
+  type: string;
+  format: string;
+  description: string;
+  priority: number;
+  jsonPath: string;
+}
+
+export type Scale = Record<'specReplicasPath' | 'statusReplicasPath' | 'labelSelectorPath', string>;
+
+export interface Version {
+  at: Path;
+  name: string;
+  served: boolean;
+  storage: boolean;
+  deprecated: boolean;
+  deprecationWarning: string | undefined;
+  schema: Schema | undefined;
+  hasStatus: boolean;
+  scale: Scale | undefined;
+  columns: Column[];
+  selectableFields: Json[];
+}
+
+export interface Conversion {
+  strategy: string;
+  url: string | undefined;
+  caBundle: string | undefined;
+  service: { namespace: string; name: string; path: string | undefined; port: number } | undefined;
+  reviewVersions: string[];
+}
+
+/** A CRD of either API version, with the server's defaults filled in. */
+export interface Crd {
+  json: JsonObject;
+  name: string;
+  group: string;
+  names: Record<'plural' | 'singular' | 'kind' | 'listKind', string> & Record<'shortNames' | 'categories', string[]>;
+  scope: string;
+  keepsUnknownFields: boolean;
+  versions: Version[];
+  conversion: Conversion;
+}
+
+export interface Decoded {
+  /** Undefined where the shape is wrong. */
+  crd: Crd | undefined;
+  problems: Problem[];
+}
+
+type Spec = CrdShape['spec'];
+
+export function decodeCrd(json: JsonObject, dialect: Dialect): Decoded {
+  const [problems, complain] = collectProblems();
+  const shape = checkShape(json, complain);
+  if (!shape) return { crd: undefined, problems };
+  const { spec } = shape;
+  const { plural, kind, singular, listKind, shortNames, categories } = spec.names;
+  if (dialect === 'v1')
+    for (const at of betaFields(json)) complain(at, 'is a v1beta1 field that v1 does not have', 'unknown-key');
+  const crd: Crd = {
+    json,
+    name: shape.metadata.name,
+    group: spec.group,
+    names: {
+      plural,
+      kind,
+      singular: singular || kind.toLowerCase(),
+      listKind: listKind || `${kind}List`,
+      shortNames: shortNames ?? [],
+      categories: categories ?? [],
+    },
+    scope: spec.scope || (dialect === 'v1' ? '' : 'Namespaced'),
+    keepsUnknownFields: spec.preserveUnknownFields ?? dialect !== 'v1',
+    versions: decodeVersions(spec, dialect, complain),
+    conversion: decodeConversion(spec.conversion, dialect),
+  };
+  return { crd: problems.some((problem) => problem.kind === 'shape') ? undefined : crd, problems };
+}
+
+/** The places where a CRD uses a field that only v1beta1 has. */
+export function betaFields(json: JsonObject): Path[] {
+  const columns = listAt(json, 'spec', 'versions').flatMap((version, index) =>
+    listAt(version, 'additionalPrinterColumns').map((_, column) => [
+      'spec',
+      'versions',
+      index,
+      'additionalPrinterColumns',
+      column,
+      'JSONPath',
+    ]),
+  );
+  return [
+    ...['version', 'validation', 'subresources', 'additionalPrinterColumns'].map((key) => ['spec', key]),
+    ...['webhookClientConfig', 'conversionReviewVersions'].map((key) => ['spec', 'conversion', key]),
+    ...columns,
+  ].filter((at) => valueAt(json, at) !== undefined);
+}
+
+function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Version[] {
+  const shared: Partial<Spec> = dialect === 'v1' ? {} : spec;
+  const decode = (written: unknown, owner: Path): Schema | undefined =>
+    written === undefined || written === null
+      ? undefined
+      : decodeSchema(written as Json, [...owner, 'openAPIV3Schema'], dialect === 'v1beta1', complain);
+  const sharedSchema = decode(shared.validation?.openAPIV3Schema, ['spec', 'validation']);
+  const implied: Spec['versions'] = shared.version ? [{ name: shared.version, served: true, storage: true }] : [];
+
+  return (spec.versions?.length ? spec.versions : implied).map((version, index) => {
+    const at = ['spec', 'versions', index];
+    const subresources = version.subresources ?? shared.subresources;
+    const scale = subresources?.scale;
+    const columns = version.additionalPrinterColumns ?? shared.additionalPrinterColumns ?? [];
+    return {
+      at,
+      name: version.name,
+      served: version.served ?? false,
+      storage: version.storage ?? false,
+      deprecated: version.deprecated ?? false,
+      deprecationWarning: version.deprecationWarning ?? undefined,
+      schema: decode(version.schema?.openAPIV3Schema, [...at, 'schema']) ?? sharedSchema,
+      hasStatus: Boolean(subresources?.status),
+      scale: scale
+        ? {
+            specReplicasPath: scale.specReplicasPath ?? '',
+            statusReplicasPath: scale.statusReplicasPath ?? '',
+            labelSelectorPath: scale.labelSelectorPath ?? '',
+          }
+        : undefined,
+      columns: columns.map((column, position) => ({
+        at: [...at, 'additionalPrinterColumns', position],
+        name: column.name ?? '',
+        type: column.type ?? '',
+        format: column.format ?? '',
+        description: column.description ?? '',
+        priority: column.priority ?? 0,
+        // The old server refused a column with only jsonPath, which can mean just one thing.
+        jsonPath: byDialect(dialect === 'v1' ? dialect : 'mixed', column.JSONPath, column.jsonPath) ?? '',
+      })),
+      selectableFields: dialect === 'v1beta1' ? [] : listAt(version.selectableFields as Json),
+    };
+  });
+}
+
+function decodeConversion(conversion: Spec['conversion'], dialect: Dialect): Conversion {
+  const strategy = conversion ? (conversion.strategy ?? '') : 'None';
+  const config = byDialect(dialect, conversion?.webhookClientConfig, conversion?.webhook?.clientConfig);
+  const listed =
+    byDialect(dialect, conversion?.conversionReviewVersions, conversion?.webhook?.conversionReviewVersions) ?? [];
+  const service = config?.service;
+  return {
+    strategy,
+    url: config?.url ?? undefined,
+    caBundle: config?.caBundle || undefined,
+    service: service
+      ? {
+          namespace: service.namespace ?? '',
+          name: service.name ?? '',
+          path: service.path ?? undefined,
+          port: service.port ?? 443,
+        }
+      : undefined,
+    reviewVersions: listed.length === 0 && strategy === 'Webhook' && dialect !== 'v1' ? ['v1beta1'] : listed,
+  };
+}
+
+function byDialect<Value>(dialect: Dialect, beta: Value, current: Value): Value {
+  return dialect === 'v1beta1' ? beta : dialect === 'v1' ? current : (beta ?? current);
+}

@@ -1,0 +1,132 @@
+import isEqual from 'lodash/isEqual.js';
+import sortBy from 'lodash/sortBy.js';
+import xor from 'lodash/xor.js';
+import { toField, valueAt, type Json } from '../json.js';
+import { checkedFormat } from '../kubernetes/formats.js';
+import { isValidPattern } from '../kubernetes/patterns.js';
+import { allowsType, ANYTHING, hasJunctors, JUNCTOR_LISTS, withBranches, type Schema } from '../kubernetes/schema.js';
+import { accepts, entriesOf, violations } from '../kubernetes/validate.js';
+import { deadRuleIn } from './deliberate.js';
+import { focusOn, innerFoci, type Focus, type Pair } from './focus.js';
+import { MOST_ENTRIES } from './instances.js';
+import { Representatives } from './representatives.js';
+import { named, nowAccepted, nowRefused, quoted, type Comparison, type Site } from './site.js';
+import { isObjectName } from './witness.js';
+
+const SCALAR_RULES = [
+  'type',
+  'intOrString',
+  'format',
+  'pattern',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'multipleOf',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'minProperties',
+  'maxProperties',
+  'embeddedResource',
+  'listType',
+] as const;
+
+/** Reports the values that only one side accepts at a site. Returns the fields below it that this has covered. */
+export function compareRules(site: Site, comparison: Comparison, nullIsDropped: boolean): Focus | undefined {
+  const pair: Pair<Schema> = [site.schemas[0] ?? ANYTHING, site.schemas[1] ?? ANYTHING];
+  const isRoot = site.path.length === 0;
+  if (isRoot ? spellsSame({ ...pair[0], type: 'object' }, { ...pair[1], type: 'object' }) : spellsSame(...pair))
+    return undefined;
+
+  const focus = focusOn(pair);
+  const differences = new Map<string, Json[]>();
+  for (const value of candidates(site, focus, comparison)) {
+    comparison.budget.spend(focus.judges.length);
+    const [was, is] = focus.cut.map((schema) => accepts(schema, value));
+    if (was === is || (value === null && nullIsDropped)) continue;
+    const [violation] = violations(focus.cut[was ? 1 : 0], value);
+    const reason = `${was ? '-' : holdsNull(value) ? '0' : '+'}${toField(violation?.path ?? [])} ${violation?.message}`;
+    differences.set(reason, [...(differences.get(reason) ?? []), value]);
+  }
+  for (const [reason, values] of differences) reportDifference(site, reason, values, comparison);
+
+  const undecided = differences.size === 0 ? undecidedRule(focus) : undefined;
+  if (undecided) {
+    comparison.report(
+      'not-provable',
+      site,
+      `${named(site)} may take other values than before: ${undecided} is on one side only, and no value was found that shows a difference`,
+    );
+  }
+  return focus;
+}
+
+function candidates({ path }: Site, focus: Focus, { budget, witnesses }: Comparison): Json[] {
+  const representatives = new Representatives(budget);
+  if (path.length === 0) return representatives.objects(focus, witnesses.head);
+  if (path[0] === 'metadata') return representatives.of(focus).filter(isObjectName);
+  return path[0] === 'apiVersion' || path[0] === 'kind'
+    ? [valueAt(witnesses.head, path) ?? null]
+    : representatives.of(focus);
+}
+
+function reportDifference(site: Site, reason: string, values: Json[], comparison: Comparison): void {
+  const [direction, rule] = [reason[0], `${reason[1] === ' ' ? 'it' : site.field}${reason.slice(1)}`];
+  const [name, example] = [named(site), site.path.length > 0 ? quoted(values[0]) : 'some content'];
+  const probe = { values: values.slice(0, 8), shows: direction === '-' ? nowRefused : nowAccepted };
+  const deadRule = site.schemas[0] && deadRuleIn(site.schemas[0]);
+  if (direction === '-') {
+    comparison.report('value-refused', site, `${name} now refuses ${example}: ${rule}`, probe);
+  } else if (deadRule) {
+    if (direction === '0' && comparison.exact) return;
+    const message = `${name} now takes values such as ${example}, where ${deadRule} refused all`;
+    comparison.report('dead-rule-changed', site, message, probe, comparison.exact ? { severity: 'error' } : {});
+  } else if (direction === '0') {
+    comparison.report('null-accepted', site, `${name} now stores ${example}; before, ${rule}`, probe);
+  } else {
+    comparison.report('value-accepted', site, `${name} now takes ${example}; before, ${rule}`, probe);
+  }
+}
+
+function holdsNull(value: Json): boolean {
+  return value === null || entriesOf(value).some(([, inner]) => holdsNull(inner));
+}
+
+/** Whether the rules for the value itself are written alike, which settles most places without a search. */
+function spellsSame(a: Schema, b: Schema): boolean {
+  for (const rule of SCALAR_RULES) if (a[rule] !== b[rule]) return false;
+  if ((a.type ?? a.intOrString) && a.nullable !== b.nullable) return false;
+  if ((a.additionalProperties === false) !== (b.additionalProperties === false)) return false;
+  if (!isEqual(a.enum, b.enum) || !isEqual(a.listMapKeys, b.listMapKeys) || !isEqual(a.required, b.required))
+    return false;
+  return (
+    (!hasJunctors(a) && !hasJunctors(b)) ||
+    [...JUNCTOR_LISTS, 'not'].every((keyword) => isEqual(a.written[keyword], b.written[keyword]))
+  );
+}
+
+/** Candidates cover every other rule in full. For these, finding no difference proves nothing. */
+function undecidedRule(focus: Focus): string | undefined {
+  const [before = [], after = []] = focus.cut.map((schema) => openRules(schema));
+  return sortBy(xor(before, after))[0] ?? innerFoci(focus).map(undecidedRule).find(Boolean);
+}
+
+function openRules(schema: Schema): string[] {
+  if (schema.enum) return [];
+  const parts = withBranches(schema);
+  const stringParts = allowsType(schema, 'string') ? parts.filter((part) => allowsType(part, 'string')) : [];
+  const shapes = stringParts.flatMap(({ pattern, format }) => [
+    ...(pattern && isValidPattern(pattern) ? [`the pattern ${pattern}`] : []),
+    ...(checkedFormat(format) ? [`the format ${format?.replaceAll('-', '')}`] : []),
+  ]);
+  const bounds = (
+    ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'] as const
+  ).flatMap((rule) =>
+    parts.flatMap(({ [rule]: bound = 0 }) =>
+      bound > (rule.endsWith('Length') ? (shapes.length > 0 ? 1 : 100_000) : MOST_ENTRIES) ? [`${rule} ${bound}`] : [],
+    ),
+  );
+  return [...shapes, ...bounds];
+}

@@ -1,0 +1,50 @@
+import { ANYTHING, branches, mapValues, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
+import { freshKey, schemasFor } from './instances.js';
+
+export type Pair<Item> = readonly [before: Item, after: Item];
+
+/**
+ * One place in two schemas, cut down to what must be compared as a whole: its own rules, and the fields that
+ * junctors tie to them. Every other field is compared by itself.
+ */
+export interface Focus {
+  whole: Pair<Schema>;
+  cut: Pair<Schema>;
+  /** The schemas whose verdict on a value here counts above: the cut pair, and what junctors above say of this place. */
+  heads: Schema[];
+  /** The heads with all their branches. */
+  judges: Schema[];
+  fields: Map<string, Focus>;
+  /** For the keys that no schema names, and for list items, where a junctor speaks of them. */
+  rest: Focus | undefined;
+  items: Focus | undefined;
+}
+
+export function focusOn(whole: Pair<Schema>, fromAbove: readonly Schema[] = []): Focus {
+  const inner = [...fromAbove, ...whole.flatMap(branches)].flatMap(withBranches);
+  const below = (key: string | number): Focus =>
+    focusOn([schemaFor(whole[0], key) ?? ANYTHING, schemaFor(whole[1], key) ?? ANYTHING], schemasFor(inner, key));
+  const speaksOfRest = inner.some((schema) => mapValues(schema) !== undefined);
+  const names = (speaksOfRest ? [...whole, ...inner] : inner).flatMap((schema) => [
+    ...(schema.properties?.keys() ?? []),
+  ]);
+  const fields = new Map([...new Set(names)].map((name) => [name, below(name)]));
+  const rest = speaksOfRest ? below(freshKey([...whole, ...inner])) : undefined;
+  const items = inner.some((schema) => schema.items) ? below(0) : undefined;
+
+  const cutDown = (side: 0 | 1): Schema => {
+    const isClosed = whole[side].additionalProperties === false;
+    return {
+      ...whole[side],
+      properties: isClosed ? undefined : new Map([...fields].map(([name, field]) => [name, field.cut[side]])),
+      additionalProperties: isClosed ? false : rest?.cut[side],
+      items: items?.cut[side],
+    };
+  };
+  const cut = [cutDown(0), cutDown(1)] as const;
+  return { whole, cut, heads: [...cut, ...fromAbove], judges: [...cut, ...inner], fields, rest, items };
+}
+
+export function innerFoci({ fields, rest, items }: Focus): Focus[] {
+  return [...fields.values(), rest, items].filter((focus) => focus !== undefined);
+}

@@ -1,0 +1,61 @@
+import { matches } from '../kubernetes/patterns.js';
+
+const TOKEN =
+  /\((?:\?(?:P?<\w+>|[a-zA-Z-]*:?))?|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\\[pPx]\{[^}]*\}|\\p.|\\x..|\\.|\{\d+(?:,\d*)?\}\??|[*+?]\??|./gsu;
+const CHARACTERS = Array.from(
+  'a1A0bz9Z-._/:@ +*=,;#$%&!?~^|\\\'"`()[]{}<>cdefghijklmnopqrstuvwxyBCDEFGHIJKLMNOPQRSTUVWXY2345678é\t\n',
+);
+const LONGEST = 100_000;
+
+/** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
+export function patternExamples(pattern: string): string[] {
+  const tokens = pattern.match(TOKEN) ?? [];
+  const attempts = [0, 1, 2, 3].flatMap((choice) =>
+    [0, 1].map((extra) => generate([...tokens].reverse(), choice, extra)),
+  );
+  return [...new Set(attempts)].filter((text) => matches(pattern, text));
+}
+
+/** Consumes `tokens`, which are in reverse order, up to the end of the current group. */
+function generate(tokens: string[], choice: number, extra: number): string {
+  const alternatives = [''];
+  let last = '';
+  for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {
+    if (token === '|') {
+      alternatives.push('');
+      continue;
+    }
+    let text = alternatives.pop() ?? '';
+    if (/^([*+?]|\{\d)/.test(token)) {
+      const times = Math.min(repeats(token, extra), Math.floor(LONGEST / (last.length || 1)));
+      text = text.slice(0, text.length - last.length) + last.repeat(times);
+    } else {
+      last = token.startsWith('(') ? generate(tokens, choice, extra) : character(token, choice);
+      text += last;
+    }
+    alternatives.push(text);
+  }
+  return alternatives[choice % alternatives.length] ?? '';
+}
+
+function repeats(quantifier: string, extra: number): number {
+  const [, least, comma, most] = /^\{(\d+)(,?)(\d*)/.exec(quantifier) ?? [];
+  if (least === undefined) return Number(quantifier.startsWith('+')) + extra;
+  return Math.min(Number(least) + extra, comma ? Number(most || Infinity) : Number(least));
+}
+
+function character(token: string, choice: number): string {
+  if (/^([$^]|\\[AzbB])$/.test(token)) return '';
+  if (token !== '.' && Array.from(token).length === 1) return token;
+  const members = CHARACTERS.filter((candidate) => matches(`^${token}$`, candidate));
+  return members[choice % members.length] ?? '';
+}
+
+/** Variants of `text` of the given length, each made by cutting it or by repeating one of its characters. */
+export function resized(text: string, length: number): string[] {
+  if (length < 0 || length > LONGEST) return [];
+  if (length <= text.length) return [text.slice(0, length)];
+  const seed = text || 'a';
+  const places = [...new Set([0, seed.length >> 1, seed.length - 1])];
+  return places.map((at) => seed.slice(0, at) + seed.charAt(at).repeat(length - seed.length) + seed.slice(at));
+}

@@ -1,0 +1,62 @@
+import { observe, type Observation } from '../findings/finding.js';
+import { toField, type JsonObject } from '../json.js';
+import { admit, decodeOriginal } from '../kubernetes/admission.js';
+import type { Decoded } from '../kubernetes/crd.js';
+import type { Problem } from '../kubernetes/problems.js';
+import { Budget } from './budget.js';
+import { compareSchemas } from './compare-schemas.js';
+import { compareSurface } from './compare-surface.js';
+import { findOldFaults } from './old-faults.js';
+import { replaySamples, type Sample } from './samples.js';
+
+export interface CompareOptions {
+  exact: boolean;
+  prune: boolean;
+  samples: readonly Sample[];
+}
+
+export function describeProblem({ at, message }: Problem, lead = 'a current server refuses the CRD'): Observation {
+  return observe('invalid-crd', at, `${lead}: ${toField(at).slice(1)} ${message}`);
+}
+
+/** How `after` behaves differently from `before`. Places refer to `after`. Throws an InputError past the limits. */
+export function verifyCrd(
+  beforeJson: JsonObject,
+  afterJson: JsonObject,
+  options: CompareOptions,
+  original: Decoded = decodeOriginal(beforeJson),
+): Observation[] {
+  const before = original.crd;
+  const { crd: after, problems } = admit(afterJson);
+  const refusals = problems.map((problem) => describeProblem(problem));
+  if (!before) {
+    const unreadable = original.problems.filter(({ kind }) => kind === 'shape');
+    return [
+      ...unreadable.map((problem) => ({ ...describeProblem(problem, 'the first CRD cannot be read'), at: [] })),
+      ...refusals,
+    ];
+  }
+  if (!after) return refusals;
+
+  const budget = new Budget();
+  const differences = before.versions.flatMap((was) => {
+    const is = after.versions.find(({ name }) => name === was.name);
+    return was.served && is?.served
+      ? compareSchemas(
+          [
+            { crd: before, version: was },
+            { crd: after, version: is },
+          ],
+          options,
+          budget,
+        )
+      : [];
+  });
+  return [
+    ...refusals,
+    ...compareSurface(before, after),
+    ...replaySamples(before, after, options.samples),
+    ...differences,
+    ...findOldFaults(after),
+  ];
+}
