@@ -8,6 +8,7 @@ import { generatedFields } from './generated-fields.js';
 import { ignoredKeys } from './ignored-keys.js';
 import { junctorFields } from './junctor-fields.js';
 import { junctors } from './junctors.js';
+import { listMapKeys } from './list-map-keys.js';
 import { missingSchema } from './missing-schema.js';
 import { objectTypes } from './object-types.js';
 import { preserveUnknownFields } from './preserve-unknown-fields.js';
@@ -40,6 +41,7 @@ export {
   ignoredKeys,
   junctorFields,
   junctors,
+  listMapKeys,
   missingSchema,
   objectTypes,
   preserveUnknownFields,
@@ -80,6 +82,7 @@ export const defaultTransforms: readonly Transform[] = Object.freeze([
   rootType,
   rootMetadata,
   arrayItems,
+  listMapKeys,
   untypedNodes,
   preserveUnknownFields,
   usedFields,

@@ -19,6 +19,8 @@ export interface FileHints {
   isTemplate?: boolean;
   /** Whether another template of the same chart has a v1 CRD. */
   chartHasV1?: boolean;
+  /** Helm 3 installs what is under `crds/`, whatever its hooks. */
+  isInCrdsFolder?: boolean;
 }
 
 /** A file's documents, whether it is plain YAML or a template. */

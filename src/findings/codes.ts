@@ -169,6 +169,11 @@ export const CODES = {
     why: 'A deliberate change: a rule that refused every value, such as `type: bool` or a pattern that RE2 cannot compile, got its evident meaning or was removed. It is an error under `--exact`.',
     fix: 'Check the new rule, or use `--exact` to go on refusing every value.',
   },
+  'list-keys-dropped': {
+    severity: 'warning',
+    why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 refused the v1beta1 CRD too. As a plain list it takes and stores the same objects, but duplicates pass, and server-side apply replaces it whole.',
+    fix: 'To keep the keys, give the optional one a default, such as `default: TCP`, before migrating.',
+  },
   'pruning-enabled': {
     severity: 'warning',
     why: 'With `--prune`, undeclared fields are dropped from new objects, and from stored ones as they are read.',
@@ -293,9 +298,14 @@ export const CODES = {
     fix: 'Review the new file and commit it. To do without it, make the same change in the base CRD before migrating.',
   },
   'embedded-crd': {
+    severity: 'error',
+    why: 'Code, a script, a string or another object holds a v1beta1 CRD, which a current cluster refuses. Such text is never edited. In documentation it is a warning.',
+    fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude` or `--allow embedded-crd`.',
+  },
+  'old-api-call': {
     severity: 'warning',
-    why: 'Code, a script, a document or a string holds a v1beta1 CRD or calls its API, which Kubernetes 1.22 removed. Such text is never edited.',
-    fix: 'Pipe the YAML through `crd-migrate -`, or move the code to the v1 client.',
+    why: 'Code or a script uses the URL, the types or the client of the v1beta1 API for CRDs, which Kubernetes 1.22 removed.',
+    fix: 'Move it to `apiextensions.k8s.io/v1`.',
   },
   'generator-setting': {
     severity: 'warning',
@@ -310,3 +320,7 @@ export const CODES = {
 } as const satisfies Record<string, Explanation>;
 
 export type Code = keyof typeof CODES;
+
+export function isCode(code: string): code is Code {
+  return Object.hasOwn(CODES, code);
+}

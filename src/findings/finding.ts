@@ -1,6 +1,6 @@
 import type { Severity } from '../../transforms/core/contract.js';
 import type { JsonObject, Path } from '../json.js';
-import { CODES, type Code } from './codes.js';
+import { CODES, isCode, type Code } from './codes.js';
 
 export type { Severity };
 
@@ -43,7 +43,7 @@ export function hasErrors(findings: readonly Finding[]): boolean {
 
 /** `--allow` accepts a loss, never a result that is invalid or could not be written. */
 export function canBeAllowed(code: string): boolean {
-  return !(Object.hasOwn(CODES, code) && 'isFinal' in CODES[code as Code]);
+  return !(isCode(code) && 'isFinal' in CODES[code]);
 }
 
 export function applyAllowances<Item extends Finding>(

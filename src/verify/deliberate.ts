@@ -17,6 +17,13 @@ function becomesQuantity(before: Schema, after: Schema): boolean {
   return before.type === 'string' && !before.intOrString && after.intOrString === true;
 }
 
+/** No server since 1.18 takes such a list, so there is no behaviour to keep. */
+function losesUnusableKeys({ listMapKeys, items }: Schema, after: Schema): boolean {
+  const isOptional = (key: string): boolean =>
+    !items?.required?.includes(key) && items?.properties?.get(key)?.default === undefined;
+  return listMapKeys !== undefined && !after.listType && listMapKeys.some(isOptional);
+}
+
 /** `before` with the object types and quantities of `after`, so that what still differs is unexplained. */
 export function withDeliberateChanges(before: Schema, after: Schema | undefined): Schema {
   if (!after) return before;
@@ -24,6 +31,7 @@ export function withDeliberateChanges(before: Schema, after: Schema | undefined)
   const change = (fields: Partial<Schema>): void => void (result = { ...result, ...fields });
   if (gainsObjectType(before, after)) change({ type: 'object', nullable: true });
   if (becomesQuantity(before, after)) change({ type: undefined, intOrString: true });
+  if (losesUnusableKeys(before, after)) change({ listType: undefined, listMapKeys: undefined });
 
   const items = before.items && withDeliberateChanges(before.items, after.items);
   if (items !== before.items) change({ items });
@@ -48,6 +56,13 @@ export function reportDeliberateChanges(site: Site, original: Schema | undefined
   if (gainsObjectType(original, after) && !isOnlyAnObject()) {
     const message = `${named(site)} now refuses scalars and lists: it has properties, and got type: object`;
     comparison.report('object-type-added', site, message, { values: ['a', 1, true, []], shows: nowRefused }, details);
+  }
+  if (losesUnusableKeys(original, after)) {
+    comparison.report(
+      'list-keys-dropped',
+      site,
+      `${named(site)} is now a plain list: it was keyed by an optional field, which servers refuse since 1.18`,
+    );
   }
   if (becomesQuantity(original, after)) {
     const message = `${named(site)} now takes 2 as well as "2": as a quantity it became int-or-string`;

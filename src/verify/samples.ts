@@ -9,6 +9,8 @@ import { describeOutcomes, missingFrom } from './witness.js';
 export interface Sample {
   object: JsonObject;
   source?: string;
+  /** Found in the tree, not named by the user. */
+  isIncidental?: boolean;
 }
 
 /** The objects in a document: itself, the items of a list, or the examples of an OLM ClusterServiceVersion. */
@@ -32,7 +34,7 @@ export function samplesOf(crd: JsonObject, samples: readonly Sample[]): Sample[]
 
 /** Names each object and field that the first CRD stored and the second refuses or loses. */
 export function* replaySamples(before: Crd, after: Crd, samples: readonly Sample[]): Iterable<Observation> {
-  for (const { object, source } of samplesOf(before.json, samples)) {
+  for (const { object, source, isIncidental } of samplesOf(before.json, samples)) {
     const name = stringAt(object, 'apiVersion').slice(before.group.length + 1);
     const [was, is] = [before, after].map(({ versions }) =>
       versions.find((version) => version.served && version.name === name),
@@ -43,6 +45,7 @@ export function* replaySamples(before: Crd, after: Crd, samples: readonly Sample
       .join('/');
     const label = `${before.names.kind} ${id || 'without a name'}${source ? ` (${source})` : ''}`;
     const old = submit(before, was, object);
+    if (old.violations && isIncidental) continue;
     if (old.violations) {
       const [first] = old.violations;
       yield observe(

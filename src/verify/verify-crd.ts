@@ -1,5 +1,5 @@
 import { observe, type Observation } from '../findings/finding.js';
-import { toField, type JsonObject } from '../json.js';
+import { toField, type JsonObject, type Path } from '../json.js';
 import { admit, decodeOriginal } from '../kubernetes/admission.js';
 import type { Decoded } from '../kubernetes/crd.js';
 import type { Problem } from '../kubernetes/problems.js';
@@ -16,7 +16,12 @@ export interface CompareOptions {
 }
 
 export function describeProblem({ at, message }: Problem, lead = 'a current server refuses the CRD'): Observation {
-  return observe('invalid-crd', at, `${lead}: ${toField(at).slice(1)} ${message}`);
+  return observe('invalid-crd', at, `${lead}: ${shortened(at)} ${message}`);
+}
+
+/** The finding has the line, so the end of a long path is enough. */
+function shortened(at: Path): string {
+  return at.length > 8 ? `..${toField(at.slice(-5))}` : toField(at).slice(1);
 }
 
 /** How `after` behaves differently from `before`. Places refer to `after`. Throws an InputError past the limits. */

@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { UsageError } from '../options.js';
+import { causeOf } from '../repo/encoding.js';
+import { oneLine } from './escape.js';
+import { createProgram } from './program.js';
+
+function fail(message: string, exitCode = 2): void {
+  process.stderr.write(`crd-migrate: ${oneLine(message)}\n`);
+  process.exitCode = exitCode;
+}
+
+// Output starts once all files are written, so a reader that goes away costs nothing.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(`cannot write the output: ${causeOf(error)}`);
+  process.exit();
+});
+process.stderr.on('error', () => undefined);
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error instanceof UsageError) fail(error.message);
+  else if (error === 'SIGINT' || error === 'SIGTERM')
+    fail('interrupted; every file is whole, and running again finishes the job', error === 'SIGINT' ? 130 : 143);
+  else fail(`stopped, with every file whole: ${error instanceof Error ? error.message : String(error)}`);
+}

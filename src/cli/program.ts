@@ -1,0 +1,99 @@
+import { Command, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { isCode } from '../findings/codes.js';
+import { oneLine } from './escape.js';
+import { explain, unknownCode } from './explain-command.js';
+import { migrateCommand, type MigrateFlags, type SharedFlags } from './migrate-command.js';
+import { FORMATS } from './output.js';
+import { verifyCommand, type VerifyFlags } from './verify-command.js';
+
+const EXAMPLES = `
+Examples:
+  crd-migrate crd.yaml | kubectl apply -f -     one file, to standard output
+  crd-migrate --diff .                          see what would change in a repository
+  crd-migrate --write .                         change it
+  crd-migrate --prune --samples objects.yaml --write crd.yaml
+  crd-migrate verify old.yaml new.yaml          check a migration made by hand
+  crd-migrate verify --against origin/main      check a pull request
+
+Exit status: 0 done; 1 something needs a person, or --check found work; 2 usage, I/O or unreadable input.`;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function withSharedOptions(command: Command): Command {
+  return command
+    .option('--exact', 'permit no deliberate change')
+    .option('--prune', 'let undeclared fields be dropped, as in a CRD written for v1')
+    .option('--samples <path>', 'custom resources that must keep working (repeatable)', collect)
+    .option('--allow <code>', 'accept an error of this code as a warning (repeatable)', collect)
+    .option('--exclude <glob>', 'leave out paths, written as in .gitignore (repeatable)', collect)
+    .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS).default('text'))
+    .option('--verbose', 'list every finding and file');
+}
+
+/** A user's transform may have codes of its own. Without one, an unknown code is a slip. */
+function checkAllowed({ allow = [], transform }: SharedFlags & Pick<MigrateFlags, 'transform'>): void {
+  const unknown = transform ? undefined : allow.find((code) => !isCode(code));
+  if (unknown !== undefined) throw unknownCode(unknown);
+}
+
+export function createProgram(): Command {
+  const program = new Command('crd-migrate')
+    .description(
+      'Rewrites CustomResourceDefinitions from apiextensions.k8s.io/v1beta1 to v1, and checks that no semantics were lost.',
+    )
+    .usage('[options] <file | - | path...>')
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      outputError: (text, write) =>
+        write(
+          `crd-migrate: ${oneLine(
+            text
+              .replace(/^error: /, '')
+              .trim()
+              .replace('\n(', ' ('),
+          )}\n`,
+        ),
+    })
+    .addHelpText('after', EXAMPLES)
+    .argument('[path...]', 'one file or - is printed; folders and several paths are only reported on')
+    .option('--write', 'rewrite files in place')
+    .option('--out-dir <dir>', 'write the results to this folder, and leave the originals')
+    .option('--check', 'write nothing, and exit 1 if anything would change')
+    .option('--diff', 'print a patch that git apply takes');
+  withSharedOptions(program)
+    .option('--quantity <field>', 'make this field int-or-string, such as .spec.size (repeatable)', collect)
+    .option('--pin-pruning', 'always write spec.preserveUnknownFields: false')
+    .option('--skip <transform>', 'leave out a transform (repeatable)', collect)
+    .option('--transform <module>', 'also run the transforms that this module exports (repeatable)', collect)
+    .action(async (paths: string[], flags: MigrateFlags) => {
+      if (paths.length === 0) program.help({ error: true });
+      checkAllowed(flags);
+      process.exitCode = await migrateCommand(paths, flags);
+    });
+
+  const verify = program
+    .command('verify')
+    .description('say how two sets of CRDs behave differently')
+    .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
+    .argument('[path...]', 'files or folders; CRDs are paired by name')
+    .option('--against <rev>', 'compare the working tree with a git revision');
+  withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
+    const flags = {
+      ...program.opts<VerifyFlags>(),
+      ...own,
+      format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
+    };
+    checkAllowed(flags);
+    process.exitCode = await verifyCommand(paths, flags);
+  });
+
+  program
+    .command('explain')
+    .description('say what a finding means and what to do, or list all codes')
+    .argument('[code]')
+    .action((code: string | undefined) => void process.stdout.write(explain(code)));
+  return program;
+}

@@ -1,0 +1,76 @@
+import { CODES, isCode } from '../findings/codes.js';
+import type { FileResult } from '../repo/deliver.js';
+import { linePath, oneLine } from './escape.js';
+import { counted, groupFindings, headline, placeOf, type Action, type Group, type Located } from './summary.js';
+
+export type Paint = (colour: 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim', text: string) => string;
+
+export interface TextOptions {
+  action: Action;
+  /** List every finding and file. */
+  verbose: boolean;
+  paint: Paint;
+}
+
+const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
+const SHOWN_FINDINGS = { error: 5, warning: 3, note: 1 };
+const SHOWN_FILES = 10;
+/** Each of these is a job for a person, as an error is, so more of the files are named. */
+const LISTED_PER_FILE = new Set(['embedded-crd', 'old-api-call', 'generator-setting', 'removed-api']);
+
+export function textReport(files: readonly FileResult[], { action, verbose, paint }: TextOptions): string {
+  const groups = groupFindings(files);
+  const lines = groups.flatMap((group) => groupLines(group, verbose, paint));
+  if (action === 'printed' && !files.some(({ status }) => status === 'blocked'))
+    return lines.map((line) => `${line}\n`).join('');
+
+  const migrated = files.filter(({ status }) => status === 'migrated');
+  const shown = verbose || action === 'checked' ? migrated : migrated.slice(0, SHOWN_FILES);
+  if (lines.length > 0) lines.push('');
+  lines.push(...shown.map(({ path }) => `${action === 'written' ? 'migrated' : 'would migrate'} ${oneLine(path)}`));
+  if (shown.length < migrated.length) lines.push(`and ${counted(migrated.length - shown.length, 'more file')}`);
+  lines.push(paint('bold', `${headline(files, groups, action)}.`));
+  if (migrated.length > 0 && action !== 'written') lines.push('Nothing was written: add --write.');
+  if (groups.some(({ severity }) => severity === 'error'))
+    lines.push('`crd-migrate explain CODE` says more about a finding.');
+  return lines.map((line) => `${line}\n`).join('');
+}
+
+function groupLines({ code, severity, findings }: Group, verbose: boolean, paint: Paint): string[] {
+  const namesFiles = severity === 'error' || LISTED_PER_FILE.has(code);
+  const opensFile = ({ path }: Located, index: number): boolean => namesFiles && path !== findings[index - 1]?.path;
+  const shown = verbose
+    ? findings
+    : findings
+        .filter((finding, index) => index < SHOWN_FINDINGS[severity] || opensFile(finding, index))
+        .slice(0, SHOWN_FILES);
+  const lines = shown.flatMap((finding, index) => [
+    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message)}`,
+    ...(severity === 'error' && (verbose || index === 0)
+      ? witnessLines(finding).map((line) => paint('dim', line))
+      : []),
+  ]);
+  const hidden = findings.length - shown.length;
+  if (hidden > 0) {
+    const fileCount = new Set(findings.map(({ path }) => path)).size;
+    lines.push(
+      paint(
+        'dim',
+        `  and ${hidden} more of this kind${fileCount > 1 ? `, in ${fileCount} files in all` : ''}; --verbose lists them`,
+      ),
+    );
+  }
+  if (isCode(code) && severity !== 'note' && (severity === 'error' || shown[0]?.field))
+    lines.push(paint('dim', `  fix: ${CODES[code].fix}`));
+  return lines;
+}
+
+function witnessLines({ witness, outcome }: Located): string[] {
+  if (!witness || !outcome) return [];
+  const json = JSON.stringify(witness);
+  return [
+    `  witness: ${json.length > 600 ? '(long: see --format json)' : json}`,
+    `  before: ${outcome.before}`,
+    `  after: ${outcome.after}`,
+  ].map(oneLine);
+}

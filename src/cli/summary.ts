@@ -1,0 +1,64 @@
+import type { Finding, Severity } from '../findings/finding.js';
+import type { FileResult } from '../repo/deliver.js';
+
+export interface Located extends Finding {
+  path: string;
+}
+
+/** Findings of one kind. */
+export interface Group {
+  code: string;
+  severity: Severity;
+  findings: Located[];
+}
+
+/** What became of the migrated files. */
+export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified';
+
+const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
+
+/** Errors first. A schema that was copied to several versions is reported once. */
+export function groupFindings(files: readonly FileResult[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const { path, findings } of files) {
+    const seen = new Set<string>();
+    for (const finding of findings) {
+      const { code, severity, line, message } = finding;
+      if (seen.size === seen.add(`${code} ${line} ${message}`).size) continue;
+      const group = groups.get(`${severity} ${code}`) ?? { code, severity, findings: [] };
+      groups.set(`${severity} ${code}`, group);
+      group.findings.push({ ...finding, path });
+    }
+  }
+  return [...groups.values()].toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function placeOf({ path, line, column }: Located): string {
+  return [path, line, column].filter((part) => part !== undefined).join(':');
+}
+
+/** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
+export function headline(files: readonly FileResult[], groups: readonly Group[], action: Action): string {
+  if (files.length === 0) return action === 'verified' ? 'No changed CRD found' : 'No CRD found';
+  const labels = {
+    migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
+    verified: 'verified',
+    unchanged: 'unchanged',
+    blocked: action === 'verified' ? 'failed' : 'blocked',
+  };
+  const statuses = Object.entries(labels)
+    .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ label, count }, index) => `${index === 0 ? counted(count, 'file') : count} ${label}`);
+  const totals = SEVERITIES.flatMap((severity) => {
+    const count = groups
+      .filter((group) => group.severity === severity)
+      .reduce((sum, group) => sum + group.findings.length, 0);
+    return count > 0 ? [counted(count, severity)] : [];
+  });
+  return [statuses.join(', '), totals.join(', ')].filter(Boolean).join('; ');
+}

@@ -1,0 +1,46 @@
+import { styleText } from 'node:util';
+import { oneLine } from './escape.js';
+import type { Paint } from './report-text.js';
+
+const PROGRESS_DELAY_MS = 500;
+const PROGRESS_INTERVAL_MS = 100;
+
+export function painterFor(stream: NodeJS.WriteStream): Paint {
+  return stream.isTTY && stream.hasColors()
+    ? (colour, text) => styleText(colour, text, { validateStream: false })
+    : (_colour, text) => text;
+}
+
+/** On a terminal a patch is for reading: it is coloured, and the file's control characters are shown, not obeyed. */
+export function showPatch(patch: string, stream: NodeJS.WriteStream): string {
+  if (!stream.isTTY) return patch;
+  const paint = painterFor(stream);
+  return patch.replaceAll(/[^\n]+/g, (line) => {
+    const text = line.replace(/\r$/, '').split('\t').map(oneLine).join('\t');
+    if (/^(diff |--- [a/"]|\+\+\+ [b"])/.test(line)) return paint('bold', text);
+    return line.startsWith('+')
+      ? paint('green', text)
+      : line.startsWith('-')
+        ? paint('red', text)
+        : line.startsWith('@@')
+          ? paint('cyan', text)
+          : text;
+  });
+}
+
+/** A line on a terminal that counts files, once a run has taken a moment. */
+export function progressLine(stream: NodeJS.WriteStream): { update(done: number, total: number): void; clear(): void } {
+  let due = Date.now() + PROGRESS_DELAY_MS;
+  let isShown = false;
+  return {
+    update(done, total) {
+      if (!stream.isTTY || Date.now() < due) return;
+      due = Date.now() + PROGRESS_INTERVAL_MS;
+      isShown = true;
+      stream.write(`\r${done} of ${total} files`);
+    },
+    clear() {
+      if (isShown) stream.write('\r\u001B[K');
+    },
+  };
+}

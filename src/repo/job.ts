@@ -1,0 +1,47 @@
+import type { CrdChange } from '../document/migrate-document.js';
+import { applyAllowances, type Finding } from '../findings/finding.js';
+import { migrateText, sortFindings } from '../migrate.js';
+import type { Settings } from '../options.js';
+import { readText } from './encoding.js';
+import { findLeftovers } from './leftovers.js';
+import { treeSamples, type SampleFile } from './sample-files.js';
+import type { ScannedFile } from './scan.js';
+
+/** The work on one file. It is plain data, so that a worker thread can do it. */
+export interface Job extends Pick<ScannedFile, 'path' | 'hints' | 'isManifest' | 'mayHoldCrd'> {
+  sampleFiles: SampleFile[];
+}
+
+/** What a run makes of one file. */
+export interface FileOutcome {
+  findings: Finding[];
+  holdsCrd: boolean;
+  /** The result, where it differs from the file. An error among the findings forbids using it. */
+  text?: string;
+  encoding?: string;
+  /** Of the bytes that the result was made from; undefined for a new file. */
+  hash?: string;
+}
+
+export function withSamples(settings: Settings, { sampleFiles }: Job): Settings {
+  return { ...settings, samples: [...settings.samples, ...treeSamples(sampleFiles)] };
+}
+
+export function runJob(job: Job, settings: Settings): FileOutcome & { crds: CrdChange[] } {
+  const source = readText(job.path, !job.mayHoldCrd);
+  if (!('text' in source)) return { findings: [source], holdsCrd: false, crds: [] };
+  const migrated = job.mayHoldCrd ? migrateText(source.text, withSamples(settings, job), job.hints) : undefined;
+  const isUnread = migrated?.findings.some(({ code }) => code === 'unreadable' || code === 'limit-exceeded');
+  const leftovers = isUnread ? [] : findLeftovers(job.path, source.text, job.isManifest, migrated?.crdLines);
+  const own = (migrated?.findings ?? []).filter(
+    ({ code }) => !(code === 'helm-crd-install-hook' && job.hints.isInCrdsFolder),
+  );
+  return {
+    findings: sortFindings([...own, ...applyAllowances(leftovers, settings.allow)]),
+    holdsCrd: Boolean(migrated?.crds.length),
+    crds: migrated?.crds ?? [],
+    text: migrated?.text === source.text ? undefined : migrated?.text,
+    encoding: source.encoding,
+    hash: source.hash,
+  };
+}

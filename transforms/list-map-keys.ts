@@ -1,0 +1,26 @@
+import { remove, type Transform } from './core/contract.js';
+import { listAt, objectAt, stringAt, valueAt } from './core/json.js';
+import { fieldNodes } from './core/schemas.js';
+
+const KEYS = 'x-kubernetes-list-map-keys';
+const REASON = 'a list-map key must be required or have a default';
+
+/**
+ * Generators once keyed lists by optional fields, such as a port's protocol, which servers refuse since 1.18.
+ * Requiring the key would refuse objects, and a default would change them, so the list becomes a plain one.
+ */
+export const listMapKeys: Transform = {
+  name: 'list-map-keys',
+  *run(crd) {
+    for (const { schema, path } of fieldNodes(crd)) {
+      if (!schema[KEYS]) continue;
+      const items = objectAt(schema, 'items');
+      const isOptional = (key: string): boolean =>
+        !listAt(items, 'required').includes(key) && valueAt(items, ['properties', key, 'default']) === undefined;
+      if (listAt(schema, KEYS).some((key) => isOptional(stringAt(key)))) {
+        yield remove([...path, KEYS], REASON);
+        yield remove([...path, 'x-kubernetes-list-type'], REASON);
+      }
+    }
+  },
+};
