@@ -90,14 +90,14 @@ export function migrateText(original: string, settings: Settings, hints?: FileHi
     }
   }
   const restored = replacements.length > 0 ? file.restore(replaceDocuments(file.text, replacements)) : original;
-  if (restored === undefined) {
+  if (typeof restored === 'number') {
     const message =
       'the migration would remove a field that holds a template action; write its value out and run again';
-    outcome.findings.push(finding('template-blocked', message, file.position(replacements[0]?.[0].start ?? 0)));
+    outcome.findings.push(finding('template-blocked', message, file.position(restored)));
   }
   return {
     ...outcome,
-    text: restored ?? original,
+    text: typeof restored === 'string' ? restored : original,
     findings: sortFindings(applyAllowances(outcome.findings, settings.allow)),
   };
 }

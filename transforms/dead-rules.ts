@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { remove, set, type Step, type Transform } from './core/contract.js';
+import { remove, report, set, type Step, type Transform } from './core/contract.js';
 import { listAt, stringAt } from './core/json.js';
 import { addRules, exclusions, isKnownType } from './core/kinds.js';
 import { schemaNodes, type SchemaNode } from './core/schemas.js';
@@ -23,6 +23,17 @@ export const deadRules: Transform = {
       const pattern = stringAt(node.schema, 'pattern');
       const hasDeadType = isDeadType(type);
       const hasDeadPattern = pattern !== '' && !compiles(pattern);
+      if (mode === 'exact' && (hasDeadType || hasDeadPattern)) {
+        const [keyword, fault] = hasDeadType
+          ? ['type', `"${type}" is no type`]
+          : ['pattern', 'RE2 cannot compile the pattern'];
+        yield report(
+          [...node.path, keyword],
+          'warning',
+          'dead-rule-kept',
+          `this rule of ${node.field || 'the root'} never matched, since ${fault}, and still never does`,
+        );
+      }
       if (hasDeadType && isSpareBranch(node) && (mode === 'exact' || !evidentType(type))) {
         yield remove(node.path, 'this branch never matched');
         continue;

@@ -44,6 +44,9 @@ export const junctorFields: Transform = {
           const type = agreed(top, [...route, field], 'type');
           yield set(outside.path, type ? { type } : {}, 'a junctor names it');
         }
+        if (field.schema.description && !outside.schema.description && isFirst(outside.path, 'description')) {
+          yield move([...field.path, 'description'], [...outside.path, 'description'], 'v1 forbids it in a junctor');
+        }
         yield* declare(top, [...route, field], field, outside);
       }
     }

@@ -1,5 +1,5 @@
 import { remove, report, type Step, type Transform } from './core/contract.js';
-import { listAt, type JsonObject } from './core/json.js';
+import { listAt, stringAt, type Json, type JsonObject } from './core/json.js';
 import {
   addRules,
   ALL_KINDS,
@@ -55,7 +55,7 @@ function* rewrite(
 ): Iterable<Step> {
   const { schema, path } = node;
   const kinds = reaching.filter((kind) => declaredKinds(schema).includes(kind));
-  const rules = [exclusions(reaching.filter((kind) => !kinds.includes(kind)))];
+  const rules = [exclusions(reaching.filter((kind) => !kinds.includes(kind) && passesEnum(kind, schema)))];
   if (schema.additionalProperties === false) rules.push({ maxProperties: 0 });
 
   for (const branch of branchesOf(node)) yield* rewrite(branch, outer, kinds, negated || isNegating(branch));
@@ -84,6 +84,17 @@ function* rewrite(
     if (keyword in schema) yield remove([...path, keyword], 'v1 forbids it in a junctor');
   }
   yield* addRules(node, rules, 'it stands for what v1 forbids in a junctor');
+}
+
+/** The server matches 1.5 to the member 1, and 65 to "A", so an enum does not always keep numbers out. */
+function passesEnum(kind: Kind, schema: JsonObject): boolean {
+  const members = listAt(schema, 'enum');
+  const isOfKind = (member: Json): boolean => {
+    if (kind === 'integer' || kind === 'fraction')
+      return typeof member === 'number' || (kind === 'integer' && stringAt(member).length === 1);
+    return kind === (Array.isArray(member) ? 'array' : typeof member);
+  };
+  return members.length === 0 || members.some(isOfKind);
 }
 
 function takesNull(schema: JsonObject): boolean {

@@ -66,6 +66,16 @@ function rewrite(node: SchemaNode): Step[] {
   const merged = Object.assign({ ...schema }, ...branches.map((branch) => liveRules(branch.schema))) as JsonObject;
   return [
     ...branches.flatMap((branch, index) => hoist(node, branch, branches.slice(0, index))),
+    ...(excluded.length > 0
+      ? [
+          report(
+            [...node.path, keyword],
+            'note',
+            'union-rewritten',
+            `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets`,
+          ),
+        ]
+      : []),
     remove([...node.path, keyword], 'v1 forbids types in a junctor'),
     ...typing,
     ...addRules(

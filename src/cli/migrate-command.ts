@@ -62,7 +62,7 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
 
   const interrupt = new AbortController();
   const progress = progressLine(process.stderr);
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => interrupt.abort(signal));
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => interrupt.abort(signal));
   const result = await migratePaths(paths, {
     ...options,
     signal: interrupt.signal,

@@ -2,7 +2,6 @@ import { styleText } from 'node:util';
 import { oneLine } from './escape.js';
 import type { Paint } from './report-text.js';
 
-const PROGRESS_DELAY_MS = 500;
 const PROGRESS_INTERVAL_MS = 100;
 
 export function painterFor(stream: NodeJS.WriteStream): Paint {
@@ -29,8 +28,11 @@ export function showPatch(patch: string, stream: NodeJS.WriteStream): string {
 }
 
 /** A line on a terminal that counts files, once a run has taken a moment. */
-export function progressLine(stream: NodeJS.WriteStream): { update(done: number, total: number): void; clear(): void } {
-  let due = Date.now() + PROGRESS_DELAY_MS;
+export function progressLine(
+  stream: NodeJS.WriteStream,
+  delayMs = 500,
+): { update(done: number, total: number): void; clear(): void } {
+  let due = Date.now() + delayMs;
   let isShown = false;
   return {
     update(done, total) {

@@ -33,8 +33,8 @@ export interface ReadFile {
   findings: Finding[];
   revive: Reviver | undefined;
   position(offset: number): Position;
-  /** Turns an edit of `text` into the text of the file. Undefined where the edit dropped an action. */
-  restore(edited: string): string | undefined;
+  /** Turns an edit of `text` into the text of the file. Where the edit dropped an action, gives its offset instead. */
+  restore(edited: string): string | number;
 }
 
 export function readFile(text: string, hints: FileHints = {}): ReadFile {

@@ -169,6 +169,16 @@ export const CODES = {
     why: 'A deliberate change: a rule that refused every value, such as `type: bool` or a pattern that RE2 cannot compile, got its evident meaning or was removed. It is an error under `--exact`.',
     fix: 'Check the new rule, or use `--exact` to go on refusing every value.',
   },
+  'dead-rule-kept': {
+    severity: 'warning',
+    why: 'With `--exact`, a rule that matched no value, such as `type: bool`, is written in a form that v1 takes and that still matches none.',
+    fix: 'Correct the rule before migrating, or migrate without `--exact`.',
+  },
+  'union-rewritten': {
+    severity: 'note',
+    why: 'v1 allows no `type` inside a junctor. The field is untyped, and pairs such as `minimum: 1` with `maximum: 0` refuse each type that the union left out.',
+    fix: 'Nothing. The bounds look like a mistake, but are exact.',
+  },
   'list-keys-dropped': {
     severity: 'warning',
     why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 refused the v1beta1 CRD too. As a plain list it takes and stores the same objects, but duplicates pass, and server-side apply replaces it whole.',

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { STAGED } from './write.js';
 
 export interface FoundFile {
   /** As the user would name it: the argument, and the way down from there. */
@@ -33,6 +34,7 @@ export function findFiles(paths: readonly string[], exclude: readonly string[] =
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       const isFolder = entry.isDirectory();
+      if (entry.name.endsWith(STAGED)) continue;
       if (isIgnored(gitRules, path, isFolder) || excluded.some((rules) => isIgnored([rules], path, isFolder))) continue;
       try {
         if (isFolder && !SKIPPED_FOLDERS.has(entry.name) && resolve(path) !== skipFolder)

@@ -5,6 +5,7 @@ import { flag, migrateOptions, toSettings, UsageError, words, type MigrateOption
 import { deliverer, type FileResult } from './deliver.js';
 import { findFiles, type FoundFile } from './find-files.js';
 import type { FileOutcome, Job } from './job.js';
+import { outsideKustomizationFinder } from './kustomize/outside.js';
 import { planKustomizeUnits } from './kustomize/units.js';
 import { openPool } from './pool.js';
 import { loadSamples, sampleFinder } from './sample-files.js';
@@ -93,9 +94,15 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
   const rest = files.filter(
     (file) => !inUnits.has(file.real) && (file.error ?? (file.mayHoldCrd || file.mayHaveLeftovers)),
   );
+  const inRun = new Set(files.map(({ real }) => real));
+  const findOutside = outsideKustomizationFinder((path) => inRun.has(path));
   let done = 0;
   for await (const [file, outcome] of runAll(rest, settings, toJob)) {
-    await finish([[file, outcome]]);
+    const outside = outcome.text === undefined ? undefined : findOutside(file.real);
+    const message = `${outside} has v1beta1 patches and would be left behind; run on its folder`;
+    await finish([
+      [file, outside ? { ...outcome, findings: [...outcome.findings, finding('patch-blocked', message)] } : outcome],
+    ]);
     options.onProgress?.(++done, rest.length);
   }
   return { version: 1, files: [...results.values()].filter((result) => result !== undefined) };

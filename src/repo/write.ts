@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
@@ -33,7 +34,7 @@ export class WriteError extends Error {
 }
 
 // Fixed names, so that the next run finds what a killed one left.
-const STAGED = '.crd-migrate-new';
+export const STAGED = '.crd-migrate-new';
 export const JOURNAL = '.crd-migrate-journal';
 
 const journalShape = z.object({
@@ -120,7 +121,11 @@ function commit(target: string): void {
 }
 
 function discard(path: string): void {
-  if (existsSync(dirname(path)) && statSync(dirname(path)).isDirectory()) rmSync(path, { force: true });
+  try {
+    unlinkSync(path);
+  } catch {
+    // Mostly it is not there. Otherwise the write that follows, or that just failed, says what is wrong.
+  }
 }
 
 function isAsExpected(target: string, expected: string | undefined): boolean {

@@ -18,8 +18,8 @@ export interface Masked {
   text: string;
   actions: Action[];
   toOriginalOffset(offset: number): number;
-  /** Puts the actions back. Undefined where an edit has dropped one. */
-  unmask(text: string): string | undefined;
+  /** Puts the actions back. Where an edit has dropped one, gives its offset instead. */
+  unmask(text: string): string | number;
 }
 
 const TOKEN = /#?tpl[\da-f]{12}x/g;
@@ -67,7 +67,9 @@ export function mask(original: string): Masked {
       return (originalEnds[index] ?? 0) + offset - (maskedEnds[index] ?? 0);
     },
     unmask(edited) {
-      if ([...replaced.keys()].some((token) => !edited.includes(token))) return undefined;
+      const kept = new Set(edited.match(TOKEN)?.flatMap((token) => [token, token.replace('#', '')]));
+      const lost = [...replaced.keys()].find((token) => !kept.has(token));
+      if (lost !== undefined) return text.indexOf(lost);
       return edited.replaceAll(
         TOKEN,
         (token) =>

@@ -1,16 +1,12 @@
 import isEqual from 'lodash/isEqual.js';
-import sortBy from 'lodash/sortBy.js';
-import xor from 'lodash/xor.js';
 import { toField, valueAt, type Json } from '../json.js';
-import { checkedFormat } from '../kubernetes/formats.js';
-import { isValidPattern } from '../kubernetes/patterns.js';
-import { allowsType, ANYTHING, hasJunctors, JUNCTOR_LISTS, withBranches, type Schema } from '../kubernetes/schema.js';
+import { ANYTHING, hasJunctors, JUNCTOR_LISTS, type Schema } from '../kubernetes/schema.js';
 import { accepts, entriesOf, violations } from '../kubernetes/validate.js';
 import { deadRuleIn } from './deliberate.js';
-import { focusOn, innerFoci, type Focus, type Pair } from './focus.js';
-import { MOST_ENTRIES } from './instances.js';
+import { focusOn, type Focus, type Pair } from './focus.js';
 import { Representatives } from './representatives.js';
 import { named, nowAccepted, nowRefused, quoted, type Comparison, type Site } from './site.js';
+import { undecidedRule } from './undecided.js';
 import { isObjectName } from './witness.js';
 
 const SCALAR_RULES = [
@@ -50,7 +46,22 @@ export function compareRules(site: Site, comparison: Comparison, nullIsDropped: 
     const reason = `${was ? '-' : holdsNull(value) ? '0' : '+'}${toField(violation?.path ?? [])} ${violation?.message}`;
     differences.set(reason, [...(differences.get(reason) ?? []), value]);
   }
-  for (const [reason, values] of differences) reportDifference(site, reason, values, comparison);
+  // All that a dead rule now lets through is one change.
+  const deadRule = deadRuleIn(pair[0]);
+  const revived = deadRule ? [...differences].filter(([reason]) => !reason.startsWith('-')) : [];
+  const values = revived.flatMap(([reason, all]) => (reason.startsWith('+') ? all : []));
+  if (values.length > 0) {
+    const message = `${named(site)} now takes values such as ${quoted(values[0])}, where ${deadRule} refused all`;
+    comparison.report(
+      'dead-rule-changed',
+      site,
+      message,
+      { values: values.slice(0, 8), shows: nowAccepted },
+      comparison.exact ? { severity: 'error' } : {},
+    );
+  }
+  for (const [reason, all] of differences)
+    if (!revived.some(([other]) => other === reason)) reportDifference(site, reason, all, comparison);
 
   const undecided = differences.size === 0 ? undecidedRule(focus) : undefined;
   if (undecided) {
@@ -76,13 +87,8 @@ function reportDifference(site: Site, reason: string, values: Json[], comparison
   const [direction, rule] = [reason[0], `${reason[1] === ' ' ? 'it' : site.field}${reason.slice(1)}`];
   const [name, example] = [named(site), site.path.length > 0 ? quoted(values[0]) : 'some content'];
   const probe = { values: values.slice(0, 8), shows: direction === '-' ? nowRefused : nowAccepted };
-  const deadRule = site.schemas[0] && deadRuleIn(site.schemas[0]);
   if (direction === '-') {
     comparison.report('value-refused', site, `${name} now refuses ${example}: ${rule}`, probe);
-  } else if (deadRule) {
-    if (direction === '0' && comparison.exact) return;
-    const message = `${name} now takes values such as ${example}, where ${deadRule} refused all`;
-    comparison.report('dead-rule-changed', site, message, probe, comparison.exact ? { severity: 'error' } : {});
   } else if (direction === '0') {
     comparison.report('null-accepted', site, `${name} now stores ${example}; before, ${rule}`, probe);
   } else {
@@ -105,28 +111,4 @@ function spellsSame(a: Schema, b: Schema): boolean {
     (!hasJunctors(a) && !hasJunctors(b)) ||
     [...JUNCTOR_LISTS, 'not'].every((keyword) => isEqual(a.written[keyword], b.written[keyword]))
   );
-}
-
-/** Candidates cover every other rule in full. For these, finding no difference proves nothing. */
-function undecidedRule(focus: Focus): string | undefined {
-  const [before = [], after = []] = focus.cut.map((schema) => openRules(schema));
-  return sortBy(xor(before, after))[0] ?? innerFoci(focus).map(undecidedRule).find(Boolean);
-}
-
-function openRules(schema: Schema): string[] {
-  if (schema.enum) return [];
-  const parts = withBranches(schema);
-  const stringParts = allowsType(schema, 'string') ? parts.filter((part) => allowsType(part, 'string')) : [];
-  const shapes = stringParts.flatMap(({ pattern, format }) => [
-    ...(pattern && isValidPattern(pattern) ? [`the pattern ${pattern}`] : []),
-    ...(checkedFormat(format) ? [`the format ${format?.replaceAll('-', '')}`] : []),
-  ]);
-  const bounds = (
-    ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'] as const
-  ).flatMap((rule) =>
-    parts.flatMap(({ [rule]: bound = 0 }) =>
-      bound > (rule.endsWith('Length') ? (shapes.length > 0 ? 1 : 100_000) : MOST_ENTRIES) ? [`${rule} ${bound}`] : [],
-    ),
-  );
-  return [...shapes, ...bounds];
 }

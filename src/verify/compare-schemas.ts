@@ -1,7 +1,7 @@
 import type { Code } from '../findings/codes.js';
 import { observe, type Details, type Observation } from '../findings/finding.js';
 import { KEEP_ALL, pruningAt, RESOURCE_FIELDS } from '../kubernetes/prune.js';
-import { allowsType, mapValues, schemaFor, type Schema } from '../kubernetes/schema.js';
+import { allowsType, schemaFor, type Schema } from '../kubernetes/schema.js';
 import { rootPruning, storageBehind } from '../kubernetes/submit.js';
 import type { Budget } from './budget.js';
 import { compareMetadata } from './compare-metadata.js';
@@ -97,10 +97,7 @@ function visitFields(stop: Stop, known: Schema[], focus: Focus | undefined, comp
     else if (isRoot && RESOURCE_FIELDS.includes(name)) compareRules(inner, comparison, true);
     else if (was !== is)
       reportPruning(inner, stop, inner.passages, stop.passages[1][1]?.schema, name === rest, comparison);
-    else if (
-      was &&
-      (name !== rest || known.some((schema) => mapValues(schema) ?? schema.additionalProperties === true))
-    )
+    else if (was && (name !== rest || known.some((schema) => schema.additionalProperties !== undefined)))
       visit(inner, comparison);
   }
 }

@@ -10,6 +10,8 @@ export type Pair<Item> = readonly [before: Item, after: Item];
 export interface Focus {
   whole: Pair<Schema>;
   cut: Pair<Schema>;
+  /** What the junctors of each side, here and above, say of this place. */
+  inner: Pair<Schema[]>;
   /** The schemas whose verdict on a value here counts above: the cut pair, and what junctors above say of this place. */
   heads: Schema[];
   /** The heads with all their branches. */
@@ -20,10 +22,15 @@ export interface Focus {
   items: Focus | undefined;
 }
 
-export function focusOn(whole: Pair<Schema>, fromAbove: readonly Schema[] = []): Focus {
-  const inner = [...fromAbove, ...whole.flatMap(branches)].flatMap(withBranches);
+export function focusOn(whole: Pair<Schema>, fromAbove: Pair<Schema[]> = [[], []]): Focus {
+  const innerOf = (side: 0 | 1): Schema[] => [...fromAbove[side], ...branches(whole[side])].flatMap(withBranches);
+  const [innerBefore, innerAfter] = [innerOf(0), innerOf(1)];
+  const inner = [...innerBefore, ...innerAfter];
   const below = (key: string | number): Focus =>
-    focusOn([schemaFor(whole[0], key) ?? ANYTHING, schemaFor(whole[1], key) ?? ANYTHING], schemasFor(inner, key));
+    focusOn(
+      [schemaFor(whole[0], key) ?? ANYTHING, schemaFor(whole[1], key) ?? ANYTHING],
+      [schemasFor(innerBefore, key), schemasFor(innerAfter, key)],
+    );
   const speaksOfRest = inner.some((schema) => mapValues(schema) !== undefined);
   const names = (speaksOfRest ? [...whole, ...inner] : inner).flatMap((schema) => [
     ...(schema.properties?.keys() ?? []),
@@ -42,7 +49,16 @@ export function focusOn(whole: Pair<Schema>, fromAbove: readonly Schema[] = []):
     };
   };
   const cut = [cutDown(0), cutDown(1)] as const;
-  return { whole, cut, heads: [...cut, ...fromAbove], judges: [...cut, ...inner], fields, rest, items };
+  return {
+    whole,
+    cut,
+    inner: [innerBefore, innerAfter],
+    heads: [...cut, ...fromAbove.flat()],
+    judges: [...cut, ...inner],
+    fields,
+    rest,
+    items,
+  };
 }
 
 export function innerFoci({ fields, rest, items }: Focus): Focus[] {

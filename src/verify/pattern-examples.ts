@@ -5,7 +5,7 @@ const TOKEN =
 const CHARACTERS = Array.from(
   'a1A0bz9Z-._/:@ +*=,;#$%&!?~^|\\\'"`()[]{}<>cdefghijklmnopqrstuvwxyBCDEFGHIJKLMNOPQRSTUVWXY2345678é\t\n',
 );
-const LONGEST = 100_000;
+export const LONGEST_EXAMPLE = 100_000;
 
 /** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
 export function patternExamples(pattern: string): string[] {
@@ -27,7 +27,7 @@ function generate(tokens: string[], choice: number, extra: number): string {
     }
     let text = alternatives.pop() ?? '';
     if (/^([*+?]|\{\d)/.test(token)) {
-      const times = Math.min(repeats(token, extra), Math.floor(LONGEST / (last.length || 1)));
+      const times = Math.min(repeats(token, extra), Math.floor(LONGEST_EXAMPLE / (last.length || 1)));
       text = text.slice(0, text.length - last.length) + last.repeat(times);
     } else {
       last = token.startsWith('(') ? generate(tokens, choice, extra) : character(token, choice);
@@ -53,7 +53,7 @@ function character(token: string, choice: number): string {
 
 /** Variants of `text` of the given length, each made by cutting it or by repeating one of its characters. */
 export function resized(text: string, length: number): string[] {
-  if (length < 0 || length > LONGEST) return [];
+  if (length < 0 || length > LONGEST_EXAMPLE) return [];
   if (length <= text.length) return [text.slice(0, length)];
   const seed = text || 'a';
   const places = [...new Set([0, seed.length >> 1, seed.length - 1])];

@@ -4,10 +4,17 @@ const COMMENT_OR_BLANK_LINE = /([ \t]*)(#.*)?\r?\n/y;
 
 /** Which lines and comments of a document belong to which entry. Parsers' ranges cannot say: they swallow comments. */
 export class Layout {
+  // The last line that was looked up, since all of a JSON document may be one line.
+  private line = { start: 0, end: -1 };
+
   constructor(readonly text: string) {}
 
   lineStart(offset: number): number {
-    return offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1;
+    if (offset < this.line.start || offset > this.line.end) {
+      const start = offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1;
+      this.line = { start, end: this.text.indexOf('\n', offset) };
+    }
+    return this.line.start;
   }
 
   /** The start of the next line, unless `offset` is at the start of one. */

@@ -104,12 +104,13 @@ function printEntry(
   const node = entry?.node;
   const keepsAlias = node && planner.keepsAlias(node, value);
   const properties = keepsAlias ? '' : planner.properties(node && resolved(node), value);
-  const written = stays && entry ? layout.text.slice(entry.keyEnd, entry.node.start) : '';
-  const colon =
-    /^\s*:\s*(#.*\s+)*$/.test(written) && entry && entry.node.end > entry.node.start
-      ? reindent(written, layout.indentOf(entry), indent)
-      : style.colon;
-  const label = isList ? '' : planner.keyText(item, true) + colon;
+  const isInPlace = stays && entry && entry.node.end > entry.node.start;
+  // What stood before the value stays, but for its anchor and tag.
+  const written = isInPlace
+    ? layout.text.slice(entry.keyEnd, entry.node.start).replaceAll(/(#.*)|[&!]\S*[ \t]?/g, '$1')
+    : '';
+  const joint = isInPlace ? reindent(written, layout.indentOf(entry), indent) : isList ? '' : style.colon;
+  const label = (isList ? '' : planner.keyText(item, true)) + joint;
   return label + properties + printFlow(planner, item, node, indent, spread);
 }
 

@@ -45,5 +45,7 @@ export function writeScalar(value: Json, quote: Quote, inFlow: boolean): string 
   else if (resolvePlain(value) !== value || value === '<<' || (inFlow && /[,:?[\]{}]/.test(value))) {
     scalar.type = Scalar.QUOTE_DOUBLE;
   }
-  return new Document(scalar, { version: '1.1' }).toString({ lineWidth: 0, directives: false }).trimEnd();
+  return new Document(scalar, { version: '1.1' })
+    .toString({ lineWidth: 0, blockQuote: false, directives: false })
+    .trimEnd();
 }

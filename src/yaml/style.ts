@@ -33,7 +33,11 @@ export function detectStyle(root: SyntaxNode, layout: Layout): Style {
     return first && holder && layout.indentOf(first).slice(layout.indentOf(holder).length);
   };
   const underKeys = collections.filter((node) => node.holder?.owner.kind === 'map' && node.isBlock === root.isBlock);
-  const mapIndent = stepOf(underKeys.find((node) => node.kind === 'map')) || '  ';
+  const mapIndent =
+    [
+      ...underKeys.filter((node) => node.kind === 'map').map(stepOf),
+      root.isBlock ? '' : layout.lineIndent(root.entries[0]?.start ?? 0),
+    ].find(Boolean) ?? '  ';
   const item = collections.find((node) => node.isBlock && node.holder?.owner.kind === 'list' && layout.isCompact(node));
   const maps = collections.filter((node) => node.kind === 'map' && node.entries.length > 1);
   const words = maps[0]?.entries.filter((entry) => typeof entry.node.value === 'string') ?? [];

@@ -4,7 +4,7 @@ import { replaySteps } from '../../document/convert.js';
 import { Edited, offsetOf } from '../../document/edited.js';
 import { describeFailure } from '../../document/migrate-document.js';
 import { readFile, type ReadFile } from '../../document/read-file.js';
-import type { Finding, Observation } from '../../findings/finding.js';
+import { finding, type Finding, type Observation } from '../../findings/finding.js';
 import type { Json, Path } from '../../json.js';
 import { locate } from '../../migrate.js';
 import { replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
@@ -75,6 +75,11 @@ export class Editable {
         return [];
       }
     });
-    return this.file.restore(replaceDocuments(this.file.text, replacements)) ?? this.text;
+    const text = this.file.restore(replaceDocuments(this.file.text, replacements));
+    if (typeof text === 'string') return text;
+    this.findings.push(
+      finding('template-blocked', 'the rewrite would remove a template action', this.file.position(text)),
+    );
+    return this.text;
   }
 }

@@ -1,0 +1,4 @@
+workerCrd:
+  create: true
+  keep: true
+  scope: Namespaced

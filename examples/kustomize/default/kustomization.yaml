@@ -1,0 +1,5 @@
+namespace: backup-system
+namePrefix: backup-
+resources:
+- ../crd
+- service.yaml

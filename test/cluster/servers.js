@@ -1,0 +1,107 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { request } from './client.js';
+
+const PACKAGES = {
+  old: ['kubernetes-server=1.21.2', 'etcd=3.4.16'],
+  new: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'kubernetes-helm=3.19.0', 'kustomize=5.8.1'],
+};
+
+/** A folder with old/bin and new/bin. */
+export function installTools() {
+  if (process.env.CRD_MIGRATE_TOOLS) return process.env.CRD_MIGRATE_TOOLS;
+  const tools = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'crd-migrate');
+  for (const [name, packages] of Object.entries(PACKAGES)) {
+    const stamp = join(tools, `${name}.installed`);
+    if (existsSync(stamp) && readFileSync(stamp, 'utf8') === packages.join()) continue;
+    try {
+      rmSync(join(tools, name), { recursive: true, force: true });
+      execFileSync('micromamba', ['create', '-q', '-y', '-p', join(tools, name), '-c', 'conda-forge', ...packages], {
+        stdio: 'inherit',
+      });
+    } catch (cause) {
+      throw new Error('Cannot install the API servers. Install micromamba, or set CRD_MIGRATE_TOOLS.', { cause });
+    }
+    writeFileSync(stamp, packages.join());
+  }
+  return tools;
+}
+
+async function freePorts(count) {
+  const listeners = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
+  const ports = listeners.map((listener) => listener.address().port);
+  await Promise.all(listeners.map((listener) => once(listener.close(), 'close')));
+  return ports;
+}
+
+/** Starts etcd and both API servers on loopback. They are stopped when this process ends. */
+export async function startServers(tools) {
+  const state = mkdtempSync(join(tmpdir(), 'crd-migrate-cluster-'));
+  const [oldPort, newPort, etcdPort, peerPort] = await freePorts(4);
+  const token = randomUUID();
+  const etcd = `http://127.0.0.1:${etcdPort}`;
+  const key = join(state, 'service-account.key');
+  writeFileSync(
+    key,
+    generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' }),
+  );
+  writeFileSync(join(state, 'tokens.csv'), `${token},tester,tester,system:masters\n`);
+
+  const children = [];
+  const start = (name, program, flags) => {
+    const log = openSync(join(state, `${name}.log`), 'w');
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    const child = spawn(join(tools, program), args, { stdio: ['ignore', log, log] });
+    child.unref();
+    children.push(child);
+  };
+  process.on('exit', () => {
+    for (const child of children) child.kill('SIGKILL');
+    rmSync(state, { recursive: true, force: true, maxRetries: 5 });
+  });
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+  start('etcd', 'old/bin/etcd', {
+    'data-dir': join(state, 'etcd'),
+    'unsafe-no-fsync': true,
+    'listen-client-urls': etcd,
+    'advertise-client-urls': etcd,
+    'listen-peer-urls': `http://127.0.0.1:${peerPort}`,
+  });
+  const servers = { old: { port: oldPort, token }, new: { port: newPort, token } };
+  for (const [name, { port }] of Object.entries(servers)) {
+    start(name, `${name}/bin/kube-apiserver`, {
+      'bind-address': '127.0.0.1',
+      'advertise-address': '127.0.0.1',
+      'secure-port': port,
+      'cert-dir': join(state, name),
+      'etcd-servers': etcd,
+      'etcd-prefix': `/${name}`,
+      'token-auth-file': join(state, 'tokens.csv'),
+      'service-account-issuer': 'https://localhost',
+      'service-account-key-file': key,
+      'service-account-signing-key-file': key,
+      'service-cluster-ip-range': '10.0.0.0/24',
+      'endpoint-reconciler-type': 'none',
+      'enable-priority-and-fairness': false,
+    });
+  }
+  for (const [name, server] of Object.entries(servers)) await waitUntilReady(server, join(state, `${name}.log`));
+  return servers;
+}
+
+async function waitUntilReady(server, log) {
+  for (let attempt = 0; attempt < 400; attempt++) {
+    const reply = await request(server, 'GET', '/api/v1/namespaces/default').catch(() => undefined);
+    if (reply?.ok && (await request(server, 'GET', '/readyz')).ok) return;
+    await sleep(300);
+  }
+  throw new Error(`An API server did not start:\n${readFileSync(log, 'utf8').slice(-2000)}`);
+}

@@ -1,0 +1,70 @@
+import { migrate, migrateCrd } from '../../src/index.ts';
+import { beta, codes, schemaOf, toYaml, XP } from '../support/crds.js';
+import { cli, scratch } from '../support/files.js';
+import { assert, suite } from '../support/suite.js';
+
+const test = suite('hostile files');
+
+const repeated = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const head = toYaml(beta());
+const pairs = repeated(24, (index) => ({
+  type: 'object',
+  required: [`a${index}`, `b${23 - index}`],
+  properties: { [`a${index}`]: { type: 'string' } },
+}));
+
+const HOSTILE = {
+  'aliases.yaml': `${head}x0: &x0 []\n${repeated(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]\n`).join('')}`,
+  'deep.yaml': `${head}x: ${'['.repeat(100_000)}${']'.repeat(100_000)}\n`,
+  'deep-block.yaml': `${head}x:\n${'- '.repeat(5000)}1\n`,
+  'items.yaml': `${head}x: [${'1,'.repeat(3_000_000)}]\n`,
+  'junctors.yaml': toYaml(
+    beta({
+      properties: {
+        spec: { oneOf: pairs, properties: Object.fromEntries(repeated(24, (index) => [`b${index}`, {}])) },
+      },
+    }),
+  ),
+  'large.yaml': `${head}#${'a'.repeat(33 * 1024 * 1024)}\n`,
+  'versions.yaml': toYaml(
+    beta({}, { versions: repeated(101, (index) => ({ name: `v${index}`, served: true, storage: index === 0 })) }),
+  ),
+};
+
+test('each is refused within a 512 MB heap, and the batch goes on', () => {
+  const { status, stdout } = cli(['--format', 'json', '.'], {
+    cwd: scratch({ ...HOSTILE, 'z.yaml': head }),
+    node: ['--max-old-space-size=512'],
+  });
+  const outcomes = JSON.parse(stdout).files.map((file) => [file.path, file.status, ...codes(file, 'error')].join(' '));
+  assert.equal(outcomes, [
+    ...Object.keys(HOSTILE)
+      .toSorted()
+      .map((name) => `${name} blocked limit-exceeded`),
+    'z.yaml migrated',
+  ]);
+  assert.is(status, 2);
+});
+
+test('a thousand honest uses of an anchor pass', () => {
+  const uses = repeated(1000, (index) => `        p${index}: *text\n`).join('');
+  assert.is(
+    migrate(
+      `${head}  validation:\n    openAPIV3Schema:\n      properties:\n        first: &text {type: string}\n${uses}`,
+    ).status,
+    'migrated',
+  );
+});
+
+test('properties named like those of every object are ordinary', () => {
+  const names = ['__proto__', 'constructor', 'prototype', 'toString'];
+  const properties = (schema) => JSON.stringify(Object.fromEntries(names.map((name) => [name, schema])));
+  const crd = beta({ required: names, properties: JSON.parse(properties({ type: 'object' })) });
+  assert.is(JSON.stringify(schemaOf(migrateCrd(crd).crd).properties), properties({ type: 'object', ...XP }));
+  assert.is(migrate(JSON.stringify(crd)).text.includes(properties({ type: 'object', ...XP })), true);
+  const pruned = migrateCrd(crd, { skip: ['preserve-unknown-fields'] }).findings.filter(({ witness }) => witness);
+  assert.ok(names.every((name) => pruned.some(({ field }) => field === `.${name}`)));
+  assert.equal(Object.keys(Object.prototype), []);
+});
+
+test.run();

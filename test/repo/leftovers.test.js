@@ -1,0 +1,80 @@
+import { relative } from 'node:path';
+import { migratePaths } from '../../src/index.ts';
+import { beta, current, toYaml, XP } from '../support/crds.js';
+import { contents, scratch } from '../support/files.js';
+import { assert, suite } from '../support/suite.js';
+
+const test = suite('what is left');
+
+const crd = toYaml(beta());
+const API = 'apiextensions.k8s.io/v1beta1';
+
+async function leftIn(files) {
+  const folder = scratch(files);
+  const result = await migratePaths([folder], { write: true });
+  assert.equal(contents(folder), files);
+  return result.files.flatMap(({ path, findings }) =>
+    findings.map(({ line, severity, code }) => `${relative(folder, path)}:${line} ${severity} ${code}`),
+  );
+}
+
+test('is reported by file and line, and never edited', async () => {
+  const left = await leftIn({
+    Makefile: 'all:\nCRD_OPTIONS ?= "crd:trivialVersions=true"\n',
+    'README.md': `Install:\n\`\`\`\n${crd}\`\`\`\n`,
+    'config.yaml': toYaml({ apiVersion: 'v1', kind: 'ConfigMap', data: { crd } }),
+    'crd.go': `package a\nvar crd = &apiextv1beta1.CustomResourceDefinition{}\nconst text = \`${crd}\`\n`,
+    'crd.jsonnet': `{\n  apiVersion: '${API}',\n  kind: 'CustomResourceDefinition',\n  spec: {},\n}\n`,
+    install: `#!/bin/sh\nkubectl apply -f - <<EOF\n${crd}EOF\ncurl $HOST/apis/${API}/customresourcedefinitions\n`,
+    'main.tf': `manifest = {\n  "apiVersion" = "${API}"\n  "kind" = "CustomResourceDefinition"\n  "spec" = {}\n}\n`,
+    'rbac.yaml':
+      'kind: Role\napiVersion: rbac.authorization.k8s.io/v1beta1\n---\napiVersion: batch/v1beta1\nkind: CronJob\n',
+  });
+  assert.equal(left, [
+    'Makefile:2 warning generator-setting',
+    'README.md:3 warning embedded-crd',
+    'config.yaml:5 error embedded-crd',
+    'crd.go:2 error embedded-crd',
+    'crd.go:3 error embedded-crd',
+    'crd.jsonnet:2 error embedded-crd',
+    'install:3 error embedded-crd',
+    'install:15 warning old-api-call',
+    'main.tf:2 error embedded-crd',
+    'rbac.yaml:2 warning removed-api',
+  ]);
+});
+
+test('mere mentions are not', async () => {
+  const exported = current(XP);
+  Object.assign(exported.metadata, {
+    annotations: { 'kubectl.kubernetes.io/last-applied-configuration': `${JSON.stringify(beta())}\n` },
+    managedFields: [{ apiVersion: API, fieldsType: 'FieldsV1', manager: 'kubectl' }],
+    selfLink: `/apis/${API}/customresourcedefinitions/widgets.example.com`,
+  });
+  const left = await leftIn({
+    'CHANGELOG.md': `Each CustomResourceDefinition moved off ${API}, and trivialVersions=true is gone.\n`,
+    Makefile: 'CRD_OPTIONS ?= "crd:crdVersions=v1"\n',
+    'commented.yaml': crd.replaceAll(/^(?=.)/gm, '# '),
+    'export.json': JSON.stringify(exported, undefined, 2),
+    'export.yaml': toYaml(exported),
+    'owned.yaml': toYaml({
+      kind: 'ConfigMap',
+      metadata: { ownerReferences: [{ apiVersion: API, kind: 'CustomResourceDefinition', name: 'a', uid: 'b' }] },
+    }),
+    'review.json': JSON.stringify({ apiVersion: API, kind: 'ConversionReview' }),
+  });
+  assert.equal(left, []);
+});
+
+test('a chart with a template for each API version is left alone', async () => {
+  const guarded = (test, text) => `{{- if ${test} }}\n${text}{{- end }}\n`;
+  const hasV1 = '(.Capabilities.APIVersions.Has "apiextensions.k8s.io/v1")';
+  const left = await leftIn({
+    'Chart.yaml': 'name: a\n',
+    'templates/new.yaml': guarded(hasV1, toYaml(current(XP))),
+    'templates/old.yaml': guarded(`not ${hasV1}`, crd),
+  });
+  assert.equal(left, ['templates/old.yaml:2 note template-skipped']);
+});
+
+test.run();

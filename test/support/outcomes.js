@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from 'node:util';
+import { decodeOriginal } from '../../src/kubernetes/admission.ts';
+import { submit } from '../../src/kubernetes/submit.ts';
+
+/** Findings that admit to a difference in what happens to objects. */
+const LOSSES = new Set([
+  'field-pruned',
+  'field-kept',
+  'null-dropped',
+  'null-accepted',
+  'value-refused',
+  'value-accepted',
+  'storage-type-mismatch',
+  'not-provable',
+  'dead-rule-changed',
+]);
+export const ALLOW_LOSSES = [...LOSSES];
+
+export function reportsLoss({ findings }) {
+  return findings.some(({ code }) => LOSSES.has(code));
+}
+
+/** What the model says is stored of an object, without metadata. Undefined where it is refused. */
+export function modelled(json) {
+  const { crd } = decodeOriginal(json);
+  return (object) => {
+    const version = crd.versions.find(({ name }) => object.apiVersion.endsWith(`/${name}`));
+    return contentOf(submit(crd, version, object).stored);
+  };
+}
+
+export function contentOf(stored) {
+  if (!stored) return undefined;
+  const { metadata: _metadata, ...content } = stored;
+  return content;
+}
+
+/** v1 drops the null on a typed field that v1beta1 refused, which no CRD can change. */
+export function differs(object, before, after) {
+  if (!before && JSON.stringify(object).includes('null')) return false;
+  return !isDeepStrictEqual(before, after);
+}

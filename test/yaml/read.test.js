@@ -1,0 +1,90 @@
+import { migrate } from '../../src/index.ts';
+import { writeScalar } from '../../src/yaml/scalars.ts';
+import { fromYaml } from '../support/crds.js';
+import { SCALARS } from '../support/scalars.js';
+import { assert, suite } from '../support/suite.js';
+
+const test = suite('reading as kubectl does');
+
+test('plain and tagged scalars', () => {
+  for (const [text, value] of SCALARS) assert.equal(fromYaml(`a: ${text}\n`), [{ a: value }], text);
+});
+
+test('keys are resolved, then written as strings', () => {
+  assert.equal(fromYaml('y: 1\n0x10: 2\n"<<": 3\n'), [{ true: 1, 16: 2, '<<': 3 }]);
+});
+
+test('the last duplicate wins, and << overrides what stands before it', () => {
+  const [{ first, second }] = fromYaml(
+    'base: &b {a: 1, b: 1}\nfirst: {a: 2, <<: *b, b: 2}\nsecond: {<<: [{a: 3}, *b], c: 1, c: 2}\n',
+  );
+  assert.equal(first, { a: 1, b: 2 });
+  assert.equal(second, { a: 3, b: 1, c: 2 });
+});
+
+test('__proto__ is an ordinary key', () => {
+  const [value] = fromYaml('__proto__: {polluted: true}\n');
+  assert.is(JSON.stringify(value), '{"__proto__":{"polluted":true}}');
+  assert.is(value.polluted, undefined);
+});
+
+test('a block scalar at the end of a file gets its line end', () => {
+  assert.equal(fromYaml('a: |\n  text'), [{ a: 'text\n' }]);
+});
+
+test('markers, empty documents, directives and marks between files', () => {
+  assert.equal(fromYaml('\uFEFF%YAML 1.1\n--- # one\na: 1\n...\n---\n---\n# none\n---\n\uFEFFb: 2'), [
+    { a: 1 },
+    { b: 2 },
+  ]);
+});
+
+for (const [text, line, cause] of [
+  ['a: 1\nb: [1, 2\nc: 3\n', 3, /flow|indent/i],
+  ['a:\n\tb: 1\n', 2, /tab/],
+  ['a: 1\n---\nb: *missing\n', 3, /\*missing/],
+  ['a: &a [*a]\n', 1, /\*a/],
+  ['a: 1\nb: .inf\n', 2, /no JSON form/],
+  ['a: 1\n[b]: 2\n', 2, /key must be/],
+  ['a: 1\n--- {b: 2}\n', 2, /only a comment/],
+  ['a: 1\rb: 2\r', 1, /carriage return/],
+  ['a: {<<: 1}\n', 1, /<< takes/],
+  ['a: "{{ .x }}"\nb: [\n', 2, /end|flow/i],
+]) {
+  test(`${JSON.stringify(text)} is refused with its line and cause`, () => {
+    const { status, findings } = migrate(text);
+    assert.equal([status, findings[0].code, findings[0].line], ['blocked', 'unreadable', line]);
+    assert.match(findings[0].message, cause);
+  });
+}
+
+test('any text that is written stays that text', () => {
+  const texts = [
+    ...SCALARS.map(([text]) => text),
+    'a: b',
+    '- a',
+    '#a',
+    'a #b',
+    '*a',
+    '&a',
+    '!a',
+    '<<',
+    "it's",
+    '"',
+    ' a ',
+    'a\nb: c',
+    'a,b]',
+    '\u001B[0m',
+    '\u2028',
+    '---',
+    'é',
+  ];
+  for (const text of texts) {
+    for (const quote of ['', '"', "'"]) {
+      const written = `a: ${writeScalar(text, quote, false)}\nb: [${writeScalar(text, quote, true)}]\n${writeScalar(`k${text}`, quote, false)}: 1\n`;
+      assert.equal(fromYaml(written), [{ a: text, b: [text], [`k${text}`]: 1 }], written);
+    }
+  }
+});
+
+test.run();
