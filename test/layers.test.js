@@ -4,7 +4,7 @@ import { assert, suite } from './support/suite.js';
 
 const test = suite('imports go one way');
 
-const BASE = 'src/(json|limits|findings/.*)|transforms/core/(json|contract|spelling)';
+const BASE = 'src/(json|limits|findings/.*)|transforms/core/(json|contract|spelling|remembered)';
 /** For each part, what it may import besides BASE. The first that matches a file counts. */
 const LAYERS = Object.entries({
   'transforms/index': 'transforms/.*',

@@ -2,6 +2,7 @@ import { RE2JS } from 're2js';
 import { remove, report, set, type Step, type Transform } from './core/contract.js';
 import { listAt, stringAt } from './core/json.js';
 import { addRules, exclusions, isKnownType } from './core/kinds.js';
+import { remembered } from './core/remembered.js';
 import { schemaNodes, type SchemaNode } from './core/schemas.js';
 
 const EVIDENT_TYPES: Record<string, RegExp> = {
@@ -77,16 +78,10 @@ function* replaceType(node: SchemaNode, type: string, exact: boolean): Iterable<
   }
 }
 
-const compiled = new Map<string, boolean>();
-
-function compiles(pattern: string): boolean {
-  if (!compiled.has(pattern)) {
-    try {
-      RE2JS.compile(pattern);
-      compiled.set(pattern, true);
-    } catch {
-      compiled.set(pattern, false);
-    }
+const compiles = remembered((pattern) => {
+  try {
+    return Boolean(RE2JS.compile(pattern));
+  } catch {
+    return false;
   }
-  return compiled.get(pattern) === true;
-}
+});

@@ -35,7 +35,8 @@ function isListShape(shape: Shape): shape is readonly [Shape] {
 
 /** `anyCase`: below `items` and `additionalProperties` the old server matched keywords in any letter case. */
 function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: boolean): Iterable<Step> {
-  for (const [key, value] of Object.entries(schema)) {
+  for (const key of Object.keys(schema)) {
+    const value = schema[key];
     if (isV1 && key === 'x-kubernetes-validations') continue;
     const keyword = KEYWORDS.has(key)
       ? key

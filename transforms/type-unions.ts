@@ -1,4 +1,4 @@
-import { move, remove, report, type Step, type Transform } from './core/contract.js';
+import { isEdit, move, relocate, remove, report, type Step, type Transform } from './core/contract.js';
 import { Draft } from './core/apply.js';
 import { isObject, listAt, objectAt, valueAt, type JsonObject } from './core/json.js';
 import {
@@ -12,7 +12,7 @@ import {
   possibleKinds,
   type Kind,
 } from './core/kinds.js';
-import { childNode, fieldsOf, LIST_JUNCTORS, PRESERVE, schemaRoots, type SchemaNode } from './core/schemas.js';
+import { childNode, fieldNodes, fieldsOf, LIST_JUNCTORS, PRESERVE, type SchemaNode } from './core/schemas.js';
 
 const KEYWORDS_OF_KIND: Partial<Record<Kind, string>> = {
   integer: 'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf',
@@ -32,20 +32,26 @@ const PROSE = ['description', 'title'];
 export const typeUnions: Transform = {
   name: 'type-unions',
   *run(crd) {
-    for (const root of schemaRoots(crd)) yield* visit(root);
+    for (const node of fieldNodes(crd)) {
+      if (hasListJunctor(node) && !isBelowJunctor(node)) yield* visit(node);
+    }
   },
 };
 
+function hasListJunctor({ schema }: SchemaNode): boolean {
+  return Boolean(schema.anyOf ?? schema.oneOf ?? schema.allOf);
+}
+
+function isBelowJunctor({ parent }: SchemaNode): boolean {
+  return parent !== undefined && (hasListJunctor(parent) || isBelowJunctor(parent));
+}
+
 function* visit(node: SchemaNode): Iterable<Step> {
-  const steps = LIST_JUNCTORS.some((keyword) => node.schema[keyword]) ? rewrite(node) : [];
+  const steps = hasListJunctor(node) ? rewrite(node) : [];
   yield* steps;
   // Fields that came out of a branch may be unions themselves.
   const draft = new Draft(node.schema);
-  for (const step of steps) {
-    const path = step.path.slice(node.path.length);
-    if (step.op === 'report') continue;
-    draft.apply('from' in step ? { ...step, path, from: step.from.slice(node.path.length) } : { ...step, path });
-  }
+  for (const edit of steps.filter(isEdit)) draft.apply(relocate(edit, (path) => path.slice(node.path.length)));
   for (const field of fieldsOf({ ...node, schema: objectAt(draft.value) })) yield* visit(field);
 }
 

@@ -17,12 +17,12 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on('error', () => undefined);
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
+function stop(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof UsageError) fail(error.message);
   else if (error === 'SIGINT' || error === 'SIGTERM')
     fail('interrupted; every file is whole, and running again finishes the job', error === 'SIGINT' ? 130 : 143);
   else fail(`stopped, with every file whole: ${error instanceof Error ? error.message : String(error)}`);
 }
+
+createProgram().parseAsync().catch(stop);

@@ -60,6 +60,8 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   if (paths.length === 1 && !writes && (isStream || (stats?.isFile() && !check && !diff)))
     return migrateOne(first, isStream, flags, toPathsSettings(options));
 
+  // With every core at work, the optimizer's inlining and helper threads for the collector cost more than they save.
+  (await import('node:v8')).setFlagsFromString('--no-turbo-inlining --no-parallel-scavenge --heap-growing-percent=60');
   const interrupt = new AbortController();
   const progress = progressLine(process.stderr);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => interrupt.abort(signal));

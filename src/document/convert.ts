@@ -1,4 +1,4 @@
-import type { Step, Transform } from '../../transforms/core/contract.js';
+import { relocate, type Step, type Transform } from '../../transforms/core/contract.js';
 import { runTransforms, type TransformResult } from '../../transforms/core/run.js';
 import { defaultTransforms } from '../../transforms/index.js';
 import type { Observation } from '../findings/finding.js';
@@ -43,11 +43,10 @@ export function replaySteps(
   const reports: Observation[] = [];
   for (const step of steps) {
     const path = place.toDocument(step.path);
-    const from = 'from' in step ? place.toDocument(step.from) : path;
-    if (!path || !from) continue;
+    if (!path) continue;
     if (step.op === 'report')
       reports.push({ code: step.code, severity: step.severity, message: step.message, at: edited.trace(path) });
-    else edited.apply('from' in step ? { ...step, path, from } : { ...step, path });
+    else edited.apply(relocate(step, (at) => (at === step.path ? path : (place.toDocument(at) ?? at))));
   }
   return reports;
 }

@@ -1,7 +1,6 @@
-import isEqual from 'lodash/isEqual.js';
 import { Draft } from '../../transforms/core/apply.js';
 import type { Edit } from '../../transforms/core/contract.js';
-import { listAt, valueAt, type Json, type Path } from '../json.js';
+import { isSameJson, listAt, valueAt, type Json, type Path } from '../json.js';
 import { InputError } from '../limits.js';
 import type { Reviver } from '../yaml/builder.js';
 import type { SourceDocument } from '../yaml/documents.js';
@@ -30,7 +29,8 @@ export class Edited {
   }
 
   apply(edit: Edit): void {
-    const gone = edit.op === 'remove' ? edit.path : edit.op === 'move' ? edit.from : [];
+    if (edit.op === 'set') return this.draft.apply(edit);
+    const gone = edit.op === 'remove' ? edit.path : edit.from;
     const siblings = listAt(this.value, ...gone.slice(0, -1)).length;
     if (edit.op === 'remove' && valueAt(this.value, gone) !== undefined) recordRemoval(this.origin, gone, siblings);
     if (edit.op === 'move') recordMove(this.origin, edit.from, edit.path, siblings);
@@ -48,7 +48,7 @@ export class Edited {
     const text = printDocument(document, this.value, this.origin, { isTemplate: revive !== undefined });
     try {
       const value = parseTree(text, revive)?.value ?? null;
-      if (isEqual(value, this.value)) return { text, value };
+      if (isSameJson(value, this.value)) return { text, value };
     } catch (error) {
       if (!(error instanceof InputError) || error.code === 'limit-exceeded') throw error;
     }

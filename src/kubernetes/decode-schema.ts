@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, type Path } from '../json.js';
 import type { Complain } from './problems.js';
-import { typeOf, type Schema } from './schema.js';
+import { Schema, typeOf } from './schema.js';
 
 type Expected = 'string' | 'number' | 'integer' | 'boolean' | 'strings' | 'array' | 'object' | 'any';
 type Reading = Expected | 'schema' | 'schemas' | 'named schemas' | 'unsupported';
@@ -53,7 +53,7 @@ export function decodeSchema(
 ): Schema {
   const written = isObject(json) ? json : {};
   if (json !== written && json !== null) complain(at, 'must be a schema, which is a map', 'shape');
-  const schema: Schema = { at, written };
+  const schema = new Schema(at, written);
   for (const key of Object.keys(written)) {
     const value = written[key] ?? null;
     const keyword = anyCase && !KEYWORDS.has(key) ? respell(key, written) : key;
@@ -64,6 +64,7 @@ export function decodeSchema(
     }
     if (value === null) continue;
     const [reading, field] = entry;
+    if (!field && reading === typeof value) continue;
     const inner = (item: Json | undefined, ...steps: Path): Schema =>
       decodeSchema(
         item,

@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject, type Path } from '../json.js';
 
-/** A schema as the server holds it once decoded: empty values are unset, and prose is left out. */
-export interface Schema {
-  /** Its place in the CRD, and what was written there. */
-  at: Path;
-  written: JsonObject;
+/**
+ * A schema as the server holds it once decoded: empty values are unset, and prose is left out.
+ * It is a class so that all schemas have one shape, which keeps the walks over them fast.
+ */
+export class Schema {
   type?: string;
   format?: string;
   nullable?: boolean;
@@ -37,11 +37,21 @@ export interface Schema {
   listMapKeys?: string[];
   mapType?: string;
   celRules?: Json[];
+
+  /** Its place in the CRD, and what was written there. */
+  constructor(
+    readonly at: Path = [],
+    readonly written: JsonObject = {},
+  ) {}
 }
 
-export const ANYTHING: Schema = { at: [], written: {} };
+export const ANYTHING = new Schema();
 export const JUNCTOR_LISTS = ['allOf', 'anyOf', 'oneOf'] as const;
 export const TYPES: readonly string[] = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
+
+export function altered(schema: Schema, changes: Partial<Schema>): Schema {
+  return Object.assign(new Schema(), schema, changes);
+}
 
 const NONE: readonly Schema[] = [];
 

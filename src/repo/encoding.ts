@@ -10,8 +10,7 @@ export interface TextFile {
   /** With its byte order mark, if it has one. */
   text: string;
   encoding: string;
-  /** Of the bytes, to notice a change before writing. */
-  hash: string;
+  bytes: Uint8Array;
 }
 
 /** `lossy` is for searching a file that will not be written. */
@@ -20,7 +19,7 @@ export function decode(bytes: Uint8Array, lossy = false): TextFile {
   return {
     text: new TextDecoder(encoding, { fatal: !lossy, ignoreBOM: true }).decode(bytes),
     encoding,
-    hash: hashOf(bytes),
+    bytes,
   };
 }
 

@@ -2,7 +2,7 @@ import type { CrdChange } from '../document/migrate-document.js';
 import { applyAllowances, type Finding } from '../findings/finding.js';
 import { migrateText, sortFindings } from '../migrate.js';
 import type { Settings } from '../options.js';
-import { readText } from './encoding.js';
+import { hashOf, readText } from './encoding.js';
 import { findLeftovers } from './leftovers.js';
 import { treeSamples, type SampleFile } from './sample-files.js';
 import type { ScannedFile } from './scan.js';
@@ -42,6 +42,6 @@ export function runJob(job: Job, settings: Settings): FileOutcome & { crds: CrdC
     crds: migrated?.crds ?? [],
     text: migrated?.text === source.text ? undefined : migrated?.text,
     encoding: source.encoding,
-    hash: source.hash,
+    hash: hashOf(source.bytes),
   };
 }

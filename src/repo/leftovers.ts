@@ -98,7 +98,7 @@ function isManifestAt(text: string, offset: number): boolean {
 }
 
 function removedApis(text: string): [number, string][] {
-  return [...text.matchAll(/^([ -]*)"?apiVersion"?: *["']?([\w.]+)\/v1beta1/gm)].flatMap(
+  return [...text.matchAll(/apiVersion(?<=^([ -]*)"?apiVersion)"?: *["']?([\w.]+)\/v1beta1/gm)].flatMap(
     ({ 1: indent = '', 2: group, index }): [number, string][] => {
       const [, kinds, replacement = group] = REMOVED_APIS.find(([name]) => name === group) ?? [];
       if (!kinds) return [];
@@ -112,12 +112,7 @@ function removedApis(text: string): [number, string][] {
       const kind = sibling('kind') ?? '';
       const isObject = kinds.split(' ').includes(kind) && (indent === '' || sibling('metadata') !== undefined);
       return isObject
-        ? [
-            [
-              index + indent.length,
-              `Kubernetes 1.22 also removed ${kind} in ${group}/v1beta1; move it to ${replacement}/v1`,
-            ],
-          ]
+        ? [[index, `Kubernetes 1.22 also removed ${kind} in ${group}/v1beta1; move it to ${replacement}/v1`]]
         : [];
     },
   );

@@ -23,7 +23,8 @@ export async function openPool(settings: Settings, bytes: number, jobs: number):
     const run = async (job: Job): Promise<FileOutcome> => {
       await nextTurn();
       const { crds: _crds, ...outcome } = runJob(job, settings);
-      return outcome;
+      // Names in findings are slices, which would keep every file's text in memory.
+      return { ...outcome, findings: structuredClone(outcome.findings) };
     };
     return { lookahead: 0, run, close: () => Promise.resolve() };
   }
@@ -35,7 +36,7 @@ export async function openPool(settings: Settings, bytes: number, jobs: number):
     concurrentTasksPerWorker: 4,
     workerData: settings,
     // Nearly everything that a job makes is short-lived, and a roomy nursery saves copying it.
-    resourceLimits: { maxYoungGenerationSizeMb: 96 },
+    resourceLimits: { maxYoungGenerationSizeMb: 192 / threads },
   });
   return { lookahead: 32 * threads, run: (job) => pool.run(job) as Promise<FileOutcome>, close: () => pool.destroy() };
 }

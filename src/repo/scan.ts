@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { FileHints } from '../document/read-file.js';
 import type { Finding } from '../findings/finding.js';
 import { mentionsV1 } from '../template/structure.js';
-import { decode, describeReadError, readBytes } from './encoding.js';
+import { decode, describeReadError, hashOf, readBytes } from './encoding.js';
 import { ancestors, type FoundFile } from './find-files.js';
 
 /** What a search of the text tells about a file, before anything is parsed. */
@@ -65,7 +65,8 @@ function scan(file: FoundFile, inTemplates: boolean): [ScannedFile, string] {
   let [text, hash] = ['', ''];
   try {
     if (file.error) throw file.error as Error;
-    ({ text, hash } = decode(readBytes(file.path), true));
+    const bytes = readBytes(file.path);
+    [text, hash] = [decode(bytes, true).text, hashOf(bytes)];
   } catch (error) {
     // A large or unreadable file that is no manifest is none of our business.
     const matters = file.isExplicit || file.error !== undefined || MANIFEST_NAME.test(name);

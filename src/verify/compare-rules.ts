@@ -1,39 +1,23 @@
-import isEqual from 'lodash/isEqual.js';
 import { toField, valueAt, type Json } from '../json.js';
-import { ANYTHING, hasJunctors, JUNCTOR_LISTS, type Schema } from '../kubernetes/schema.js';
+import { altered, ANYTHING, type Schema } from '../kubernetes/schema.js';
 import { accepts, entriesOf, violations } from '../kubernetes/validate.js';
 import { deadRuleIn } from './deliberate.js';
 import { focusOn, type Focus, type Pair } from './focus.js';
 import { Representatives } from './representatives.js';
 import { named, nowAccepted, nowRefused, quoted, type Comparison, type Site } from './site.js';
+import { spellsSame } from './same-spelling.js';
 import { undecidedRule } from './undecided.js';
 import { isObjectName } from './witness.js';
-
-const SCALAR_RULES = [
-  'type',
-  'intOrString',
-  'format',
-  'pattern',
-  'minimum',
-  'maximum',
-  'exclusiveMinimum',
-  'exclusiveMaximum',
-  'multipleOf',
-  'minLength',
-  'maxLength',
-  'minItems',
-  'maxItems',
-  'minProperties',
-  'maxProperties',
-  'embeddedResource',
-  'listType',
-] as const;
 
 /** Reports the values that only one side accepts at a site. Returns the fields below it that this has covered. */
 export function compareRules(site: Site, comparison: Comparison, nullIsDropped: boolean): Focus | undefined {
   const pair: Pair<Schema> = [site.schemas[0] ?? ANYTHING, site.schemas[1] ?? ANYTHING];
   const isRoot = site.path.length === 0;
-  if (isRoot ? spellsSame({ ...pair[0], type: 'object' }, { ...pair[1], type: 'object' }) : spellsSame(...pair))
+  if (
+    isRoot
+      ? spellsSame(altered(pair[0], { type: 'object' }), altered(pair[1], { type: 'object' }))
+      : spellsSame(...pair)
+  )
     return undefined;
 
   const focus = focusOn(pair);
@@ -98,17 +82,4 @@ function reportDifference(site: Site, reason: string, values: Json[], comparison
 
 function holdsNull(value: Json): boolean {
   return value === null || entriesOf(value).some(([, inner]) => holdsNull(inner));
-}
-
-/** Whether the rules for the value itself are written alike, which settles most places without a search. */
-function spellsSame(a: Schema, b: Schema): boolean {
-  for (const rule of SCALAR_RULES) if (a[rule] !== b[rule]) return false;
-  if ((a.type ?? a.intOrString) && a.nullable !== b.nullable) return false;
-  if ((a.additionalProperties === false) !== (b.additionalProperties === false)) return false;
-  if (!isEqual(a.enum, b.enum) || !isEqual(a.listMapKeys, b.listMapKeys) || !isEqual(a.required, b.required))
-    return false;
-  return (
-    (!hasJunctors(a) && !hasJunctors(b)) ||
-    [...JUNCTOR_LISTS, 'not'].every((keyword) => isEqual(a.written[keyword], b.written[keyword]))
-  );
 }

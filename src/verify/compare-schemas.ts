@@ -10,6 +10,7 @@ import { compareAnnotations, compareNulls, isKept, reportPruning, type Passage }
 import { reportDeliberateChanges, withDeliberateChanges } from './deliberate.js';
 import type { Focus, Pair } from './focus.js';
 import { freshKey, present } from './instances.js';
+import { isSameScalar } from './same-spelling.js';
 import type { Comparison, Probe, Site } from './site.js';
 import { Witnesses, type Served } from './witness.js';
 
@@ -90,7 +91,13 @@ function visitFields(stop: Stop, known: Schema[], focus: Focus | undefined, comp
   const names = new Set<string>(stop.schemas[0]?.required);
   for (const schema of new Set(known)) for (const name of schema.properties?.keys() ?? []) names.add(name);
   const rest = freshKey(known);
+  const isStoredElsewhere = stop.passages[0][1] !== KEEP_ALL || stop.passages[1][1] !== KEEP_ALL;
   for (const name of [...names, rest]) {
+    if (
+      !isStoredElsewhere &&
+      isSameScalar(stop.original?.properties?.get(name), stop.schemas[1]?.properties?.get(name))
+    )
+      continue;
     const inner = stopAt(stop, name, name === rest ? '.*' : `.${name}`, focus?.fields.get(name) ?? focus?.rest);
     const [was, is] = [isKept(inner.passages[0]), isKept(inner.passages[1])];
     if (isRoot && name === 'metadata') compareMetadata(inner, comparison);

@@ -1,6 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import sortBy from 'lodash/sortBy.js';
-import type { Json } from '../json.js';
+import { isSameJson, type Json } from '../json.js';
 import { dropsNull, type Pruning } from '../kubernetes/prune.js';
 import { allowsType, type Schema } from '../kubernetes/schema.js';
 import { accepts } from '../kubernetes/validate.js';
@@ -94,7 +94,7 @@ function reportMismatch(site: Site, probe: Probe, comparison: Comparison): void 
 /** Defaults, CEL rules and the hints for server-side apply. */
 export function compareAnnotations(site: Site, comparison: Comparison): void {
   const [before, after] = site.schemas;
-  if (!isEqual(before?.default, after?.default)) {
+  if (!isSameJson(before?.default, after?.default)) {
     const path = site.path.slice(0, -1);
     const inField = typeof site.path.at(-1) === 'string';
     const probe = inField ? { path, values: comparison.witnesses.objectsAt(path, new Map()) } : { values: [null] };

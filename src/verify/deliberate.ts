@@ -1,5 +1,5 @@
 import { isValidPattern } from '../kubernetes/patterns.js';
-import { mapValues, subschemas, TYPES, withBranches, type Schema } from '../kubernetes/schema.js';
+import { altered, mapValues, subschemas, TYPES, withBranches, type Schema } from '../kubernetes/schema.js';
 import { numberCandidates } from './scalar-candidates.js';
 import { named, nowAccepted, nowRefused, type Comparison, type Site } from './site.js';
 
@@ -28,7 +28,7 @@ function losesUnusableKeys({ listMapKeys, items }: Schema, after: Schema): boole
 export function withDeliberateChanges(before: Schema, after: Schema | undefined): Schema {
   if (!after) return before;
   let result = before;
-  const change = (fields: Partial<Schema>): void => void (result = { ...result, ...fields });
+  const change = (fields: Partial<Schema>): void => void (result = altered(result, fields));
   if (gainsObjectType(before, after)) change({ type: 'object', nullable: true });
   if (becomesQuantity(before, after)) change({ type: undefined, intOrString: true });
   if (losesUnusableKeys(before, after)) change({ listType: undefined, listMapKeys: undefined });

@@ -1,4 +1,4 @@
-import { ANYTHING, branches, mapValues, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
+import { altered, ANYTHING, branches, mapValues, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
 import { freshKey, schemasFor } from './instances.js';
 
 export type Pair<Item> = readonly [before: Item, after: Item];
@@ -41,12 +41,11 @@ export function focusOn(whole: Pair<Schema>, fromAbove: Pair<Schema[]> = [[], []
 
   const cutDown = (side: 0 | 1): Schema => {
     const isClosed = whole[side].additionalProperties === false;
-    return {
-      ...whole[side],
+    return altered(whole[side], {
       properties: isClosed ? undefined : new Map([...fields].map(([name, field]) => [name, field.cut[side]])),
       additionalProperties: isClosed ? false : rest?.cut[side],
       items: items?.cut[side],
-    };
+    });
   };
   const cut = [cutDown(0), cutDown(1)] as const;
   return {

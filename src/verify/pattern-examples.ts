@@ -1,3 +1,4 @@
+import { remembered } from '../../transforms/core/remembered.js';
 import { matches } from '../kubernetes/patterns.js';
 
 const TOKEN =
@@ -8,13 +9,15 @@ const CHARACTERS = Array.from(
 export const LONGEST_EXAMPLE = 100_000;
 
 /** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
-export function patternExamples(pattern: string): string[] {
+export const patternExamples = remembered((pattern): readonly string[] => {
   const tokens = pattern.match(TOKEN) ?? [];
   const attempts = [0, 1, 2, 3].flatMap((choice) =>
     [0, 1].map((extra) => generate([...tokens].reverse(), choice, extra)),
   );
   return [...new Set(attempts)].filter((text) => matches(pattern, text));
-}
+});
+
+const membersOf = remembered((token) => CHARACTERS.filter((candidate) => matches(`^${token}$`, candidate)));
 
 /** Consumes `tokens`, which are in reverse order, up to the end of the current group. */
 function generate(tokens: string[], choice: number, extra: number): string {
@@ -47,7 +50,7 @@ function repeats(quantifier: string, extra: number): number {
 function character(token: string, choice: number): string {
   if (/^([$^]|\\[AzbB])$/.test(token)) return '';
   if (token !== '.' && Array.from(token).length === 1) return token;
-  const members = CHARACTERS.filter((candidate) => matches(`^${token}$`, candidate));
+  const members = membersOf(token);
   return members[choice % members.length] ?? '';
 }
 

@@ -2,7 +2,7 @@ import isEqual from 'lodash/isEqual.js';
 import type { Details } from '../findings/finding.js';
 import { child, objectAt, toField, type Json, type JsonObject, type Path } from '../json.js';
 import type { Crd, Version } from '../kubernetes/crd.js';
-import { ANYTHING, schemaFor, typeOf, type Schema } from '../kubernetes/schema.js';
+import { altered, ANYTHING, schemaFor, typeOf, type Schema } from '../kubernetes/schema.js';
 import { submit, type Outcome } from '../kubernetes/submit.js';
 import { entriesOf, violations } from '../kubernetes/validate.js';
 import type { Budget } from './budget.js';
@@ -14,12 +14,7 @@ export interface Served {
   version: Version;
 }
 
-const OBJECT_NAME: Schema = {
-  ...ANYTHING,
-  type: 'string',
-  maxLength: 253,
-  pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$',
-};
+const OBJECT_NAME = altered(ANYTHING, { type: 'string', maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$' });
 
 export function isObjectName(value: Json): boolean {
   return violations(OBJECT_NAME, value).length === 0;

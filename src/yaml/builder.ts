@@ -172,6 +172,7 @@ function createNode(
     entries: NO_ENTRIES,
     target: undefined,
     holder: undefined,
+    index: undefined,
     isEntangled,
   };
 }

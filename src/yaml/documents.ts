@@ -21,7 +21,7 @@ export interface Position {
   column: number;
 }
 
-const MARKER = /(?<=^\uFEFF?|\n)(?:---|\.\.\.)(?:[ \t]*#.*|[ \t]*)\r?(?:\n\uFEFF?|$)/g;
+const MARKER = /(?:---|\.\.\.)(?<=(?:^\uFEFF?|\n)...)(?:[ \t]*#.*|[ \t]*)\r?(?:\n\uFEFF?|$)/g;
 const BETWEEN_JSON_VALUES = /(?<=\}\r?\n)(?=\{\s*")/g;
 const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#.*)?\r?\n|%.*\r?\n)*$/;
 

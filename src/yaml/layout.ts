@@ -38,7 +38,7 @@ export class Layout {
 
   /** Whether a block collection starts on the line of the dash that holds it. */
   isCompact(node: SyntaxNode): boolean {
-    return this.lineIndent(node.start).length < this.column(node.start);
+    return node.holder !== undefined && this.lineStart(node.start) < node.holder.labelEnd;
   }
 
   /** Where the lines of a block entry begin, with the comments above it. The document's heading belongs to no entry. */
@@ -48,6 +48,7 @@ export class Layout {
     if (previous) return this.end(previous);
     let at = this.lineStart(start);
     if (!owner.holder || this.isCompact(owner)) return at;
+    if (this.lineEnd(owner.holder.labelEnd) === at) return at;
     while (/^\s*(#|$)/.test(this.text.slice(this.lineStart(at - 1), at))) at = this.lineStart(at - 1);
     return at;
   }

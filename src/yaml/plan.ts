@@ -111,11 +111,12 @@ export class Planner {
 
   private mapSlots(items: Item[], node: SyntaxNode, value: JsonObject): Slot[] {
     const pending = new Set(items);
-    const byEntry = new Map(items.toReversed().map((item) => [item.entry, item]));
+    const inPlace: (Item | undefined)[] = [];
+    for (const item of items) if (item.entry?.owner === node) inPlace[item.entry.index] ??= item;
     const slots: Slot[] = [];
     const take = (item: Item): void => void (pending.delete(item) && slots.push(item));
     for (const entry of node.entries) {
-      const item = byEntry.get(entry);
+      const item = inPlace[entry.index];
       if (item) take(item);
       else if (entry.isMerge) slots.push(...this.mergeSlots(entry, value, pending));
       else if (

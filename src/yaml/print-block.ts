@@ -17,13 +17,21 @@ export function printBlock(
   let text = node && !node.isBlock ? commentLines(planner, planner.layout.innerComments(node), indent) : '';
   for (const slot of planner.slots(value, node, origin)) {
     if (!('key' in slot)) text += commentLines(planner, slot.comments, indent);
-    else text += printInOldLines(planner, slot, isList, indent) ?? printInNewLines(planner, slot, isList, indent);
+    else
+      text +=
+        printInOldLines(planner, slot, isList, indent, text === '') ?? printInNewLines(planner, slot, isList, indent);
   }
   return text;
 }
 
 /** Reuses the lines of the entry around whatever changed in it. Undefined where the value no longer fits them. */
-function printInOldLines(planner: Planner, item: Item, isList: boolean, indent: string): string | undefined {
+function printInOldLines(
+  planner: Planner,
+  item: Item,
+  isList: boolean,
+  indent: string,
+  isFirst: boolean,
+): string | undefined {
   const { layout } = planner;
   const { entry, value } = item;
   if (!entry?.owner.isBlock || (entry.owner.kind === 'list') !== isList) return undefined;
@@ -31,7 +39,10 @@ function printInOldLines(planner: Planner, item: Item, isList: boolean, indent: 
   const oldIndent = layout.indentOf(entry);
   const reuse = (from: number, to: number): string => reindent(layout.text.slice(from, to), oldIndent, indent);
   const reuseLines = (from: number, to: number): string => (from < to ? reuse(from - 1, to).slice(1) : '');
-  const lead = reuseLines(layout.leadStart(entry), layout.lineStart(entry.start));
+  const above = reuseLines(layout.leadStart(entry), layout.lineStart(entry.start));
+  // After a new neighbour that ends in a block scalar, a comment that is indented deeper would become its text.
+  const hasNewNeighbour = !isFirst && (entry.index === 0 || planner.relocated.has(entry));
+  const lead = hasNewNeighbour ? above.replaceAll(/^ +(?=#)/gm, (spaces) => spaces.slice(0, indent.length)) : above;
   const key = isList || entry.key === item.key ? reuse(entry.start, entry.keyEnd) : planner.keyText(item, false);
   const start = lead + indent + key;
   const end = layout.end(entry);

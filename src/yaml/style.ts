@@ -19,7 +19,7 @@ export interface Style {
 }
 
 /** The top of a document shows its style as well as all of it. */
-const SAMPLED_COLLECTIONS = 200;
+const SAMPLED_COLLECTIONS = 100;
 
 export function detectStyle(root: SyntaxNode, layout: Layout): Style {
   const { text } = layout;

@@ -16,6 +16,8 @@ export interface SyntaxNode {
   target: SyntaxNode | undefined;
   /** The entry whose value it is. */
   holder: Entry | undefined;
+  /** Filled in by `effectiveEntries`. */
+  index: Map<string | number, Entry> | undefined;
   /** Whether it holds an anchor, an alias or a duplicate key, so that its text cannot simply be reused. */
   isEntangled: boolean;
 }
@@ -43,12 +45,10 @@ export function mergedNodes(node: SyntaxNode): SyntaxNode[] {
   return node.kind === 'list' ? node.entries.map((entry) => entry.node).toReversed() : [node];
 }
 
-const indexes = new WeakMap<SyntaxNode, Map<string | number, Entry>>();
-
 /** The entry in force for each key. As in kubectl, the last one written wins, and `<<` counts where it stands. */
 export function effectiveEntries(node: SyntaxNode): Map<string | number, Entry> {
   const owner = resolved(node);
-  let index = indexes.get(owner);
+  let { index } = owner;
   if (!index) {
     index = new Map();
     for (const entry of owner.entries) {
@@ -57,7 +57,7 @@ export function effectiveEntries(node: SyntaxNode): Map<string | number, Entry> 
         for (const map of mergedNodes(entry.node))
           for (const [key, inner] of effectiveEntries(map)) index.set(key, inner);
     }
-    indexes.set(owner, index);
+    owner.index = index;
   }
   return index;
 }

@@ -36,9 +36,11 @@ export class Draft {
 
   private parentOf(path: Path): Container {
     let parent = (this.value = this.own(this.value, path[0]));
-    for (const [index, key] of path.slice(0, -1).entries()) {
-      const next = this.own(child(parent, key), path[index + 1]);
-      store(parent, key, next);
+    for (let index = 1; index < path.length; index++) {
+      const key = path[index - 1] ?? '';
+      const existing = child(parent, key);
+      const next = this.own(existing, path[index]);
+      if (next !== existing) store(parent, key, next);
       parent = next;
     }
     return parent;
@@ -47,10 +49,20 @@ export class Draft {
   private own(value: Json | undefined, nextKey: string | number | undefined): Container {
     const existing = Array.isArray(value) || isObject(value) ? value : typeof nextKey === 'number' ? [] : {};
     if (this.owned.has(existing)) return existing;
-    const copy = Array.isArray(existing) ? [...existing] : { ...existing };
+    const copy = Array.isArray(existing) ? [...existing] : copyOf(existing);
     this.owned.add(copy);
     return copy;
   }
+}
+
+/** A spread copy would have a shape of its own in Node 20, which slows all that reads it. */
+function copyOf(object: JsonObject): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    const value = object[key];
+    if (value !== undefined) put(copy, key, value);
+  }
+  return copy;
 }
 
 function store(parent: Container, key: string | number, value: Json): void {

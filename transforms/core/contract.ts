@@ -60,6 +60,18 @@ export function copy(from: Path, path: Path, reason: string): Edit {
   return { op: 'copy', from, path, reason };
 }
 
+/** The same edit, with its paths translated. */
+export function relocate(edit: Edit, translate: (path: Path) => Path): Edit {
+  const { reason } = edit;
+  if (edit.op === 'set') return set(translate(edit.path), edit.value, reason);
+  if (edit.op === 'remove') return remove(translate(edit.path), reason);
+  return { op: edit.op, from: translate(edit.from), path: translate(edit.path), reason };
+}
+
+export function isEdit(step: Step): step is Edit {
+  return step.op !== 'report';
+}
+
 export function report(path: Path, severity: Severity, code: string, message: string): Report {
   return { op: 'report', path, severity, code, message };
 }

@@ -41,22 +41,29 @@ export function schemaRoots(crd: JsonObject): SchemaNode[] {
 }
 
 // Most transforms change nothing in most CRDs, and the next one reuses their walk.
-const walked = new WeakMap<JsonObject, readonly SchemaNode[]>();
+const walked = new WeakMap<JsonObject, { all: readonly SchemaNode[]; fields: readonly SchemaNode[] }>();
 
-/** Every schema in the CRD, parents first. */
-export function schemaNodes(crd: JsonObject): readonly SchemaNode[] {
-  const nodes = walked.get(crd) ?? schemaRoots(crd).flatMap(nodesUnder);
-  walked.set(crd, nodes);
+function walk(crd: JsonObject): { all: readonly SchemaNode[]; fields: readonly SchemaNode[] } {
+  let nodes = walked.get(crd);
+  if (!nodes) {
+    const all = schemaRoots(crd).flatMap(nodesUnder);
+    walked.set(crd, (nodes = { all, fields: all.filter((node) => !node.inJunctor && !isInRootMetadata(node)) }));
+  }
   return nodes;
 }
 
-/** The schemas outside junctors, which alone decide types and pruning. */
-export function fieldNodes(crd: JsonObject): SchemaNode[] {
-  return schemaNodes(crd).filter((node) => !node.inJunctor && !isInRootMetadata(node));
+/** Every schema in the CRD, parents first. */
+export function schemaNodes(crd: JsonObject): readonly SchemaNode[] {
+  return walk(crd).all;
 }
 
-function isInRootMetadata({ field }: SchemaNode): boolean {
-  return field === '.metadata' || field.startsWith('.metadata.');
+/** The schemas outside junctors, which alone decide types and pruning. */
+export function fieldNodes(crd: JsonObject): readonly SchemaNode[] {
+  return walk(crd).fields;
+}
+
+function isInRootMetadata({ parent, name }: SchemaNode): boolean {
+  return parent !== undefined && (parent.parent ? isInRootMetadata(parent) : name === 'metadata');
 }
 
 function nodesUnder(root: SchemaNode): SchemaNode[] {
@@ -92,6 +99,7 @@ export function childNode(parent: SchemaNode, schema: JsonObject, keyword: strin
 /** The schemas directly under a node's junctors. */
 export function branchesOf(node: SchemaNode): SchemaNode[] {
   const { schema } = node;
+  if (!(schema.anyOf ?? schema.oneOf ?? schema.allOf ?? schema.not)) return [];
   const listed = LIST_JUNCTORS.flatMap((keyword) =>
     listAt(schema, keyword).map((branch, index) => childNode(node, objectAt(branch), keyword, index)),
   );

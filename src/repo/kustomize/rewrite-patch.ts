@@ -1,6 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { conversionWebhook } from '../../../transforms/conversion-webhook.js';
-import { copy, remove, set, type Step } from '../../../transforms/core/contract.js';
+import { copy, isEdit, relocate, remove, set, type Edit, type Step } from '../../../transforms/core/contract.js';
 import { runTransforms, type TransformResult } from '../../../transforms/core/run.js';
 import {
   fromPointer,
@@ -70,7 +70,7 @@ export function rewriteMerge(patch: JsonObject, state: State, aim: Aim | undefin
 /** Rewrites a JSON 6902 patch. A string says why it does not apply to the CRD. */
 export function rewriteOperations(operations: readonly Json[], start: State, aim: Aim | undefined): Rewritten | string {
   let { before, after } = start;
-  const replacements: Step[][] = [];
+  const replacements: Edit[][] = [];
   const counts: number[] = [];
   for (const [index, operation] of operations.entries()) {
     const pointer = stringAt(operation, 'path');
@@ -134,19 +134,13 @@ function editsOf(
   kept: JsonObject[],
   path: Path,
   crdSteps: readonly Step[],
-): Step[] {
+): Edit[] {
   // A whole spec is edited as the CRD would be, so that its blocks move with their comments.
   const inValue = (at: Path): Path => [index, 'value', ...at.slice(path.length)];
   const bodySteps =
-    path.length > 1 || kept.length !== 1
-      ? []
-      : crdSteps.filter((step) => startsWith(step.path, path) && step.op !== 'report');
+    path.length > 1 || kept.length !== 1 ? [] : crdSteps.filter(isEdit).filter((step) => startsWith(step.path, path));
   return [
-    ...bodySteps.map((step) =>
-      'from' in step
-        ? { ...step, path: inValue(step.path), from: inValue(step.from) }
-        : { ...step, path: inValue(step.path) },
-    ),
+    ...bodySteps.map((step) => relocate(step, inValue)),
     ...kept.flatMap((replacement, offset) =>
       Object.entries(replacement).flatMap(([key, value]) =>
         value === undefined || isEqual(value, operation[key]) ? [] : [set([index + offset, key], value, REASON)],
@@ -156,7 +150,7 @@ function editsOf(
 }
 
 /** Drops and multiplies the operations in the list, then makes the edits to each at its new index. */
-function arrange(replacements: Step[][], counts: number[]): Step[] {
+function arrange(replacements: Edit[][], counts: number[]): Step[] {
   const total = counts.reduce((sum, count) => sum + count, 0);
   const isReshaped = counts.some((count) => count !== 1);
   // The new list is built behind the old one, which is then removed.
@@ -169,13 +163,7 @@ function arrange(replacements: Step[][], counts: number[]): Step[] {
   let position = 0;
   for (const [index, edits] of replacements.entries()) {
     const shift = ([first, ...rest]: Path): Path => [Number(first) - index + position, ...rest];
-    steps.push(
-      ...edits.map((step) =>
-        'from' in step
-          ? { ...step, path: shift(step.path), from: shift(step.from) }
-          : { ...step, path: shift(step.path) },
-      ),
-    );
+    steps.push(...edits.map((edit) => relocate(edit, shift)));
     position += counts[index] ?? 0;
   }
   return steps;

@@ -4,7 +4,7 @@ import { applyAllowances } from '../../findings/finding.js';
 import { sortFindings } from '../../migrate.js';
 import type { Settings } from '../../options.js';
 import type { Member } from '../deliver.js';
-import { readText, type TextFile } from '../encoding.js';
+import { hashOf, readText, type TextFile } from '../encoding.js';
 import { runJob, withSamples, type Job } from '../job.js';
 import { findLeftovers } from '../leftovers.js';
 import type { ScannedFile } from '../scan.js';
@@ -127,7 +127,7 @@ export class Workspace {
         holdsCrd: false,
         text: text === source.text ? undefined : text,
         encoding: source.encoding,
-        hash: source.hash,
+        hash: hashOf(source.bytes),
       },
     ];
   }
