@@ -13,7 +13,7 @@ export const ignoredKeys: Transform = {
   run: (crd) => clean(crd, CRD_SHAPE, [], crd.apiVersion === 'apiextensions.k8s.io/v1'),
 };
 
-function* clean(value: Json | undefined, shape: Shape, path: Path, isV1: boolean): Iterable<Step> {
+function* clean(value: Json | undefined, shape: Shape, path: Path, isV1: boolean): Generator<Step, void> {
   if (shape === true) return;
   if (shape === 'schema') return yield* cleanSchema(objectAt(value), path, isV1, false);
   if (isListShape(shape)) {
@@ -34,7 +34,7 @@ function isListShape(shape: Shape): shape is readonly [Shape] {
 }
 
 /** `anyCase`: below `items` and `additionalProperties` the old server matched keywords in any letter case. */
-function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: boolean): Iterable<Step> {
+function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: boolean): Generator<Step, void> {
   for (const key of Object.keys(schema)) {
     const value = schema[key];
     if (isV1 && key === 'x-kubernetes-validations') continue;

@@ -11,7 +11,8 @@ const RESOURCE_LISTS = new Set(
 const LIMIT_RANGE_LISTS = new Set(['max', 'min', 'default']);
 const RESOURCE_NAMES = new Set(['cpu', 'memory', 'storage', 'ephemeral-storage']);
 const QUANTITY_FIELDS = new Set(['sizeLimit', 'divisor']);
-const QUANTITY_PATTERN = /\[KMGTPE\]i|\[eEinumkKMGTP\]/;
+/** The suffixes as controller-gen and apimachinery write them. A pattern that only resembles these is the field's own. */
+const QUANTITY_PATTERN = /\[KMGTPE\]i\)?\|\[numkMGTPE\]|\[eEinumkKMGTP\]/;
 const SUGGESTIVE_NAME = /^(cpu|memory|storage)$|^(cpu|memory|mem|storage|disk|volume)(Size|Limit|Request|Capacity)s?$/;
 
 /** A deliberate change: a `resource.Quantity` takes `2` as well as `"2"`, whatever old generators wrote. */

@@ -37,7 +37,7 @@ export function reportPruning(
   const byStorage = after[0] !== undefined;
   const holder = parent.schemas[0];
   const isUsed = site.schemas[0] ?? holder?.required?.includes(String(site.path.at(-1)));
-  const isFreeForm = holder !== undefined && !holder.properties;
+  const isFreeForm = holder !== undefined && parent.schemas.every((schema) => !schema?.properties);
   if (byStorage && !holder && !allowsType(storageSchema, 'object')) reportMismatch(place, probe, comparison);
   else if (comparison.prune && !isUsed && !isFreeForm) {
     comparison.reportOnce(

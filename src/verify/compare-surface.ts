@@ -106,7 +106,7 @@ function describeScale({ scale: before }: Version, { scale: after }: Version): s
   return `\`kubectl scale\` and autoscalers use other fields: in the scale subresource, ${changedFields(before, after)}`;
 }
 
-function* compareColumns(before: Column[], { at, columns: after }: Version): Iterable<Observation> {
+function* compareColumns(before: Column[], { at, columns: after }: Version): Generator<Observation, void, void> {
   const place = [...at, 'additionalPrinterColumns'];
   const shown = (columns: Column[]): string => columns.map(({ name }) => name).join(', ') || 'the default columns';
   if (shown(before) !== shown(after))

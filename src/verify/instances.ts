@@ -93,7 +93,7 @@ export class Instances {
     if (allows('object') && !looksLikeObject) yield* this.objects(schemas, chosen, new Map());
   }
 
-  private *lists(chosen: readonly Schema[], pinned: Pinned): Iterable<Json> {
+  private *lists(chosen: readonly Schema[], pinned: Pinned): Generator<Json, void> {
     const least = Math.min(MOST_ENTRIES, Math.max(pinned.size, ...chosen.map((schema) => schema.minItems ?? 0)));
     const keys = chosen.flatMap((schema) => schema.listMapKeys ?? []);
     const others = least > pinned.size ? this.several(schemasFor(chosen, 0), least + 1, keys) : [];
@@ -104,7 +104,7 @@ export class Instances {
     ].slice(0, least);
   }
 
-  private *objects(schemas: readonly Schema[], chosen: readonly Schema[], pinned: Pinned): Iterable<Json> {
+  private *objects(schemas: readonly Schema[], chosen: readonly Schema[], pinned: Pinned): Generator<Json, void> {
     const object: JsonObject = chosen.some((schema) => schema.embeddedResource)
       ? { apiVersion: 'v1', kind: 'Pod' }
       : {};
@@ -127,7 +127,10 @@ export class Instances {
 }
 
 /** The schemas with their `allOf` branches, and one branch of each `anyOf` and `oneOf`, in every combination. */
-function* chooseBranches(schemas: readonly Schema[], done: readonly Schema[] = []): Iterable<readonly Schema[]> {
+function* chooseBranches(
+  schemas: readonly Schema[],
+  done: readonly Schema[] = [],
+): Generator<readonly Schema[], void, void> {
   const index = schemas.findIndex(hasJunctors);
   const schema = schemas[index];
   if (!schema) return yield [...done, ...schemas];

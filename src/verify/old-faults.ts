@@ -66,7 +66,7 @@ function* checkPath(
   types: readonly string[] | undefined,
   at: Path,
   lead: string,
-): Iterable<Observation> {
+): Generator<Observation, void, void> {
   let schema = version.schema;
   const warn = (fault: string): Observation =>
     observe('path-suspect', at, `${lead} ${path} ${fault}`, { version: version.name, field: path });

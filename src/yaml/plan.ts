@@ -114,7 +114,9 @@ export class Planner {
     const inPlace: (Item | undefined)[] = [];
     for (const item of items) if (item.entry?.owner === node) inPlace[item.entry.index] ??= item;
     const slots: Slot[] = [];
-    const take = (item: Item): void => void (pending.delete(item) && slots.push(item));
+    const take = (item: Item): void => {
+      if (pending.delete(item)) slots.push(item);
+    };
     for (const entry of node.entries) {
       const item = inPlace[entry.index];
       if (item) take(item);

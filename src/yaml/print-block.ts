@@ -163,11 +163,7 @@ function writtenScalar(
 function afterDash(dash: string, inner: string, innerIndent: string): string {
   const comments = /^(?:[ \t]*(?:#.*)?\r?\n)*/.exec(inner)?.[0] ?? '';
   const dashIndent = /^ */.exec(dash)?.[0] ?? '';
-  return (
-    reindent(`\n${comments}`, innerIndent, dashIndent).slice(1) +
-    dash +
-    inner.slice(comments.length + innerIndent.length)
-  );
+  return comments.replaceAll(/^ +(?=#)/gm, dashIndent) + dash + inner.slice(comments.length + innerIndent.length);
 }
 
 function commentLines({ style }: Planner, comments: readonly string[], indent: string): string {

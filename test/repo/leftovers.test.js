@@ -67,7 +67,7 @@ test('mere mentions are not', async () => {
 });
 
 test('a chart with a template for each API version is left alone', async () => {
-  const guarded = (test, text) => `{{- if ${test} }}\n${text}{{- end }}\n`;
+  const guarded = (condition, text) => `{{- if ${condition} }}\n${text}{{- end }}\n`;
   const hasV1 = '(.Capabilities.APIVersions.Has "apiextensions.k8s.io/v1")';
   const left = await leftIn({
     'Chart.yaml': 'name: a\n',

@@ -1,0 +1,147 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { CODES } from '../src/findings/codes.ts';
+import { canBeAllowed } from '../src/findings/finding.ts';
+import { LIMITS } from '../src/limits.ts';
+import * as transforms from '../transforms/index.ts';
+import { fromYaml } from './support/crds.js';
+import { BIN, cli, committed, contents, copyOf, scratch } from './support/files.js';
+import { assert, suite } from './support/suite.js';
+
+const test = suite('the manual');
+
+const pages = {
+  'README.md': readFileSync('README.md', 'utf8'),
+  ...Object.fromEntries(Object.entries(contents('docs')).map(([name, text]) => [`docs/${name}`, text])),
+};
+const blocks = (page, language) =>
+  Array.from(pages[page].matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm')), ([, code]) => code);
+
+/** A git repository with the examples, in which the command and the library are installed. */
+function workplace() {
+  const cwd = scratch({ '.gitignore': 'node_modules\n', 'package.json': '{"type":"module"}' });
+  spawnSync('cp', ['-R', 'examples', cwd]);
+  mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
+  symlinkSync(resolve(), join(cwd, 'node_modules/crd-migrate'));
+  symlinkSync(BIN, join(cwd, 'node_modules/.bin/crd-migrate'));
+  committed(cwd);
+  const env = { ...process.env, PATH: `${cwd}/node_modules/.bin:${process.env.PATH}` };
+  return (command, input) => spawnSync('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env, input, encoding: 'utf8' });
+}
+
+for (const page of Object.keys(pages)) {
+  // In a console block, "$" starts a command, and the lines after it are its output, with "..." for any text.
+  for (const [index, session] of blocks(page, 'console').entries()) {
+    test(`${page}: session ${index + 1} prints what it shows`, () => {
+      const run = workplace();
+      for (const step of session.split(/^\$ /m).slice(1)) {
+        const [command, ...shown] = step.split('\n');
+        const { status, stdout } = run(command);
+        const pattern = shown
+          .join('\n')
+          .split('...')
+          .map((part) => part.replaceAll(/[^\w\s]/g, '\\$&'))
+          .join('[^]*');
+        if (pattern) assert.match(stdout, new RegExp(`^${pattern}$`), `${command}\n${stdout}`);
+        else assert.is(status, 0, stdout);
+      }
+    });
+  }
+  for (const [index, code] of blocks(page, 'js').entries()) {
+    test(`${page}: code ${index + 1} runs`, () => {
+      const { status, stdout } = workplace()('node --input-type=module', code);
+      assert.is(status, 0, stdout);
+      for (const [, printed] of code.matchAll(/console\.log.* \/\/ (.*)/g)) assert.match(stdout, printed);
+    });
+  }
+  test(`${page}: links lead somewhere`, () => {
+    const targets = Array.from(pages[page].matchAll(/\]\((?!https:|#)([^)#]+)/g), ([, target]) =>
+      join(dirname(page), target),
+    );
+    assert.equal(
+      targets.filter((target) => !existsSync(target)),
+      [],
+    );
+  });
+}
+
+test("the README's before and after is the real diff", () => {
+  const [shown] = blocks('README.md', 'diff');
+  const side = (dropped) =>
+    shown
+      .replaceAll(new RegExp(`^[${dropped}].*\n`, 'gm'), '')
+      .replaceAll(/^./gm, '')
+      .replaceAll(/^ +/gm, '');
+  const unindented = (text) => text.replaceAll(/^ +/gm, '');
+  assert.is(side('+'), unindented(readFileSync('examples/crontab/crd.yaml', 'utf8')));
+  assert.is(side('-'), unindented(cli(['examples/crontab/crd.yaml']).stdout));
+});
+
+test('the custom transform in the manual is the example', () => {
+  assert.ok(blocks('docs/library.md', 'js').includes(readFileSync('examples/custom-transform/team-label.js', 'utf8')));
+});
+
+test('the commands of the CI recipes pass on a migrated repository and fail on another', () => {
+  const [workflow, hooks] = blocks('docs/ci.md', 'yaml').flatMap(fromYaml);
+  const commands = [
+    ...workflow.jobs.crds.steps.flatMap((step) => step.run ?? []),
+    hooks.repos[0].hooks[0].entry,
+  ].filter((command) => command.includes('crd-migrate'));
+  const run = workplace();
+  const statuses = () =>
+    commands.map((command) => run(`GITHUB_STEP_SUMMARY=/dev/null BASE=HEAD; ${command.replace('npx ', '')}`).status);
+  assert.equal(statuses(), [1, 0, 1]);
+  run('crd-migrate --write .');
+  assert.equal(statuses(), [0, 0, 0]);
+});
+
+test('docs/findings.md is what explain says; UPDATE_FIXTURES=1 writes it', () => {
+  const sections = Object.entries(CODES).map(
+    ([code, { severity, why, fix }]) =>
+      `## ${code}\n\n**${severity}${canBeAllowed(code) ? '' : ', cannot be allowed'}.** ${why}\n\nWhat to do: ${fix}\n`,
+  );
+  const text = [pages['docs/findings.md'].split('\n## ')[0], ...sections].join('\n');
+  if (process.env.UPDATE_FIXTURES) writeFileSync('docs/findings.md', text);
+  assert.fixture(readFileSync('docs/findings.md', 'utf8'), text);
+  assert.match(cli(['explain', 'field-pruned']).stdout, CODES['field-pruned'].why);
+});
+
+test('each code that a transform reports is explained, at that severity', () => {
+  const reported = Array.from(
+    Object.values(contents('transforms'))
+      .join('')
+      .matchAll(/'(error|warning|note)',\s+'([\w-]+)'/g),
+  );
+  assert.ok(reported.length > 10);
+  for (const [, severity, code] of reported) assert.is(CODES[code]?.severity, severity, code);
+});
+
+test('each transform, export, flag and limit is documented', () => {
+  const listed = Array.from(pages['docs/transforms.md'].matchAll(/^\| `([\w-]+)`/gm), ([, name]) => name);
+  assert.equal(
+    listed,
+    transforms.defaultTransforms.map(({ name }) => name),
+  );
+  const helpers = Object.entries(transforms).filter(([, value]) => !transforms.defaultTransforms.includes(value));
+  for (const [name] of helpers) assert.match(pages['docs/library.md'], `\`${name}`);
+  for (const flag of (cli(['--help']).stdout + cli(['verify', '--help']).stdout).match(/--[a-z-]+/g))
+    assert.match(pages['docs/command.md'], flag);
+  for (const limit of Object.values(LIMITS))
+    assert.match(
+      pages['docs/promise.md'],
+      limit % 2 ** 20 === 0 ? `${limit / 2 ** 20} MiB` : limit.toLocaleString('en-US'),
+    );
+});
+
+test('all examples migrate, in each mode, and then stay', () => {
+  for (const mode of [[], ['--exact'], ['--prune']]) {
+    const cwd = copyOf('examples');
+    assert.equal(
+      [cli([...mode, '--write', '.'], { cwd }).status, cli([...mode, '--check', '.'], { cwd }).status],
+      [0, 0],
+    );
+  }
+});
+
+test.run();

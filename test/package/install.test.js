@@ -1,0 +1,98 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { beta, toYaml } from '../support/crds.js';
+import { committed, git, scratch } from '../support/files.js';
+import { assert, suite } from '../support/suite.js';
+
+const test = suite('the package, installed outside the checkout');
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
+const tool = (name) => resolve('node_modules/.bin', name);
+
+const TYPED = `import { migrate, migratePaths, type Finding } from 'crd-migrate';
+import { set, type Transform } from 'crd-migrate/transforms';
+const mine: Transform = { name: 'mine', run: () => [set(['metadata', 'labels', 'a'], 'b', 'why')] };
+const result = migrate('', { transforms: [mine] });
+export const text: string | Finding[] = result.status === 'blocked' ? result.findings : result.text;
+export const paths: string[] = (await migratePaths([])).files.map((file) => file.path);
+// @ts-expect-error: the options are typed
+migrate('', { exact: 'yes' });
+`;
+const BATCH =
+  "import { migratePaths } from 'crd-migrate'; console.log((await migratePaths(['many'])).files.filter((file) => file.status === 'migrated').length);";
+
+function checkInstall(source) {
+  const many = Array.from({ length: 20 }, (_, index) => [
+    `many/${index}.yaml`,
+    toYaml(beta({ description: `${index} ${'word '.repeat(40_000)}` })),
+  ]);
+  const project = scratch({
+    'package.json': '{"type":"module"}',
+    'typed.ts': TYPED,
+    'batch.js': BATCH,
+    ...Object.fromEntries(many),
+  });
+  cpSync('examples', join(project, 'examples'), { recursive: true });
+  run(project, 'npm', 'install', '--prefer-offline', source);
+  const command = (...args) => run(project, 'npx', '--no', '--', 'crd-migrate', ...args);
+  assert.match(
+    command('--transform', 'examples/custom-transform/team-label.js', 'examples/crontab/crd.yaml'),
+    'team: platform',
+  );
+  assert.match(run(project, 'node', 'examples/library/migrate.js'), /^migrated\n/);
+  // This much text starts worker threads, in the library and in the command.
+  assert.is(run(project, 'node', 'batch.js'), '20\n');
+  assert.match(command('--write', 'many'), '20 files migrated');
+  assert.is(
+    run(
+      project,
+      tool('tsc'),
+      '--noEmit',
+      '--strict',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2022',
+      '--lib',
+      'es2022,dom',
+      'typed.ts',
+    ),
+    '',
+  );
+}
+
+/** The files that a commit of the working tree would hold. */
+function freshClone() {
+  const clone = scratch();
+  const names = git('.', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const name of names.filter(existsSync)) cpSync(name, join(clone, name));
+  return committed(clone);
+}
+
+test('from npm pack, which publint and attw accept', () => {
+  const folder = scratch();
+  const tarball = join(folder, run('.', 'npm', 'pack', '--silent', '--pack-destination', folder).trim());
+  run('.', tool('publint'), '--strict', tarball);
+  run('.', tool('attw'), '--profile', 'esm-only', tarball);
+  checkInstall(tarball);
+});
+
+test('from a git URL', () => {
+  checkInstall(`git+${pathToFileURL(freshClone()).href}`);
+});
+
+test("the README's install gives a global command", () => {
+  const [, install] = /```sh\n(npm ci[^`]*)```/.exec(readFileSync('README.md', 'utf8'));
+  const [clone, prefix] = [freshClone(), scratch()];
+  writeFileSync(join(clone, '.npmrc'), 'prefer-offline=true\n');
+  execFileSync('sh', ['-ec', install], {
+    cwd: clone,
+    env: { ...process.env, npm_config_prefix: prefix },
+    stdio: 'pipe',
+  });
+  assert.match(run('.', join(prefix, 'bin/crd-migrate'), 'examples/crontab/crd.yaml'), 'apiextensions.k8s.io/v1\n');
+});
+
+test.run();
