@@ -24,6 +24,15 @@ export const deadRules: Transform = {
       const pattern = stringAt(node.schema, 'pattern');
       const hasDeadType = isDeadType(type);
       const hasDeadPattern = pattern !== '' && !compiles(pattern);
+      if (hasDeadType && /\{\{|\$[({]/.test(type)) {
+        yield report(
+          [...node.path, 'type'],
+          'error',
+          'template-blocked',
+          'a template fills in this type, which the migration has to read',
+        );
+        continue;
+      }
       if (mode === 'exact' && (hasDeadType || hasDeadPattern)) {
         const [keyword, fault] = hasDeadType
           ? ['type', `"${type}" is no type`]

@@ -2,8 +2,8 @@ import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Transform } from '../../transforms/core/contract.js';
-import { type Finding } from '../findings/finding.js';
-import { migrateText, toResult, type MigrateResult } from '../migrate.js';
+import { finding, type Finding } from '../findings/finding.js';
+import { migrateText, toResult } from '../migrate.js';
 import { UsageError, type Settings } from '../options.js';
 import { causeOf, checkFileSize, describeReadError, readText, type TextFile } from '../repo/encoding.js';
 import { migratePaths, toPathsSettings, type MigratePathsOptions } from '../repo/migrate-paths.js';
@@ -85,10 +85,13 @@ async function migrateOne(path: string, isStream: boolean, flags: MigrateFlags, 
   const source = isStream ? await readStream(path) : readText(path);
   const hints = { isTemplate: !isStream && chartOf(resolve(path)) !== undefined };
   const original = 'text' in source ? source.text : '';
-  const migrated: MigrateResult =
-    'text' in source
-      ? toResult(original, migrateText(original, settings, hints))
-      : { status: 'blocked', findings: [source] };
+  const outcome =
+    'text' in source ? migrateText(original, settings, hints) : { text: '', findings: [source], crds: [] };
+  const isEmpty = outcome.crds.length === 0 && outcome.findings.length === 0;
+  const migrated = toResult(
+    original,
+    isEmpty ? { text: original, findings: [finding('no-crd', 'there is no CRD in this input')] } : outcome,
+  );
   const diff =
     flags.diff && migrated.status === 'migrated'
       ? (await import('../repo/patch-text.js')).patchText(path, original, migrated.text)

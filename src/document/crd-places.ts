@@ -1,4 +1,4 @@
-import { isObject, listAt, objectAt, stringAt, type Json, type JsonObject, type Path } from '../json.js';
+import { isObject, listAt, objectAt, stringAt, valueAt, type Json, type JsonObject, type Path } from '../json.js';
 import { CRD_KIND, V1, V1BETA1 } from '../kubernetes/crd.js';
 
 /** A CRD somewhere in a document. */
@@ -19,7 +19,11 @@ export function findCrds(value: Json | undefined, at: Path = []): CrdPlace[] {
   if (!isObject(value)) return [];
   const { apiVersion, kind } = value;
   const isCrdApi = apiVersion === V1 || apiVersion === V1BETA1;
-  if (kind === CRD_KIND) return isCrdApi ? [{ crd: value, toDocument: (path) => [...at, ...path] }] : [];
+  // With a slip in its apiVersion a CRD must not pass for some other object.
+  if (kind === CRD_KIND)
+    return isCrdApi || valueAt(value, ['spec', 'names'])
+      ? [{ crd: value, toDocument: (path) => [...at, ...path] }]
+      : [];
   if (kind === 'Template') return findCrds(value.objects, [...at, 'objects']);
   if (kind === `${CRD_KIND}List` && isCrdApi)
     return listAt(value, 'items').map((item, index) => listItem(objectAt(item), apiVersion, at, index));

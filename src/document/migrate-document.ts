@@ -4,7 +4,7 @@ import { TransformError } from '../../transforms/core/run.js';
 import { observe, type Observation } from '../findings/finding.js';
 import { stringAt, toField, type Json, type JsonObject, type Path } from '../json.js';
 import { admit, decodeOriginal, isHalfMigrated } from '../kubernetes/admission.js';
-import { V1, type Decoded } from '../kubernetes/crd.js';
+import { V1, V1BETA1, type Decoded } from '../kubernetes/crd.js';
 import { InputError } from '../limits.js';
 import type { Settings } from '../options.js';
 import { describeProblem } from '../verify/verify-crd.js';
@@ -95,6 +95,10 @@ export function describeFailure(error: unknown): Observation {
 /** Decides whether a CRD is to be transformed, and what there is to say of it either way. */
 function triage(place: CrdPlace, settings: Settings): { task?: Task; found: Observation[] } {
   const { crd } = place;
+  if (crd.apiVersion !== V1 && crd.apiVersion !== V1BETA1) {
+    const message = `apiVersion must be ${V1BETA1} or ${V1}, not ${JSON.stringify(crd.apiVersion ?? null)}`;
+    return { found: awaitsValue(crd, ['apiVersion']) ? [] : [observe('invalid-crd', ['apiVersion'], message)] };
+  }
   if (isPatch(crd)) {
     const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a folder that holds the patch, its kustomization and the CRD`;
     return { found: crd.apiVersion === V1 ? [] : [observe('patch-blocked', ['apiVersion'], message)] };

@@ -49,6 +49,11 @@ export const CODES = {
     why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. It is a warning on a v1 CRD that was left alone.',
     fix: 'Change the field that the message names, and run again.',
   },
+  'no-crd': {
+    severity: 'note',
+    why: 'The one file that was to be printed holds no CustomResourceDefinition, so it is printed as it is.',
+    fix: 'Check that it is the file you meant, and that the command that made it did not fail.',
+  },
   'crd-missing': {
     severity: 'error',
     why: 'A CRD of the first side has no CRD of the same name on the second. Deleting a CRD from a cluster deletes all its objects.',

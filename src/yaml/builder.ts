@@ -28,6 +28,7 @@ interface Frame {
 }
 
 const NO_ENTRIES: Entry[] = [];
+const PROPERTIES = /(?:[ \t]*[&!][^\s,\]}]*)*/y;
 const PROPERTIES_AND_TRIVIA = /(?:\s+|#.*|[&!]\S*)*/y;
 
 /** Turns a parser's tokens into a tree, with the values that kubectl would read and the places of the indicators. */
@@ -48,7 +49,8 @@ export class TreeBuilder {
     this.beginNode();
     const { text, style, tag } = token;
     const value = tag ? resolveTagged(text, tag) : style === 'plain' ? resolvePlain(text) : text;
-    const start = style === 'block' ? this.skipProperties() : token.start < 0 ? this.cursor : token.start;
+    const start =
+      style === 'block' ? this.skip(PROPERTIES_AND_TRIVIA) : token.start < 0 ? this.skip(PROPERTIES) : token.start;
     if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
     const node = createNode('scalar', value, start, style === 'block', token);
     node.end = this.cursor = Math.max(start, token.end);
@@ -141,10 +143,10 @@ export class TreeBuilder {
     }
   }
 
-  private skipProperties(): number {
-    PROPERTIES_AND_TRIVIA.lastIndex = this.cursor;
-    PROPERTIES_AND_TRIVIA.test(this.text);
-    return PROPERTIES_AND_TRIVIA.lastIndex;
+  private skip(pattern: RegExp): number {
+    pattern.lastIndex = this.cursor;
+    pattern.test(this.text);
+    return pattern.lastIndex;
   }
 }
 

@@ -54,8 +54,16 @@ export function readDocument(file: string, span: Span, revive?: Reviver): Source
     return root && root.value !== null ? { ...span, text, root } : undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.message, span.start + Math.min(error.offset, stretch.trimEnd().length), error.code);
+    const offset = Math.min(error.offset, stretch.trimEnd().length);
+    throw new InputError(error.message + pastingHint(stretch, offset), span.start + offset, error.code);
   }
+}
+
+/** Names what a copy from a web page leaves behind, which the parser's message does not. */
+function pastingHint(text: string, offset: number): string {
+  const near = text.slice(Math.max(0, offset - 200), offset + 200);
+  if (/^```/m.test(near)) return '; there is a Markdown fence (```) here';
+  return near.includes('\u00A0') ? '; there is a no-break space (U+00A0) here or just above' : '';
 }
 
 export function readDocuments(file: string): SourceDocument[] {

@@ -1,4 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
+import sortBy from 'lodash/sortBy.js';
 import { child, isObject, type Json, type JsonObject } from '../json.js';
 import { Layout } from './layout.js';
 import { relocations, type Origin } from './origins.js';
@@ -100,7 +101,7 @@ export class Planner {
     });
     if (Array.isArray(value)) return this.listSlots(items, node);
     if (node) return this.mapSlots(items, node, value);
-    return this.style.hasSortedKeys ? items.toSorted((a, b) => (a.key < b.key ? -1 : 1)) : items;
+    return this.style.hasSortedKeys ? items.toSorted((a, b) => (a.key < b.key ? -1 : 1)) : inSourceOrder(items);
   }
 
   private listSlots(items: Item[], node: SyntaxNode | undefined): Slot[] {
@@ -137,7 +138,7 @@ export class Planner {
         if (heir) take(heir);
       }
     }
-    for (const item of pending) slots.splice(this.insertionPoint(item, slots, node), 0, item);
+    for (const item of inSourceOrder([...pending])) slots.splice(this.insertionPoint(item, slots, node), 0, item);
     return slots;
   }
 
@@ -184,6 +185,11 @@ export class Planner {
     );
     return index < 0 ? slots.length : index;
   }
+}
+
+/** Blocks that moved keep their order, which keeps the diff small. */
+function inSourceOrder(items: readonly Item[]): Item[] {
+  return sortBy(items, ({ value, entry }) => (isCollection(value) ? (entry?.start ?? Infinity) : -1));
 }
 
 function asWritten(entry: Entry): Item {

@@ -65,11 +65,7 @@ function printInOldLines(
       ? printFlow(planner, item, node, indent, false)
       : planner.scalarText(value, node, false);
     return (
-      start +
-      reuse(entry.keyEnd, node.start) +
-      (node.start === entry.labelEnd ? ' ' : '') +
-      inline +
-      reuse(node.end, end)
+      start + reuse(entry.keyEnd, node.start) + (node.start === node.end ? ' ' : '') + inline + reuse(node.end, end)
     );
   }
   const innerIndent = indent + layout.indentOf(first).slice(oldIndent.length);

@@ -27,6 +27,11 @@ test('a file or standard input goes to standard output, and findings aside', () 
   }
 });
 
+test('input with no CRD passes through, with a note', () => {
+  const { status, stdout, stderr } = cli(['-'], { input: 'a: 1\n' });
+  assert.equal([status, stdout, stderr], [0, 'a: 1\n', '- note no-crd there is no CRD in this input\n']);
+});
+
 test('an error leaves standard output empty', () => {
   const { status, stdout, stderr } = cli(['-'], { input: `${crd}---\n${invalid}` });
   assert.equal([status, stdout], [1, '']);

@@ -79,6 +79,7 @@ test('a bad CRD gives findings, never an exception', () => {
     [],
     {},
     { ...crd, spec: 1 },
+    { ...crd, apiVersion: 'apiextensions.k8s.io/v1beta' },
     { ...crd, metadata: null },
     cyclic,
     ...schemas.map((schema) => beta(schema)),

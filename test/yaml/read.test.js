@@ -48,6 +48,8 @@ for (const [text, line, cause] of [
   ['a: 1\n[b]: 2\n', 2, /key must be/],
   ['a: 1\n--- {b: 2}\n', 2, /only a comment/],
   ['a: 1\rb: 2\r', 1, /carriage return/],
+  ['```yaml\na: 1\n```\n', 1, /Markdown fence/],
+  ['a: 1\nb:\u00A02\nc: 3\n', 3, /no-break space/],
   ['a: {<<: 1}\n', 1, /<< takes/],
   ['a: "{{ .x }}"\nb: [\n', 2, /end|flow/i],
 ]) {
