@@ -70,7 +70,7 @@ export function migrateText(original: string, settings: Settings, hints?: FileHi
     text: original,
     findings: [...file.findings],
     crds: [],
-    crdLines: file.findings.map(({ line }) => line ?? 0),
+    crdLines: [],
   };
   const replacements: [SourceDocument, string][] = [];
   for (const document of file.documents) {
@@ -93,7 +93,8 @@ export function migrateText(original: string, settings: Settings, hints?: FileHi
   if (typeof restored === 'number') {
     const message =
       'the migration would remove a field that holds a template action; write its value out and run again';
-    outcome.findings.push(finding('template-blocked', message, file.position(restored)));
+    // Any other finding took the masked action for a real value.
+    outcome.findings = [...file.findings, finding('template-blocked', message, file.position(restored))];
   }
   return {
     ...outcome,

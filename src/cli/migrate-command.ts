@@ -8,6 +8,7 @@ import { UsageError, type Settings } from '../options.js';
 import { causeOf, checkFileSize, describeReadError, readText, type TextFile } from '../repo/encoding.js';
 import { migratePaths, toPathsSettings, type MigratePathsOptions } from '../repo/migrate-paths.js';
 import { chartOf } from '../repo/scan.js';
+import { oneLine } from './escape.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
 import { progressLine, showPatch } from './terminal.js';
 
@@ -77,6 +78,8 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
     action,
     diff ? showPatch(result.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined,
   );
+  if (outDir !== undefined && flags.format === 'text' && !diff)
+    process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
   return exitCodeOf(result, action);
 }
 

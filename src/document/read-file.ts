@@ -3,7 +3,7 @@ import { isObject, objectAt, type Json } from '../json.js';
 import { betaFields, CRD_KIND, V1BETA1 } from '../kubernetes/crd.js';
 import { InputError, LIMITS, overLimit } from '../limits.js';
 import { isPlaceholder, looksTemplated, mask, reviveMasked, type Masked } from '../template/mask.js';
-import { choosesApiVersion, findObstacle } from '../template/structure.js';
+import { choosesApiVersion, findObstacle, splitTemplate } from '../template/structure.js';
 import type { Reviver } from '../yaml/builder.js';
 import {
   positionFinder,
@@ -17,8 +17,8 @@ import {
 /** What the place of a file in its repository says about it. */
 export interface FileHints {
   isTemplate?: boolean;
-  /** Whether another template of the same chart has a v1 CRD. */
-  chartHasV1?: boolean;
+  /** The plurals of the v1 CRDs in the templates of the same chart. */
+  v1InChart?: readonly string[];
   /** Helm 3 installs what is under `crds/`, whatever its hooks. */
   isInCrdsFolder?: boolean;
 }
@@ -93,10 +93,16 @@ function readTemplate(original: string, hints: FileHints): ReadFile {
     position,
     restore: (edited) => masked.unmask(edited),
   };
-  for (const span of splitDocuments(masked.text)) {
+  for (const span of splitTemplate(masked)) {
     const read = readTemplateDocument(masked, span, hints);
     if (read && 'root' in read) file.documents.push(read);
-    else if (read) file.findings.push(finding(read.code, read.message, position(read.offset)));
+    else if (read)
+      file.findings.push(
+        finding(read.code, read.message, {
+          ...position(read.offset),
+          ...(read.severity && { severity: read.severity }),
+        }),
+      );
   }
   return file;
 }
@@ -105,12 +111,13 @@ interface LeftOut {
   code: 'template-blocked' | 'template-skipped' | 'limit-exceeded';
   offset: number;
   message: string;
+  severity?: 'warning';
 }
 
 function readTemplateDocument(
   masked: Masked,
   span: Span,
-  { chartHasV1 = false }: FileHints,
+  { v1InChart = [] }: FileHints,
 ): SourceDocument | LeftOut | undefined {
   const text = masked.text.slice(span.start, span.end);
   if (!/\bkind["']?:\s*["']?CustomResourceDefinition|customResourceDefinitions:/.test(text)) return undefined;
@@ -120,7 +127,25 @@ function readTemplateDocument(
     offset: span.start + Math.max(beta, 0),
     message: 'left alone, since the template chooses its API version',
   };
-  if (beta >= 0 && choosesApiVersion(masked, span.start + beta, chartHasV1)) return skipped;
+  if (beta >= 0 && choosesApiVersion(masked, span, span.start + beta, v1InChart)) {
+    const [head = '', spec = ''] = text.split(/^spec:/m);
+    const onlyTheHeadAdapts =
+      /v1(?!beta)/.test(
+        head
+          .replaceAll(V1BETA1, '')
+          .match(/apiVersion.*/g)
+          ?.join() ?? '',
+      ) &&
+      /^ {2}(version|validation):/m.test(spec) &&
+      !/^#tpl.*\n +\S/m.test(spec);
+    return onlyTheHeadAdapts
+      ? {
+          ...skipped,
+          severity: 'warning',
+          message: `${skipped.message}, but its spec has v1beta1 fields either way, which a current server refuses`,
+        }
+      : skipped;
+  }
   // A template that says v1 and cannot be read may well be right.
   const blocked = (offset: number, message: string): LeftOut | undefined =>
     beta < 0 ? undefined : { code: 'template-blocked', offset, message };

@@ -17,7 +17,7 @@ export const CODES = {
     severity: 'error',
     isFinal: true,
     why: 'The file cannot be opened or decoded, or is not YAML or JSON that kubectl reads.',
-    fix: 'Mend the line that the message names, or leave the file out with `--exclude`.',
+    fix: 'Correct the path or the line that the message names, or leave the file out with `--exclude`.',
   },
   'limit-exceeded': {
     severity: 'error',
@@ -287,7 +287,7 @@ export const CODES = {
   },
   'template-skipped': {
     severity: 'note',
-    why: 'The template already chooses between both API versions, so it was left alone.',
+    why: 'The template already chooses between both API versions, so it was left alone. It is a warning where only the apiVersion line changes.',
     fix: 'Render both forms and compare them with `crd-migrate verify`.',
   },
   'helm-crd-install-hook': {
@@ -300,6 +300,11 @@ export const CODES = {
     isFinal: true,
     why: 'A kustomize patch for a v1beta1 CRD could not be tied to its CRD or rewritten. Left as it is, it fails the build or is silently skipped.',
     fix: 'Run on a folder that holds both the patch and the CRD, or rewrite the patch by hand.',
+  },
+  'patch-not-verified': {
+    severity: 'warning',
+    why: '`verify --against` compares CRD files as they are written. A change to a kustomize patch can change the built CRD unseen.',
+    fix: 'Run `kustomize build` on both revisions, and give the two outputs to `crd-migrate verify`.',
   },
   'unit-blocked': {
     severity: 'error',

@@ -23,7 +23,6 @@ const SKIPPED_FOLDERS = new Set(['.git', 'node_modules', 'vendor']);
 /** Every file under the paths once, in a fixed order. `exclude` has the syntax of `.gitignore`. */
 export function findFiles(paths: readonly string[], exclude: readonly string[] = [], skipFolder?: string): FoundFile[] {
   const found = new Map<string, FoundFile>();
-  const patterns = ignore({ ignorecase: false }).add(exclude.map((pattern) => pattern.replace(/^\.\//, '/')));
   const add = (path: string, isExplicit: boolean, error?: unknown): void => {
     const real = error || !statSync(path).isFile() ? resolve(path) : realpathSync.native(path);
     if (!found.has(real)) found.set(real, { path, real, isExplicit, error });
@@ -48,7 +47,7 @@ export function findFiles(paths: readonly string[], exclude: readonly string[] =
   };
 
   for (const path of paths) {
-    const excluded = exclude.length > 0 ? [resolve(), resolve(path)].map((base) => ({ base, patterns })) : [];
+    const excluded = exclude.length > 0 ? [resolve(), resolve(path)].map((base) => excludeRules(base, exclude)) : [];
     try {
       if (statSync(path).isDirectory())
         walk(
@@ -62,6 +61,14 @@ export function findFiles(paths: readonly string[], exclude: readonly string[] =
     }
   }
   return [...found.values()];
+}
+
+/** A shell completes a path to `./a` or to an absolute one, and both mean that very place. */
+function excludeRules(base: string, exclude: readonly string[]): Rules {
+  const anchored = exclude.map((pattern) =>
+    pattern.startsWith(base + sep) ? pattern.slice(base.length) : pattern.replace(/^\.\//, '/'),
+  );
+  return { base, patterns: ignore({ ignorecase: false }).add(anchored) };
 }
 
 /** As in git, the deepest file that speaks of a path decides. */

@@ -32,7 +32,9 @@ export function runJob(job: Job, settings: Settings): FileOutcome & { crds: CrdC
   if (!('text' in source)) return { findings: [source], holdsCrd: false, crds: [] };
   const migrated = job.mayHoldCrd ? migrateText(source.text, withSamples(settings, job), job.hints) : undefined;
   const isUnread = migrated?.findings.some(({ code }) => code === 'unreadable' || code === 'limit-exceeded');
-  const leftovers = isUnread ? [] : findLeftovers(job.path, source.text, job.isManifest, migrated?.crdLines);
+  const isTemplateLeft = migrated?.findings.some(({ code }) => code.startsWith('template-'));
+  const found = isUnread ? [] : findLeftovers(job.path, source.text, job.isManifest, migrated?.crdLines);
+  const leftovers = found.filter(({ code }) => !(isTemplateLeft && code === 'embedded-crd'));
   const own = (migrated?.findings ?? []).filter(
     ({ code }) => !(code === 'helm-crd-install-hook' && job.hints.isInCrdsFolder),
   );

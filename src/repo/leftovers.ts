@@ -10,9 +10,9 @@ const MANIFEST_HEAD = /api_?version\W{1,8}apiextensions\.k8s\.io\/v1beta1/gi;
 const MERE_MENTION = /^[^\n]*?(\n[^\n]*?){0,3}?(fieldsType|fieldsV1|blockOwnerDeletion|\buid\b)/;
 const CRD_IN_CODE = /\b\w*(?:v1beta1|V1beta1|V1Beta1)\.?CustomResourceDefinition[{(]/g;
 const API_CALL =
-  /apis\/apiextensions\.k8s\.io\/v1beta1|apis\/apiextensions\/v1beta1["']|\bApiextensionsV1beta1(?:Api)?\(/g;
+  /apis\/apiextensions\.k8s\.io\/v1beta1|apis\/apiextensions\/v1beta1["']|\bApiextensionsV1beta1(?:Api)?\(|\bapiextensions(?:\(\))?\.v1beta1\b|(?:customresourcedefinitions?|crds?)\.v1beta1\.apiextensions/g;
 const GENERATOR_SETTING =
-  /crdVersions=\{?v1beta1\b|trivialVersions=true|\bCRD_OPTIONS\s*[?:+]?=(?!.*crdVersions=v1(?!\w)).*preserveUnknownFields|--crd-version[= ]v1beta1|\bcrdVersion:\s*v1beta1/g;
+  /crdVersions=[{"]?(?:v1[,;])?v1beta1\b|trivialVersions=true|\bCRD_OPTIONS\s*[?:+]?=(?!.*crdVersions=v1(?!\w)).*preserveUnknownFields|--crd-version[= ]v1beta1|\bcrdVersion:\s*v1beta1/g;
 
 /** Group, kinds and replacement, for what else Kubernetes 1.22 removed. */
 const REMOVED_APIS: readonly (readonly [group: string, kinds: string, replacement?: string])[] = [
@@ -74,7 +74,7 @@ export function findLeftovers(
     ...(isProse || /^change(log|s)/i.test(basename(path)) ? [] : hits(GENERATOR_SETTING)).map((offset) =>
       finding(
         'generator-setting',
-        'this setting generates v1beta1 CRDs over the migrated ones; use crd:crdVersions=v1, without trivialVersions and preserveUnknownFields',
+        'this setting generates v1beta1 CRDs over the migrated ones; ask for v1, which for controller-gen is crd:crdVersions=v1 without trivialVersions and preserveUnknownFields',
         position(offset),
       ),
     ),

@@ -83,7 +83,8 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
         result.status !== 'unchanged' ||
         result.findings.length > 0 ||
         explicit.has(result.path);
-      if (isWorthListing) results.set(result.path, result);
+      const isUnborn = result.status === 'blocked' && !results.has(result.path);
+      if (isWorthListing && !isUnborn) results.set(result.path, result);
     }
   };
 

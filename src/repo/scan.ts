@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { FileHints } from '../document/read-file.js';
 import type { Finding } from '../findings/finding.js';
-import { mentionsV1 } from '../template/structure.js';
+import { v1Plurals } from '../template/structure.js';
 import { decode, describeReadError, hashOf, readBytes } from './encoding.js';
 import { ancestors, type FoundFile } from './find-files.js';
 
@@ -32,16 +32,17 @@ const STALE_OPERATION =
   /path["']?: *["']?\/spec\/(validation|conversion\/(webhookClientConfig|conversionReviewVersions)|subresources|additionalPrinterColumns)/;
 
 export function scanFiles(files: readonly FoundFile[]): ScannedFile[] {
-  const chartsWithV1 = new Set<string | undefined>();
+  const v1ByChart = new Map<string | undefined, string[]>();
   const scanned = files.map((file) => {
     const chart = chartOf(file.real);
     const [facts, text] = scan(file, chart !== undefined);
-    if (chart !== undefined && facts.mayHoldCrd && mentionsV1(text)) chartsWithV1.add(chart);
+    if (chart !== undefined && facts.mayHoldCrd)
+      v1ByChart.set(chart, [...(v1ByChart.get(chart) ?? []), ...v1Plurals(text).map(detached)]);
     return { chart, facts };
   });
   return scanned.map(({ chart, facts }) => ({
     ...facts,
-    hints: { ...facts.hints, chartHasV1: chartsWithV1.has(chart) },
+    hints: { ...facts.hints, v1InChart: v1ByChart.get(chart) },
   }));
 }
 
@@ -85,7 +86,7 @@ function scan(file: FoundFile, inTemplates: boolean): [ScannedFile, string] {
   const mayHoldCrd =
     isManifest &&
     (file.isExplicit ||
-      (crdCount > 0 && text.includes('apiextensions.k8s.io/')) ||
+      (crdCount > 0 && /apiextensions\.k8s\.io\/|apiVersion\W+\{\{/.test(text)) ||
       text.includes('customResourceDefinitions:'));
   const groups = (pattern: RegExp): string[] => [
     ...new Set(Array.from(text.matchAll(pattern), (match) => detached(match[1] ?? ''))),

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import { applyAllowances, hasErrors, type Finding } from '../findings/finding.js';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { applyAllowances, finding, hasErrors, type Finding } from '../findings/finding.js';
 import { LIMITS } from '../limits.js';
 import { sortFindings } from '../migrate.js';
 import { UsageError, type Settings } from '../options.js';
@@ -74,6 +74,11 @@ export function verifyAgainst(
     ].map((name) => join(top, name)),
   );
 
+  const unknown = paths.find(
+    (path) => !existsSync(path) && ![...changed].some((name) => (name + sep).startsWith(resolve(path) + sep)),
+  );
+  if (unknown !== undefined) throw new UsageError(`${unknown} is neither in the working tree nor in ${revision}`);
+
   const present = findFiles(paths.filter(existsSync), exclude).filter(({ real }) => changed.has(real));
   const isLeftOut = (real: string): boolean =>
     existsSync(real)
@@ -97,10 +102,22 @@ export function verifyAgainst(
         },
       ];
     });
-  const after = scanFiles(present.map((file) => ({ ...file, isExplicit: false })))
-    .filter(isCrdFile)
-    .map((file) => onDisk(file, file.real));
-  return { version: 1, files: compare(before, after, settings, false).files };
+  const scanned = scanFiles(present.map((file) => ({ ...file, isExplicit: false })));
+  const { files } = compare(
+    before,
+    scanned.filter(isCrdFile).map((file) => onDisk(file, file.real)),
+    settings,
+    false,
+  );
+  const patches = scanned.filter((file) => isCrdPatch(file) && !files.some(({ path }) => path === file.path));
+  const notice = finding(
+    'patch-not-verified',
+    'this kustomize patch for a CRD changed, and patches are not applied here; verify the output of kustomize build',
+  );
+  return {
+    version: 1,
+    files: [...files, ...patches.map(({ path }): FileResult => ({ path, status: 'unchanged', findings: [notice] }))],
+  };
 }
 
 function git(folder: string, args: string[], failure: string): Buffer {
@@ -123,6 +140,14 @@ function crdFiles(paths: readonly string[], exclude: readonly string[]): Scanned
 
 function isCrdFile({ mayHoldCrd, error }: ScannedFile): boolean {
   return mayHoldCrd || error !== undefined;
+}
+
+function isCrdPatch({ path, isManifest, mayBePatch }: ScannedFile): boolean {
+  const source = isManifest ? readText(path) : undefined;
+  return (
+    mayBePatch ||
+    (source !== undefined && 'text' in source && /path\W+\/spec\/(versions|conversion|scope|names)\b/.test(source.text))
+  );
 }
 
 function onDisk({ path, hints, error }: ScannedFile, key: string): Side {

@@ -1,9 +1,9 @@
 import { isObject, stringAt, valueAt, type JsonObject } from '../json.js';
 import { APPROVAL } from '../kubernetes/admission.js';
-import type { SourceDocument, Span } from '../yaml/documents.js';
+import { splitDocuments, type SourceDocument, type Span } from '../yaml/documents.js';
 import { entryAt, type Entry, type SyntaxNode } from '../yaml/tree.js';
 import { findCrds } from '../document/crd-places.js';
-import type { Action, Masked } from './mask.js';
+import { isPlaceholder, type Action, type Masked } from './mask.js';
 
 /** Why a template cannot be edited, with the offset in the masked text. */
 export interface Obstacle {
@@ -16,11 +16,21 @@ interface Block extends Span {
   heads: Action[];
 }
 
-const V1_LINE = /apiVersion["']?:.*apiextensions\.k8s\.io\/v1(?!beta)/;
-const ASKS_THE_CLUSTER = /apiextensions\.k8s\.io|KubeVersion|semverCompare|kube(rnetes)?_?version/i;
+const V1 = /apiextensions\.k8s\.io\/v1(?!beta)/;
 
-export function mentionsV1(text: string): boolean {
-  return V1_LINE.test(text);
+/** A templated plural could be any, so all of those count as one. */
+function pluralsIn(text: string): string[] {
+  return Array.from(text.matchAll(/\bplural["']?: *["']?([\w-]*)/g), ([, name = '']) =>
+    isPlaceholder(name) ? '' : name,
+  );
+}
+
+/** The plurals of the CRDs that a template can render as v1. */
+export function v1Plurals(text: string): string[] {
+  const documents = splitDocuments(text).map(({ start, end }) => text.slice(start, end));
+  return documents
+    .filter((document) => document.match(/apiVersion["']?:.*/g)?.some((line) => V1.test(line)))
+    .flatMap(pluralsIn);
 }
 
 function blocksAround({ actions, text }: Masked, offset: number): Block[] {
@@ -40,27 +50,48 @@ function blocksAround({ actions, text }: Masked, offset: number): Block[] {
 }
 
 /** Whether the v1beta1 at `offset` is one side of a choice, whose other side is here or in another template of the chart. */
-export function choosesApiVersion(masked: Masked, offset: number, chartHasV1: boolean): boolean {
+export function choosesApiVersion(masked: Masked, span: Span, offset: number, v1InChart: readonly string[]): boolean {
+  const twins = [...v1InChart, ...v1Plurals(masked.text)];
+  const hasTwin = pluralsIn(masked.text.slice(span.start, span.end)).some((plural) => twins.includes(plural));
   return blocksAround(masked, offset).some(({ start, end, heads }) => {
-    const asksTheCluster = heads.some(({ text }) => ASKS_THE_CLUSTER.test(text));
     const branches = masked.text.slice(masked.text.lastIndexOf('\n', start) + 1, end);
-    return (
-      (heads.length > 1 && /apiextensions\.k8s\.io\/v1(?!beta)/.test(branches)) ||
-      (asksTheCluster && (chartHasV1 || mentionsV1(masked.text)))
-    );
+    return hasTwin || (heads.length > 1 && V1.test(branches));
+  });
+}
+
+/** A guard around `offset` that holds on old clusters only. */
+function oldClusterGuard(masked: Masked, offset: number): Action | undefined {
+  const deciding = blocksAround(masked, offset).flatMap(
+    ({ heads }) => heads.findLast((head) => head.offset < offset) ?? [],
+  );
+  return deciding.find(({ text }) =>
+    /apiextensions\.k8s\.io\/v1beta1|\bnot\b.*apiextensions\.k8s\.io\/v1|semverCompare\s+"</.test(text),
+  );
+}
+
+/** Also splits where a template starts another document with no marker: at a `define`, or in the next branch. */
+export function splitTemplate({ text, actions }: Masked): Span[] {
+  return splitDocuments(text).flatMap(({ start, end }) => {
+    const cuts = [start];
+    for (const { offset, role, text: action } of actions) {
+      if (offset <= start || offset >= end || text[offset - 1] !== '\n' || role === 'output' || role === 'silent')
+        continue;
+      const startsObject =
+        /^.*\r?\n(apiVersion|kind):/.test(text.slice(offset, offset + 200)) &&
+        /^spec:/m.test(text.slice(cuts.at(-1), offset));
+      if (/^\W*define\b/.test(action) || startsObject) cuts.push(offset);
+    }
+    return cuts.map((cut, index) => ({ start: cut, end: cuts[index + 1] ?? end }));
   });
 }
 
 /** The first action that keeps the CRDs of a document from being edited safely. */
 export function findObstacle(masked: Masked, document: SourceDocument): Obstacle | undefined {
-  const guard = blocksAround(masked, document.start + document.root.start)
-    .flatMap(({ heads }) => heads)
-    .find(({ text }) => text.includes('apiextensions.k8s.io/v1beta1'));
+  const guard = oldClusterGuard(masked, document.start + document.root.start);
   if (guard)
     return {
       offset: guard.offset,
-      message:
-        'this guard asks for the v1beta1 API, so a current cluster would silently get no CRD; change or remove it',
+      message: 'this guard holds on old clusters only, so a current one would silently get no CRD; change or remove it',
     };
 
   const actions = masked.actions.filter(

@@ -1,13 +1,13 @@
 import { observe, type Observation } from '../findings/finding.js';
 import { toField, type JsonObject, type Path } from '../json.js';
 import { admit, decodeOriginal } from '../kubernetes/admission.js';
-import type { Decoded } from '../kubernetes/crd.js';
+import { V1BETA1, type Decoded } from '../kubernetes/crd.js';
 import type { Problem } from '../kubernetes/problems.js';
 import { Budget } from './budget.js';
 import { compareSchemas } from './compare-schemas.js';
 import { compareSurface } from './compare-surface.js';
 import { findOldFaults } from './old-faults.js';
-import { replaySamples, type Sample } from './samples.js';
+import { replaySamples, samplesOf, type Sample } from './samples.js';
 
 export interface CompareOptions {
   exact: boolean;
@@ -31,6 +31,8 @@ export function verifyCrd(
   options: CompareOptions,
   original: Decoded = decodeOriginal(beforeJson),
 ): Observation[] {
+  if (afterJson.apiVersion === V1BETA1)
+    return [observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1')];
   const before = original.crd;
   const { crd: after, problems } = admit(afterJson);
   const refusals = problems.map((problem) => describeProblem(problem));
@@ -43,6 +45,7 @@ export function verifyCrd(
   }
   if (!after) return refusals;
 
+  const checked = `samples checked: ${samplesOf(beforeJson, options.samples).length}`;
   const budget = new Budget();
   const differences = before.versions.flatMap((was) => {
     const is = after.versions.find(({ name }) => name === was.name);
@@ -61,7 +64,9 @@ export function verifyCrd(
     ...refusals,
     ...compareSurface(before, after),
     ...replaySamples(before, after, options.samples),
-    ...differences,
+    ...differences.map((item) =>
+      item.code === 'pruning-enabled' ? { ...item, message: `${item.message}; ${checked}` } : item,
+    ),
     ...findOldFaults(after),
   ];
 }

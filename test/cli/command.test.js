@@ -178,6 +178,9 @@ test('verify --against passes a migration and a move, and fails a dropped subres
     'templates/worker-crd.yaml blocked status-subresource-changed',
     'b.yaml verified',
   ]);
+  assert.match(cli(['verify', '--against', 'HEAD', 'typo'], { cwd }).stderr, 'neither in the working tree');
+  writeFileSync(join(cwd, 'ops.yaml'), '- {op: remove, path: /spec/versions/0/subresources}\n');
+  assert.match(cli(['verify', '--against', 'HEAD'], { cwd }).stdout, 'ops.yaml warning patch-not-verified');
   assert.match(cli(['verify', '--against=--output=x'], { cwd }).stderr, 'no revision');
 });
 

@@ -109,6 +109,17 @@ test('a CRD and its patches are written together or not at all', async () => {
   assert.equal(contents(folder), contents('examples/kustomize'));
 });
 
+test('a target that asks for v1beta1 and may mean other objects too is blocked', async () => {
+  const files = project({
+    patches: [
+      { target: { version: 'v1beta1' }, patch: toYaml([{ op: 'add', path: '/metadata/labels', value: { a: 'b' } }]) },
+    ],
+  });
+  const { errors, after } = await written(files);
+  assert.equal(errors, ['crd.yaml unit-blocked', 'kustomization.yaml patch-blocked']);
+  assert.equal(after, files);
+});
+
 test('a patch that makes the CRD invalid blocks it', async () => {
   const { errors } = await written(
     project({ patchesStrategicMerge: ['a.yaml'] }, { 'a.yaml': mergePatch({ conversion: { strategy: 'Webhook' } }) }),

@@ -77,4 +77,17 @@ test('a chart with a template for each API version is left alone', async () => {
   assert.equal(left, ['templates/old.yaml:2 note template-skipped']);
 });
 
+test('a template that no current cluster would get as v1 is blocked', async () => {
+  const left = await leftIn({
+    'Chart.yaml': 'name: a\n',
+    'templates/guard.yaml': `{{- if semverCompare "<1.22-0" .Capabilities.KubeVersion.Version }}\n${crd}{{- end }}\n`,
+    'templates/helper.yaml': crd.replace(API, '{{ include "api" . }}'),
+    'templates/unrelated.yaml': toYaml(current(XP)).replaceAll('widgets', 'gadgets'),
+  });
+  assert.equal(left, [
+    'templates/guard.yaml:1 error template-blocked',
+    'templates/helper.yaml:1 error template-blocked',
+  ]);
+});
+
 test.run();

@@ -74,6 +74,27 @@ export const KUSTOMIZE_CASES = {
     patchesStrategicMerge: [mergePatch({ conversion: webhook })],
     patches: [{ target, patch: toYaml([{ op: 'add', path: `${FIELDS}/size/minimum`, value: 1 }]) }],
   }),
+  'a target by name and version only': project(
+    { patches: [{ target: { version: 'v1beta1', name: NAME }, path: 'ops.yaml' }] },
+    { 'ops.yaml': toYaml([{ op: 'replace', path: '/spec/scope', value: 'Cluster' }]) },
+  ),
+  'a target by regular expressions, and any name in the patch': project(
+    { patches: [{ target: { kind: target.kind, version: 'v1beta.*', name: 'wid.*' }, path: 'any.yaml' }] },
+    { 'any.yaml': mergePatch({ preserveUnknownFields: false }, { name: 'any' }) },
+  ),
+  'a var': project(
+    {
+      commonAnnotations: { served: '$(VERSION)' },
+      vars: [
+        {
+          name: 'VERSION',
+          objref: { apiVersion: 'apiextensions.k8s.io/v1beta1', kind: target.kind, name: NAME },
+          fieldref: { fieldpath: 'spec.version' },
+        },
+      ],
+    },
+    { 'crd.yaml': toYaml(beta(root)) },
+  ),
   'a component': project(
     { components: ['part'] },
     {

@@ -1,11 +1,12 @@
-import { RE2JS } from 're2js';
+import { set } from '../../../transforms/core/contract.js';
 import { transformCrd } from '../../document/convert.js';
 import { nameOf } from '../../document/crd-places.js';
 import { observe } from '../../findings/finding.js';
 import { fromPointer, isObject, listAt, objectAt, stringAt, type Json, type JsonObject } from '../../json.js';
 import { betaFields, CRD_KIND, V1BETA1 } from '../../kubernetes/crd.js';
 import type { EditableDocument } from './editable.js';
-import { selectsCrds } from './references.js';
+import type { PatchEntry } from './kustomization.js';
+import { fits, selectsCrds, selectsOnlyBeta } from './references.js';
 import { rewriteMerge, rewriteOperations, type Aim } from './rewrite-patch.js';
 import { isStalePath, PER_VERSION_KEYS } from './v1-paths.js';
 import type { Target } from './workspace.js';
@@ -29,7 +30,7 @@ export function mayPatchCrds(patch: Json, selector: JsonObject | undefined): boo
 /** Whether the patch works on v1beta1 only. */
 export function isStale(patch: Json, selector: JsonObject | undefined): boolean {
   const isForCrds = selectsCrds(selector ?? patch);
-  if (isForCrds && selector?.version === 'v1beta1') return true;
+  if (isForCrds && selectsOnlyBeta(selector)) return true;
   if (isObject(patch)) return patch.apiVersion === V1BETA1 || (isForCrds && betaFields(patch).length > 0);
   return (
     (isForCrds || !selector) && listAt(patch).some((operation) => isStalePath(fromPointer(stringAt(operation, 'path'))))
@@ -37,7 +38,7 @@ export function isStale(patch: Json, selector: JsonObject | undefined): boolean 
 }
 
 export function selects(patch: Json, selector: JsonObject | undefined, { name, state }: Target): boolean {
-  if (!selector) return nameOf(patch) === name;
+  if (!selector) return [name, nameOf(state.before)].includes(nameOf(patch));
   // Labels that a kustomization adds are not known here, so only one that the CRD has can rule it out.
   const agrees = (key: string, map: string): boolean =>
     stringAt(selector, key)
@@ -52,19 +53,10 @@ export function selects(patch: Json, selector: JsonObject | undefined, { name, s
   );
   return (
     hasVersion &&
-    fits(selector.name, name) &&
+    [name, nameOf(state.before)].some((known) => fits(selector.name, known)) &&
     agrees('labelSelector', 'labels') &&
     agrees('annotationSelector', 'annotations')
   );
-}
-
-/** A selector's fields are anchored regular expressions. */
-function fits(pattern: Json | undefined, text: string): boolean {
-  try {
-    return !pattern || pattern === text || RE2JS.matches(stringAt(pattern), text);
-  } catch {
-    return false;
-  }
 }
 
 /**
@@ -86,6 +78,15 @@ export function applyPatch(patch: EditableDocument, target: Target, isListed: bo
     observe('patch-blocked', [], `cannot rewrite this patch for ${target.name}: ${cause}`, { crd: target.name }),
   ]);
   return target;
+}
+
+/** A target that asks for v1beta1 without saying that it means CRDs would silently miss this one now. */
+export function retarget({ document, at, target: selector }: PatchEntry, { name }: Target): void {
+  if (!selectsOnlyBeta(selector) || selectsCrds(selector)) return;
+  const path = [...at, 'target', 'version'];
+  const message = `this target would miss ${name} in v1, and may select other objects too; give the CRDs an entry with "kind: ${CRD_KIND}"`;
+  if (selector?.name === name) document.edit([set(path, 'v1', 'the CRD is v1 now')]);
+  else document.report([observe('patch-blocked', path, message, { crd: name })]);
 }
 
 export function reportUntied(patch: EditableDocument, name: string): void {

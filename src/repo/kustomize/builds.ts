@@ -9,12 +9,12 @@ import { describeFailure } from '../../document/migrate-document.js';
 import { observe } from '../../findings/finding.js';
 import { objectAt, stringAt } from '../../json.js';
 import type { ScannedFile } from '../scan.js';
-import { aimFor, applyPatch, isStale, mayPatchCrds, reportUntied, selects } from './apply-patch.js';
+import { aimFor, applyPatch, isStale, mayPatchCrds, reportUntied, retarget, selects } from './apply-patch.js';
 import { Editable, type EditableDocument } from './editable.js';
 import { addOperations, removeEntries, type Applied } from './extra-patch.js';
 import { applyOperation } from './json-patch.js';
 import type { Kustomization, PatchEntry } from './kustomization.js';
-import { selectsCrds, staleReferences } from './references.js';
+import { selectsCrds, selectsOnlyBeta, staleReferences } from './references.js';
 import { shortfall } from './rewrite-patch.js';
 import type { Target, Workspace } from './workspace.js';
 
@@ -105,7 +105,7 @@ export class Builds {
     const editable = this.patchText(entry);
     const file = 'file' in source ? source.file : listedIn;
     if (!editable || !file) {
-      if (selectsCrds(selector) && selector?.version === 'v1beta1') {
+      if (selectsCrds(selector) && selectsOnlyBeta(selector)) {
         document.report([
           observe('patch-blocked', entry.at, 'this patch for a v1beta1 CRD is not among the files of this run'),
         ]);
@@ -133,6 +133,7 @@ export class Builds {
       }
       for (const target of selected.filter(({ isMigrated }) => stale || isMigrated)) {
         this.workspace.tie(file, listedIn, target.file);
+        if (target.isMigrated) retarget(entry, target);
         const patched = applyPatch(patch, target, true);
         if (objectAt(patch.value).$patch === 'delete') targets.delete(target.name);
         else targets.set(target.name, patched);

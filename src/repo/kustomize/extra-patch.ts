@@ -57,7 +57,7 @@ export function addOperations(
     const text =
       heading + stringify(operations, { version: '1.1', lineWidth: 0, indentSeq: false, aliasDuplicateObjects: false });
     workspace.create(host, text.replaceAll('\n', lineEndOf(document.owner.text)));
-    const message = `${name} has the ${operations.length} further operations that the patches for ${target.name} need in v1; review and commit it`;
+    const message = `in v1 the patches for ${target.name} need further operations (${operations.length}), which go into the new file ${name}`;
     document.report([observe('patch-added', at, message, { crd: target.name })]);
   }
   const list = applied.some(({ entry }) => entry.at[0] === 'patchesJson6902') ? 'patchesJson6902' : 'patches';

@@ -4,7 +4,7 @@ import { ancestors } from '../find-files.js';
 
 const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const STALE =
-  /apiextensions\.k8s\.io\/v1beta1|webhookClientConfig|\/spec\/validation|apiextensions\.k8s\.io\s+(\w+: \S+\s+){0,2}version: v1beta1/;
+  /apiextensions\.k8s\.io\/v1beta1|webhookClientConfig|\/spec\/validation|version\W+v1beta1[^]{0,200}CustomResourceDefinition|CustomResourceDefinition[^]{0,200}version\W+v1beta1/;
 
 /**
  * Finds, for a CRD file, a kustomization above it that lists it and has v1beta1 patches, but is not part of the run.

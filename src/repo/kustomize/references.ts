@@ -1,3 +1,4 @@
+import { RE2JS } from 're2js';
 import { set, type Edit } from '../../../transforms/core/contract.js';
 import { isObject, objectAt, stringAt, type Json, type Path } from '../../json.js';
 import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/crd.js';
@@ -5,17 +6,31 @@ import { toV1Paths } from './v1-paths.js';
 
 const REASON = 'the CRD is v1 now';
 
+/** A selector's fields are anchored regular expressions. */
+export function fits(pattern: Json | undefined, text: string): boolean {
+  try {
+    return !pattern || pattern === text || RE2JS.matches(stringAt(pattern), text);
+  } catch {
+    return false;
+  }
+}
+
+export function selectsOnlyBeta(selector: Json | undefined): boolean {
+  const { version } = objectAt(selector);
+  return fits(version, 'v1beta1') && !fits(version, 'v1');
+}
+
 export function selectsCrds(selector: Json | undefined): boolean {
   const { kind, group } = objectAt(selector);
   return kind === CRD_KIND || group === 'apiextensions.k8s.io';
 }
 
 /** Edits for the selectors, field specs, vars and replacements of a kustomization or a configuration. */
-export function* staleReferences(value: Json | undefined, at: Path = []): Iterable<Edit> {
+export function* staleReferences(value: Json | undefined, at: Path = [], isCrdVar = false): Iterable<Edit> {
   if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* staleReferences(item, [...at, index]);
   if (!isObject(value)) return;
-  const isForCrds = selectsCrds(value) || selectsCrds(value.select);
-  if (isForCrds && value.version === 'v1beta1') yield set([...at, 'version'], 'v1', REASON);
+  const isForCrds = isCrdVar || selectsCrds(value) || selectsCrds(value.select);
+  if (isForCrds && selectsOnlyBeta(value)) yield set([...at, 'version'], 'v1', REASON);
   if (isForCrds && value.apiVersion === V1BETA1) yield set([...at, 'apiVersion'], V1, REASON);
 
   function* fieldPath(path: Path, text: string, separator: string, everyVersion: string[]): Iterable<Edit> {
@@ -29,6 +44,6 @@ export function* staleReferences(value: Json | undefined, at: Path = []): Iterab
     else if (/^fieldpath$/i.test(key)) yield* fieldPath([...at, key], stringAt(item), '.', ['0']);
     else if (key === 'fieldPaths' && Array.isArray(item)) {
       for (const [index, text] of item.entries()) yield* fieldPath([...at, key, index], stringAt(text), '.', ['*']);
-    } else yield* staleReferences(item, [...at, key]);
+    } else yield* staleReferences(item, [...at, key], selectsCrds(value.objref));
   }
 }

@@ -47,7 +47,7 @@ export function shortfall({ before, after }: State, aim: Aim): JsonObject[] {
  * or columns are taken out and left to `shortfall`, unless the patch has the list anyway or `keepsAll` asks for it.
  */
 export function rewriteMerge(patch: JsonObject, state: State, aim: Aim | undefined, keepsAll: boolean): Rewritten {
-  const before = { ...applyMerge(state.before, patch), apiVersion: state.before.apiVersion };
+  const before = { ...mergeInto(state.before, patch), apiVersion: state.before.apiVersion };
   const spec = objectAt(patch, 'spec');
   const reviewVersions = ['spec', 'conversion', 'webhook', 'conversionReviewVersions'];
   const keepsOwnVersions = valueAt(state.after, reviewVersions) !== undefined;
@@ -64,7 +64,12 @@ export function rewriteMerge(patch: JsonObject, state: State, aim: Aim | undefin
   }
   const rewritten = runTransforms(patch, [{ name: 'patch', run: () => steps }]).crd;
   if (perVersion.length > 0 && isEqual(rewritten.spec, {})) steps.push(remove(['spec'], 'it is empty'));
-  return { steps, state: { before, after: applyMerge(state.after, rewritten) } };
+  return { steps, state: { before, after: mergeInto(state.after, rewritten) } };
+}
+
+/** A patch with a target may give any name, and the CRD keeps its own. */
+function mergeInto(crd: JsonObject, patch: JsonObject): JsonObject {
+  return applyMerge(applyMerge(crd, patch), { metadata: { name: stringAt(crd, 'metadata', 'name') } });
 }
 
 /** Rewrites a JSON 6902 patch. A string says why it does not apply to the CRD. */
