@@ -4,15 +4,18 @@ import type { Json } from './json.js';
 export const LIMITS = {
   fileBytes: 32 * 1024 * 1024,
   depth: 200,
-  /** Line ends and YAML indicators in one document, which bound its values before it is parsed. */
+  documents: 20_000,
+  /** Line ends and YAML indicators in one file, which bound its values before it is parsed. */
   marks: 1_000_000,
   /** Values in one document, with aliases expanded and the schema copied to each version. */
   values: 1_000_000,
   /** Values that aliases add to one document. */
   aliasedValues: 100_000,
   versions: 100,
+  /** Schemas inside the junctors of one field. */
+  junctorSchemas: 2000,
   /** Schema evaluations that the verifier spends on one CRD. */
-  evaluations: 3_000_000,
+  evaluations: 1_000_000,
 };
 
 /** Input that cannot be read. `offset` points into the text that was being read. */
@@ -28,6 +31,19 @@ export class InputError extends Error {
 
 export function overLimit(what: string, limit: number, offset = 0): InputError {
   return new InputError(`${what}: the limit is ${limit.toLocaleString('en-US')}`, offset, 'limit-exceeded');
+}
+
+/** Refuses a text that would take too long, or too much memory, to parse. */
+export function checkText(text: string): void {
+  if (text.length > LIMITS.fileBytes) throw overLimit('too many characters', LIMITS.fileBytes);
+  checkCount(text, /\n---|\n\.\.\.|\}\r?\n\{/g, LIMITS.documents, 'too many documents in one file');
+  checkCount(text, /[\n,[{]|[-:?] /g, LIMITS.marks, 'too many lines and items in one file');
+}
+
+function checkCount(text: string, pattern: RegExp, limit: number, what: string): void {
+  for (let count = 0; text.length > limit && pattern.test(text); count++) {
+    if (count === limit) throw overLimit(what, limit, pattern.lastIndex);
+  }
 }
 
 /** A long string weighs as much as the values that would fill its room. */

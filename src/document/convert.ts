@@ -9,6 +9,7 @@ import { decodeOriginal } from '../kubernetes/admission.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import type { Settings } from '../options.js';
 import { isPlaceholder } from '../template/mask.js';
+import { checkJunctors } from '../verify/budget.js';
 import { samplesOf } from '../verify/samples.js';
 import { verifyCrd } from '../verify/verify-crd.js';
 import type { CrdPlace } from './crd-places.js';
@@ -18,6 +19,7 @@ import type { Edited } from './edited.js';
 export function transformCrd(crd: JsonObject, settings: Settings, original?: Decoded): TransformResult {
   const versions = listAt(crd, 'spec', 'versions').length;
   if (versions > LIMITS.versions) throw overLimit('too many versions', LIMITS.versions);
+  if (original?.crd) checkJunctors(original.crd);
   if (versions > 1) checkSize(objectAt(crd, 'spec').validation, versions);
   const transforms: Transform[] = [...defaultTransforms, ...settings.transforms].filter(
     ({ name }) => !settings.skip.includes(name),

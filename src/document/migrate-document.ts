@@ -89,6 +89,8 @@ export function describeFailure(error: unknown): Observation {
   if (error instanceof InputError) return observe(error.code, [], error.message);
   if (error instanceof TransformError) return observe('transform-failed', [], error.message);
   if (error instanceof PrintError) return observe('print-failed', [], error.message);
+  if (error instanceof RangeError)
+    return observe('limit-exceeded', [], `too large or too deep to process: ${error.message}`);
   throw error;
 }
 

@@ -1,7 +1,7 @@
 import { finding, type Finding } from '../findings/finding.js';
 import { isObject, objectAt, type Json } from '../json.js';
 import { betaFields, CRD_KIND, V1BETA1 } from '../kubernetes/crd.js';
-import { InputError, LIMITS, overLimit } from '../limits.js';
+import { checkText, InputError } from '../limits.js';
 import { isPlaceholder, looksTemplated, mask, reviveMasked, type Masked } from '../template/mask.js';
 import { choosesApiVersion, findObstacle, splitTemplate } from '../template/structure.js';
 import type { Reviver } from '../yaml/builder.js';
@@ -52,7 +52,11 @@ export function readFile(text: string, hints: FileHints = {}): ReadFile {
     documents: [],
     findings: [finding(error.code, error.message, position(error.offset))],
   });
-  if (text.length > LIMITS.fileBytes) return fail(overLimit('too many characters', LIMITS.fileBytes));
+  try {
+    checkText(text);
+  } catch (error) {
+    return fail(error as InputError);
+  }
   if (hints.isTemplate && looksTemplated(text)) return readTemplate(text, hints);
   for (const span of splitDocuments(text)) {
     try {

@@ -7,7 +7,7 @@ export type Outcome = { stored: Json; violations?: undefined } | { stored?: unde
 
 /** The storage version, where its schema sees objects written through `version` as they are. */
 export function storageBehind(crd: Crd, version: Version): Version | undefined {
-  return crd.conversion.strategy === 'Webhook'
+  return crd.conversion.strategy === 'Webhook' || !version.served
     ? undefined
     : crd.versions.find((other) => other.storage && other !== version);
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { finding } from '../findings/finding.js';
@@ -59,9 +60,13 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
   const deliver = deliverer(paths, options);
   const find = (): FoundFile[] => findFiles(paths, options.exclude, options.outDir && resolve(options.outDir));
   let found = find();
-  const journals = found.filter(({ path }) => path.endsWith(JOURNAL));
-  if (journals.length > 0) {
-    const unfinished = journals.flatMap(({ path }) => recover(path, options.write === true));
+  const journals = new Set(
+    found
+      .map(({ real, isExplicit }) => (isExplicit ? real + JOURNAL : real))
+      .filter((path) => path.endsWith(JOURNAL) && existsSync(path)),
+  );
+  if (journals.size > 0) {
+    const unfinished = [...journals].flatMap((path) => recover(path, options.write === true));
     if (unfinished.length > 0) return { version: 1, files: unfinished };
     found = find();
   }

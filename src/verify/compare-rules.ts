@@ -20,10 +20,10 @@ export function compareRules(site: Site, comparison: Comparison, nullIsDropped: 
   )
     return undefined;
 
-  const focus = focusOn(pair);
+  const focus = focusOn(pair, comparison.budget);
   const differences = new Map<string, Json[]>();
   for (const value of candidates(site, focus, comparison)) {
-    comparison.budget.spend(focus.judges.length);
+    comparison.budget.spendOn(focus.judges);
     const [was, is] = focus.cut.map((schema) => accepts(schema, value));
     if (was === is || (value === null && nullIsDropped)) continue;
     const [violation] = violations(focus.cut[was ? 1 : 0], value);

@@ -32,8 +32,14 @@ export function compareSchemas(
   const observations: Observation[] = [];
   const witnesses = new Witnesses(sides, budget);
   const report = (code: Code, site: Site, message: string, probe?: Probe, details: Details = {}): void => {
-    const shown = probe && witnesses.find(probe.path ?? site.path, probe.values, (outcomes) => probe.shows(outcomes));
-    const suffix = probe && !shown ? ' (no witness could be built)' : '';
+    // A version that is not served still counts: objects that were stored in it are read through its schema.
+    const isServed = before.served && after.served;
+    const shown =
+      probe && isServed
+        ? witnesses.find(probe.path ?? site.path, probe.values, (outcomes) => probe.shows(outcomes))
+        : undefined;
+    const suffix =
+      probe && !shown ? ` (no witness could be built${isServed ? '' : `, since ${after.name} is not served`})` : '';
     observations.push(
       observe(code, site.at, message + suffix, { version: after.name, field: site.field || '.', ...shown, ...details }),
     );

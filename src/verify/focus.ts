@@ -1,4 +1,5 @@
 import { altered, ANYTHING, branches, mapValues, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
+import type { Budget } from './budget.js';
 import { freshKey, schemasFor } from './instances.js';
 
 export type Pair<Item> = readonly [before: Item, after: Item];
@@ -22,19 +23,20 @@ export interface Focus {
   items: Focus | undefined;
 }
 
-export function focusOn(whole: Pair<Schema>, fromAbove: Pair<Schema[]> = [[], []]): Focus {
+export function focusOn(whole: Pair<Schema>, budget: Budget, fromAbove: Pair<Schema[]> = [[], []]): Focus {
   const innerOf = (side: 0 | 1): Schema[] => [...fromAbove[side], ...branches(whole[side])].flatMap(withBranches);
   const [innerBefore, innerAfter] = [innerOf(0), innerOf(1)];
   const inner = [...innerBefore, ...innerAfter];
   const below = (key: string | number): Focus =>
-    focusOn(
-      [schemaFor(whole[0], key) ?? ANYTHING, schemaFor(whole[1], key) ?? ANYTHING],
-      [schemasFor(innerBefore, key), schemasFor(innerAfter, key)],
-    );
+    focusOn([schemaFor(whole[0], key) ?? ANYTHING, schemaFor(whole[1], key) ?? ANYTHING], budget, [
+      schemasFor(innerBefore, key),
+      schemasFor(innerAfter, key),
+    ]);
   const speaksOfRest = inner.some((schema) => mapValues(schema) !== undefined);
   const names = (speaksOfRest ? [...whole, ...inner] : inner).flatMap((schema) => [
     ...(schema.properties?.keys() ?? []),
   ]);
+  budget.spend((1 + names.length) * inner.length);
   const fields = new Map([...new Set(names)].map((name) => [name, below(name)]));
   const rest = speaksOfRest ? below(freshKey([...whole, ...inner])) : undefined;
   const items = inner.some((schema) => schema.items) ? below(0) : undefined;

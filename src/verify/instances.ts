@@ -1,6 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { put, type Json, type JsonObject } from '../json.js';
-import { allowsType, hasJunctors, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
+import { allowsType, ANYTHING, hasJunctors, schemaFor, withBranches, type Schema } from '../kubernetes/schema.js';
 import { accepts } from '../kubernetes/validate.js';
 import type { Budget } from './budget.js';
 import { numberCandidates, scalarCandidates, stringCandidates } from './scalar-candidates.js';
@@ -66,7 +66,7 @@ export class Instances {
     for (const chosen of chooseBranches(schemas)) {
       if (choices++ >= MOST_CHOICES) return;
       for (const value of this.candidates(schemas, chosen, pinned)) {
-        this.budget.spend(chosen.length + 1);
+        this.budget.spendOn(chosen.length > 0 ? chosen : [ANYTHING]);
         if (isWanted(value)) yield value;
       }
     }

@@ -1,5 +1,5 @@
 import { remembered } from '../../transforms/core/remembered.js';
-import { matches } from '../kubernetes/patterns.js';
+import { isValidPattern, matches } from '../kubernetes/patterns.js';
 
 const TOKEN =
   /\((?:\?(?:P?<\w+>|[a-zA-Z-]*:?))?|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\\[pPx]\{[^}]*\}|\\p.|\\x..|\\.|\{\d+(?:,\d*)?\}\??|[*+?]\??|./gsu;
@@ -10,6 +10,7 @@ export const LONGEST_EXAMPLE = 100_000;
 
 /** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
 export const patternExamples = remembered((pattern): readonly string[] => {
+  if (!isValidPattern(pattern)) return [];
   const tokens = pattern.match(TOKEN) ?? [];
   const attempts = [0, 1, 2, 3].flatMap((choice) =>
     [0, 1].map((extra) => generate([...tokens].reverse(), choice, extra)),

@@ -129,7 +129,7 @@ export class Representatives {
 
   private distinct(focus: Focus): Json[] {
     const values = [this.instances.best(focus.whole), ...this.of(focus)];
-    this.budget.spend(values.length * focus.judges.length);
+    this.budget.spendOn(focus.judges, values.length);
     return uniqBy(values, (value) => focus.heads.map((head) => Number(accepts(head, value))).join(''));
   }
 }

@@ -49,7 +49,7 @@ export function verifyCrd(
   const budget = new Budget();
   const differences = before.versions.flatMap((was) => {
     const is = after.versions.find(({ name }) => name === was.name);
-    return was.served && is?.served
+    return is
       ? compareSchemas(
           [
             { crd: before, version: was },

@@ -66,10 +66,6 @@ function pastingHint(text: string, offset: number): string {
   return near.includes('\u00A0') ? '; there is a no-break space (U+00A0) here or just above' : '';
 }
 
-export function readDocuments(file: string): SourceDocument[] {
-  return splitDocuments(file).flatMap((span) => readDocument(file, span) ?? []);
-}
-
 /** Puts new texts in the place of documents. A file that ended without a line end still does. */
 export function replaceDocuments(file: string, replacements: readonly (readonly [Span, string])[]): string {
   let result = '';
@@ -83,12 +79,10 @@ export function replaceDocuments(file: string, replacements: readonly (readonly 
 
 /** Gives the line and column of offsets in a text. */
 export function positionFinder(text: string): (offset: number) => Position {
-  let lineStarts: number[] | undefined;
+  const lineStarts = [Number(text.startsWith('\uFEFF'))];
+  let nextEnd = text.indexOf('\n');
   return (offset) => {
-    if (!lineStarts) {
-      lineStarts = [Number(text.startsWith('\uFEFF'))];
-      for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lineStarts.push(at + 1);
-    }
+    for (; nextEnd >= 0 && nextEnd < offset; nextEnd = text.indexOf('\n', nextEnd + 1)) lineStarts.push(nextEnd + 1);
     const line = Math.max(1, sortedLastIndex(lineStarts, offset));
     return { line, column: Math.max(1, offset - (lineStarts[line - 1] ?? 0) + 1) };
   };

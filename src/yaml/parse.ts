@@ -17,7 +17,6 @@ import type { SyntaxNode } from './tree.js';
  * refuses a closing bracket that is indented no deeper than its key, which kubectl takes and people write.
  */
 export function parseTree(text: string, revive?: Reviver): SyntaxNode | undefined {
-  checkMarks(text);
   const builder = new TreeBuilder(text, revive);
   try {
     feedEvents(builder, text, parseEvents(text, { maxDepth: LIMITS.depth + 2 }));
@@ -31,12 +30,12 @@ export function parseTree(text: string, revive?: Reviver): SyntaxNode | undefine
   return builder.root;
 }
 
-function checkMarks(text: string): void {
-  if (text.length <= LIMITS.marks) return;
-  const mark = /[\n,[{]|[-:?] /g;
-  for (let count = 0; mark.test(text); count++) {
-    if (count === LIMITS.marks)
-      throw overLimit('too many lines and items in one document', LIMITS.marks, mark.lastIndex);
+/** yaml takes seconds to give up on deep nesting. */
+function checkBrackets(text: string): void {
+  let depth = 0;
+  for (const { 1: opener, index } of text.matchAll(/([[{])|[\]}]/g)) {
+    depth += opener ? 1 : -1;
+    if (depth > LIMITS.depth) throw overLimit('too many levels of nesting', LIMITS.depth, index);
   }
 }
 
@@ -67,6 +66,7 @@ function feedEvents(builder: TreeBuilder, text: string, events: Event[]): void {
 }
 
 function feedDocument(builder: TreeBuilder, text: string): void {
+  checkBrackets(text);
   const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const [error] = document.errors;
   if (error) throw new InputError(error.message, error.pos[0]);

@@ -17,6 +17,8 @@ const HOSTILE = {
   'aliases.yaml': `${head}x0: &x0 []\n${repeated(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]\n`).join('')}`,
   'deep.yaml': `${head}x: ${'['.repeat(100_000)}${']'.repeat(100_000)}\n`,
   'deep-block.yaml': `${head}x:\n${'- '.repeat(5000)}1\n`,
+  'documents.yaml': head + '---\na: 1\n'.repeat(30_000),
+  'branches.yaml': toYaml(beta({ properties: { spec: { anyOf: repeated(2001, (index) => ({ minimum: index })) } } })),
   'items.yaml': `${head}x: [${'1,'.repeat(3_000_000)}]\n`,
   'junctors.yaml': toYaml(
     beta({

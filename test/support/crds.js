@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { readDocuments } from '../../src/yaml/documents.ts';
+import { readDocument, splitDocuments } from '../../src/yaml/documents.ts';
 
 export const XP = { 'x-kubernetes-preserve-unknown-fields': true };
 export const INT_OR_STRING = { 'x-kubernetes-int-or-string': true };
@@ -42,6 +42,10 @@ export function widget(fields, { name = 'sample', apiVersion = 'example.com/v1' 
 
 export function toYaml(...values) {
   return values.map((value) => stringify(value, { version: '1.1', aliasDuplicateObjects: false })).join('---\n');
+}
+
+export function readDocuments(text) {
+  return splitDocuments(text).flatMap((span) => readDocument(text, span) ?? []);
 }
 
 export function fromYaml(text) {

@@ -1,8 +1,9 @@
 import { replaySteps } from '../../src/document/convert.ts';
 import { Edited } from '../../src/document/edited.ts';
 import { locate } from '../../src/migrate.ts';
-import { positionFinder, readDocuments } from '../../src/yaml/documents.ts';
+import { positionFinder } from '../../src/yaml/documents.ts';
 import { defaultTransforms, runTransforms } from '../../transforms/index.ts';
+import { readDocuments } from '../support/crds.js';
 import { fixtureTests } from '../support/fixtures.js';
 import { assert, suite } from '../support/suite.js';
 

@@ -148,6 +148,11 @@ test("the storage version's schema prunes for the others", () => {
   assert.equal(codes(run({ type: 'object', additionalProperties: false })).includes('field-pruned'), true);
 });
 
+test('a version that is not served is compared too', () => {
+  const [was, is] = [open, { type: 'object' }].map((spec) => current(withSpec(spec), { served: false }));
+  assert.match(verify(was, is).findings[0].message, /is dropped .*v1 is not served/);
+});
+
 test('two v1 CRDs, as text, with lines in the second', () => {
   const [before, after] = [{}, { a: text }].map((properties) =>
     toYaml(current(withSpec({ type: 'object', properties }))),
