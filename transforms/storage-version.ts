@@ -1,30 +1,41 @@
 import { set, type Step, type Transform } from './core/contract.js';
-import { isObject, objectAt, stringAt, type JsonObject } from './core/json.js';
+import { isObject, objectAt, stringAt, type Json, type JsonObject } from './core/json.js';
 import { canBeNullable, declaredKinds, isTyped } from './core/kinds.js';
-import { counterpart, fieldsOf, INT_OR_STRING, PRESERVE, schemaRoots, type SchemaNode } from './core/schemas.js';
+import {
+  counterpart,
+  fieldNodes,
+  fieldsOf,
+  INT_OR_STRING,
+  PRESERVE,
+  sampledValues,
+  schemaRoots,
+  type SchemaNode,
+} from './core/schemas.js';
 
 /** Without a conversion webhook, the storage version's schema also prunes what is written through other versions. */
 export const storageVersion: Transform = {
   name: 'storage-version',
-  *run(crd, { keptUnknownFields }) {
+  *run(crd, { keptUnknownFields, samples }) {
     if (!keptUnknownFields || stringAt(crd, 'spec', 'conversion', 'strategy') === 'Webhook') return;
     const roots = schemaRoots(crd);
     const stored = roots.find((root) => root.version?.storage);
     for (const root of roots) {
       if (stored && root !== stored && root.version?.served) yield* protect(root, stored);
     }
+    const others = samples.filter(
+      (sample) => !stringAt(sample, 'apiVersion').endsWith(`/${stringAt(stored?.version, 'name')}`),
+    );
+    if (others.length === 0) return;
+    for (const node of fieldNodes(crd))
+      if (node.version?.storage) yield* keepSampled(node, sampledValues(node, others));
   },
 };
 
 function* protect(written: SchemaNode, stored: SchemaNode): Iterable<Step> {
   if (written.field === '.metadata') return;
   const reason = `version ${stringAt(written.version, 'name')} writes such values here`;
-  if (!stored.schema[PRESERVE] && !stored.schema[INT_OR_STRING] && loses(written.schema, stored.schema)) {
-    yield set([...stored.path, PRESERVE], true, reason);
-  }
-  const dropsNull = !stored.schema.nullable && isTyped(stored.schema) && stored.keyword !== 'items';
-  if (written.schema.nullable && dropsNull && canBeNullable(stored))
-    yield set([...stored.path, 'nullable'], true, reason);
+  if (loses(written.schema, stored.schema)) yield* keepObjects(stored, reason);
+  if (written.schema.nullable) yield* keepNull(stored, reason);
 
   for (const field of fieldsOf(written)) {
     const isMapValue = field.keyword === 'additionalProperties';
@@ -33,6 +44,22 @@ function* protect(written: SchemaNode, stored: SchemaNode): Iterable<Step> {
       : [counterpart(stored, field)];
     for (const target of targets) if (target) yield* protect(field, target);
   }
+}
+
+/** A version that declares nothing here may have stored what the storage version's type does not expect. */
+function* keepSampled(stored: SchemaNode, values: readonly Json[]): Iterable<Step> {
+  const reason = 'a sample of another version has such a value';
+  if (values.some(isObject) && !declaredKinds(stored.schema).includes('object')) yield* keepObjects(stored, reason);
+  if (values.includes(null)) yield* keepNull(stored, reason);
+}
+
+function* keepObjects({ schema, path }: SchemaNode, reason: string): Iterable<Step> {
+  if (!schema[PRESERVE] && !schema[INT_OR_STRING]) yield set([...path, PRESERVE], true, reason);
+}
+
+function* keepNull(stored: SchemaNode, reason: string): Iterable<Step> {
+  const dropsNull = !stored.schema.nullable && isTyped(stored.schema) && stored.keyword !== 'items';
+  if (dropsNull && canBeNullable(stored)) yield set([...stored.path, 'nullable'], true, reason);
 }
 
 function loses(written: JsonObject, stored: JsonObject): boolean {

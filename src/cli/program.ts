@@ -80,14 +80,14 @@ export function createProgram(): Command {
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
     .argument('[path...]', 'files or folders; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision');
-  withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
+  withSharedOptions(verify).action((paths: string[], own: VerifyFlags) => {
     const flags = {
       ...program.opts<VerifyFlags>(),
       ...own,
       format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
     };
     checkAllowed(flags);
-    process.exitCode = await verifyCommand(paths, flags);
+    process.exitCode = verifyCommand(paths, flags);
   });
 
   program

@@ -1,5 +1,7 @@
 import { UsageError } from '../options.js';
 import { toPathsSettings } from '../repo/migrate-paths.js';
+import { verifyAgainst } from '../repo/verify-against.js';
+import { verifyPaths } from '../repo/verify-paths.js';
 import type { SharedFlags } from './migrate-command.js';
 import { exitCodeOf, printReport } from './output.js';
 
@@ -7,13 +9,12 @@ export interface VerifyFlags extends SharedFlags {
   against?: string;
 }
 
-export async function verifyCommand(paths: string[], flags: VerifyFlags): Promise<number> {
+export function verifyCommand(paths: string[], flags: VerifyFlags): number {
   const { exact, prune, allow, samples, against, exclude = [] } = flags;
   const [before = '', after = ''] = paths;
   if (against === undefined && paths.length !== 2)
     throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
   const settings = toPathsSettings({ exact, prune, allow, samplePaths: samples });
-  const { verifyAgainst, verifyPaths } = await import('../repo/verify-paths.js');
   const result =
     against === undefined
       ? verifyPaths(before, after, settings, exclude)

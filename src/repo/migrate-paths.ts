@@ -5,10 +5,10 @@ import { finding } from '../findings/finding.js';
 import { flag, migrateOptions, toSettings, UsageError, words, type MigrateOptions, type Settings } from '../options.js';
 import { deliverer, type FileResult } from './deliver.js';
 import { findFiles, type FoundFile } from './find-files.js';
-import type { FileOutcome, Job } from './job.js';
+import type { Job } from './job.js';
 import { outsideKustomizationFinder } from './kustomize/outside.js';
 import { planKustomizeUnits } from './kustomize/units.js';
-import { openPool } from './pool.js';
+import { runAll } from './pool.js';
 import { loadSamples, sampleFinder } from './sample-files.js';
 import { scanFiles, type ScannedFile } from './scan.js';
 import { finishWrites, JOURNAL, WriteError } from './write.js';
@@ -59,19 +59,12 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
   const settings = toPathsSettings(options);
   const deliver = deliverer(paths, options);
   const find = (): FoundFile[] => findFiles(paths, options.exclude, options.outDir && resolve(options.outDir));
-  let found = find();
-  const journals = new Set(
-    found
-      .map(({ real, isExplicit }) => (isExplicit ? real + JOURNAL : real))
-      .filter((path) => path.endsWith(JOURNAL) && existsSync(path)),
-  );
-  if (journals.size > 0) {
-    const unfinished = [...journals].flatMap((path) => recover(path, options.write === true));
-    if (unfinished.length > 0) return { version: 1, files: unfinished };
-    found = find();
-  }
+  const found = find();
+  const journals = journalsAmong(found);
+  const unfinished = journals.flatMap((path) => recover(path, options.write === true));
+  if (unfinished.length > 0) return { version: 1, files: unfinished };
 
-  const files = scanFiles(found);
+  const files = scanFiles(journals.length > 0 ? find() : found);
   const samplesFor = sampleFinder(files);
   const toJob = (file: ScannedFile): Job => {
     const { path, hints, isManifest, mayHoldCrd } = file;
@@ -104,7 +97,7 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
   const findOutside = outsideKustomizationFinder((path) => inRun.has(path));
   let done = 0;
   for await (const [file, outcome] of runAll(rest, settings, toJob)) {
-    const outside = outcome.text === undefined ? undefined : findOutside(file.real);
+    const outside = outcome.text === undefined || options.outDir ? undefined : findOutside(file.real);
     const message = `${outside} has v1beta1 patches and would be left behind; run on its folder`;
     await finish([
       [file, outside ? { ...outcome, findings: [...outcome.findings, finding('patch-blocked', message)] } : outcome],
@@ -112,6 +105,11 @@ export async function migratePaths(paths: readonly string[], options: MigratePat
     options.onProgress?.(++done, rest.length);
   }
   return { version: 1, files: [...results.values()].filter((result) => result !== undefined) };
+}
+
+function journalsAmong(files: readonly FoundFile[]): string[] {
+  const candidates = new Set(files.map(({ real, isExplicit }) => (isExplicit ? real + JOURNAL : real)));
+  return [...candidates].filter((path) => path.endsWith(JOURNAL) && existsSync(path));
 }
 
 function recover(journal: string, mayWrite: boolean): FileResult[] {
@@ -122,44 +120,5 @@ function recover(journal: string, mayWrite: boolean): FileResult[] {
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
     return [{ path: journal, status: 'blocked', findings: [finding('write-failed', error.message)] }];
-  }
-}
-
-/** Outcomes in the order of the files, however many threads work. Files with the same content share one job. */
-async function* runAll(
-  files: readonly ScannedFile[],
-  settings: Settings,
-  toJob: (file: ScannedFile) => Job,
-): AsyncIterable<[ScannedFile, FileOutcome]> {
-  const keyOf = ({ hash, hints, mayHoldCrd, path }: ScannedFile): string =>
-    mayHoldCrd ? hash + JSON.stringify(hints) : path;
-  const twins = new Map<string, ScannedFile[]>();
-  for (const file of files) twins.set(keyOf(file), [...(twins.get(keyOf(file)) ?? []), file]);
-  const groups = [...twins.values()];
-  const heavy = groups.flatMap(([first]) => (first?.mayHoldCrd ? [first.size] : []));
-  const pool = await openPool(
-    settings,
-    heavy.reduce((sum, size) => sum + size, 0),
-    heavy.length,
-  );
-  const started: Promise<FileOutcome>[] = [];
-  let next = 0;
-  try {
-    for (const group of groups) {
-      while (started.length <= pool.lookahead && next < groups.length) {
-        const [file] = groups[next++] ?? [];
-        if (!file) continue;
-        const outcome = file.error
-          ? Promise.resolve({ findings: [file.error], holdsCrd: false })
-          : pool.run(toJob(file));
-        // A job that fails is awaited in its turn, or never if the run stops first.
-        outcome.catch(() => undefined);
-        started.push(outcome);
-      }
-      const outcome = await started.shift();
-      if (outcome) for (const file of group) yield [file, outcome];
-    }
-  } finally {
-    await pool.close();
   }
 }
