@@ -19,12 +19,10 @@ export const storageVersion: Transform = {
     if (!keptUnknownFields || stringAt(crd, 'spec', 'conversion', 'strategy') === 'Webhook') return;
     const roots = schemaRoots(crd);
     const stored = roots.find((root) => root.version?.storage);
-    for (const root of roots) {
-      if (stored && root !== stored && root.version?.served) yield* protect(root, stored);
-    }
-    const others = samples.filter(
-      (sample) => !stringAt(sample, 'apiVersion').endsWith(`/${stringAt(stored?.version, 'name')}`),
-    );
+    const writers = roots.filter((root) => root !== stored && root.version?.served);
+    if (!stored) return;
+    for (const root of writers) yield* protect(root, stored);
+    const others = writers.flatMap((root) => sampledValues(root, samples)).filter(isObject);
     if (others.length === 0) return;
     for (const node of fieldNodes(crd))
       if (node.version?.storage) yield* keepSampled(node, sampledValues(node, others));
