@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { migrate, migrateCrd, verify } from '../../src/index.ts';
-import { beta, current, fromYaml, schemaOf, toYaml, widget, withSpec } from '../support/crds.js';
+import { beta, current, fromYaml, schemaOf, toYaml, widget, withSpec, XP } from '../support/crds.js';
 import { ADMISSION_CASES, OBJECT_CASES, REFUSED } from '../support/model-cases.js';
 import { contentOf } from '../support/outcomes.js';
 import { SCALARS } from '../support/scalars.js';
@@ -12,10 +12,8 @@ const test = suite('migrated CRDs on real servers');
 const replicas = { type: 'object', properties: { replicas: { type: 'integer' } } };
 const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
 const rich = { size: 1, note: null, tuning: { cache: { ttl: 5 } }, extra: [{ deep: true }] };
-const declared = withSpec({
-  type: 'object',
-  properties: { size: { type: 'integer' }, note: {}, tuning: { type: 'object' } },
-});
+const declared = (note) =>
+  withSpec({ type: 'object', properties: { size: { type: 'integer' }, note, tuning: { type: 'object' } } });
 
 const originals = Object.fromEntries(
   Object.entries({
@@ -24,11 +22,11 @@ const originals = Object.fromEntries(
       properties: { spec: { properties: { hard: { type: 'object', additionalProperties: { type: 'string' } } } } },
     }),
     bare: beta(),
-    stored: beta({ properties: declared.properties }),
+    stored: beta({ properties: declared({}).properties }),
   }).map(([name, crd]) => [name, inGroup(crd, `${name}.behaviour.test`)]),
 );
 const migrated = Object.fromEntries(Object.entries(originals).map(([name, crd]) => [name, migrateCrd(crd).crd]));
-const byHand = inGroup(current(declared), 'stored.behaviour.test');
+const byHand = inGroup(current(declared(XP)), 'stored.behaviour.test');
 const modelCrds = OBJECT_CASES.map(([schema], index) => inGroup(current(withSpec(schema)), `m${index}.behaviour.test`));
 const objectOf = (crd, fields) => widget(fields, { apiVersion: `${crd.spec.group}/v1` });
 
