@@ -32,10 +32,10 @@ function workplace() {
 
 for (const page of Object.keys(pages)) {
   // In a console block, "$" starts a command, and the lines after it are its output, with "..." for any text.
-  for (const [index, session] of blocks(page, 'console').entries()) {
-    test(`${page}: session ${index + 1} prints what it shows`, () => {
+  for (const [index, transcript] of blocks(page, 'console').entries()) {
+    test(`${page}: transcript ${index + 1} prints what it shows`, () => {
       const run = workplace();
-      for (const step of session.split(/^\$ /m).slice(1)) {
+      for (const step of transcript.split(/^\$ /m).slice(1)) {
         const [command, ...shown] = step.split('\n');
         const { status, stdout } = run(command);
         const pattern = shown
