@@ -36,11 +36,8 @@ export function migrate(text: string, options: MigrateOptions = {}): MigrateResu
 export function migrateCrd(crd: object, options: MigrateOptions = {}): MigrateCrdResult {
   const settings = toSettings(options, migrateOptions);
   const given = crd as Json;
-  try {
-    checkSize(given);
-  } catch (error) {
-    return { status: 'blocked', findings: [withoutPlace(describeFailure(error))] };
-  }
+  const tooLarge = sizeFinding(given);
+  if (tooLarge) return { status: 'blocked', findings: [tooLarge] };
   if (findCrds(given).length === 0) {
     return {
       status: 'blocked',
@@ -56,6 +53,16 @@ export function migrateCrd(crd: object, options: MigrateOptions = {}): MigrateCr
     crd: objectAt(JSON.parse(JSON.stringify(value ?? given)) as Json),
     findings,
   };
+}
+
+/** A value that the caller parsed has met none of the limits yet. */
+export function sizeFinding(value: Json): Finding | undefined {
+  try {
+    checkSize(value);
+    return undefined;
+  } catch (error) {
+    return withoutPlace(describeFailure(error));
+  }
 }
 
 export function toResult(original: string, { text, findings }: Pick<TextOutcome, 'text' | 'findings'>): MigrateResult {

@@ -1,13 +1,12 @@
 import isEqual from 'lodash/isEqual.js';
-import { awaitsValue, verifyFilled } from './document/convert.js';
+import { admitFilled, verifyFilled } from './document/convert.js';
 import { findCrds, isPatch, nameOf } from './document/crd-places.js';
 import { describeFailure } from './document/migrate-document.js';
 import { readFile, type FileHints } from './document/read-file.js';
 import { applyAllowances, finding, hasErrors, type Finding, type Observation } from './findings/finding.js';
 import type { Json, JsonObject } from './json.js';
-import { admit, decodeOriginal } from './kubernetes/admission.js';
-import { checkSize } from './limits.js';
-import { locate, sortFindings, withoutPlace } from './migrate.js';
+import { decodeOriginal } from './kubernetes/admission.js';
+import { locate, sizeFinding, sortFindings, withoutPlace } from './migrate.js';
 import { toSettings, verifyOptions, type Settings, type VerifyOptions } from './options.js';
 import { describeIgnoredKeys } from './verify/old-faults.js';
 import { describeProblem } from './verify/verify-crd.js';
@@ -54,11 +53,8 @@ export function verify(before: string | object, after: string | object, options:
 
 export function crdsOf(input: string | object, hints?: FileHints): FoundCrds {
   if (typeof input !== 'string') {
-    try {
-      checkSize(input as Json);
-    } catch (error) {
-      return { crds: [], findings: [withoutPlace(describeFailure(error))] };
-    }
+    const tooLarge = sizeFinding(input as Json);
+    if (tooLarge) return { crds: [], findings: [tooLarge] };
     return {
       crds: findCrds(input as Json).map(({ crd }) => ({ crd, locate: (found) => found.map(withoutPlace) })),
       findings: [],
@@ -115,9 +111,7 @@ export function verifyPair(before: FoundCrd | undefined, after: FoundCrd, settin
       const ignored = isEqual(before.crd, after.crd) ? [] : describeIgnoredKeys(original.problems);
       observations = [...verifyFilled(before.crd, after.crd, settings, original), ...ignored];
     } else {
-      observations = admit(after.crd)
-        .problems.filter(({ at }) => !awaitsValue(after.crd, at))
-        .map((problem) => describeProblem(problem));
+      observations = admitFilled(after.crd).map((problem) => describeProblem(problem));
     }
   } catch (error) {
     observations = [describeFailure(error)];

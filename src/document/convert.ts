@@ -5,7 +5,8 @@ import type { Observation } from '../findings/finding.js';
 import { listAt, objectAt, stringAt, valueAt, type JsonObject } from '../json.js';
 import type { Decoded } from '../kubernetes/crd.js';
 import { V1 } from '../kubernetes/crd.js';
-import { decodeOriginal } from '../kubernetes/admission.js';
+import { admit, decodeOriginal } from '../kubernetes/admission.js';
+import type { Problem } from '../kubernetes/problems.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import type { Settings } from '../options.js';
 import { isPlaceholder } from '../template/mask.js';
@@ -63,6 +64,11 @@ export function verifyFilled(
   return verifyCrd(before, after, settings, original).filter(
     ({ code, at }) => code !== 'invalid-crd' || !awaitsValue(after, at),
   );
+}
+
+/** Why a current server would refuse the CRD, whatever is filled in later. */
+export function admitFilled(crd: JsonObject): Problem[] {
+  return admit(crd).problems.filter(({ at }) => !awaitsValue(crd, at));
 }
 
 export function awaitsValue(crd: JsonObject, at: Observation['at']): boolean {

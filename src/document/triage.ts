@@ -1,10 +1,10 @@
 import { observe, type Observation } from '../findings/finding.js';
 import { stringAt, toField, type JsonObject, type Path } from '../json.js';
-import { admit, decodeOriginal, isHalfMigrated } from '../kubernetes/admission.js';
+import { APPROVAL, decodeOriginal, isHalfMigrated } from '../kubernetes/admission.js';
 import { V1, V1BETA1, type Decoded } from '../kubernetes/crd.js';
 import type { Problem } from '../kubernetes/problems.js';
 import { describeProblem } from '../verify/verify-crd.js';
-import { awaitsValue } from './convert.js';
+import { admitFilled, awaitsValue } from './convert.js';
 import { isPatch, nameOf, type CrdPlace } from './crd-places.js';
 
 export interface Triage {
@@ -25,7 +25,7 @@ export function triage({ crd, isUnversioned }: CrdPlace): Triage {
   }
   const found = hookWarning(crd);
   if (crd.apiVersion === V1) {
-    const problems = admit(crd).problems.filter(({ at }) => !awaitsValue(crd, at));
+    const problems = admitFilled(crd);
     const main = problems.find(({ kind }) => kind !== 'unknown-key') ?? problems[0];
     if (!main) return { found };
     if (!isHalfMigrated(crd, problems) && !problems.every(({ at }) => isSimpleOmission(at))) {
@@ -50,7 +50,7 @@ function undecodable(crd: JsonObject, problem: Problem): Observation {
 
 /** What v1 newly asks for outside the schema, and the transforms supply. */
 function isSimpleOmission(at: Path): boolean {
-  return ['scope', 'api-approved.kubernetes.io', 'conversionReviewVersions'].includes(String(at.at(-1)));
+  return ['scope', APPROVAL, 'conversionReviewVersions'].includes(String(at.at(-1)));
 }
 
 function hookWarning(crd: JsonObject): Observation[] {

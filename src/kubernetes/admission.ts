@@ -41,6 +41,10 @@ export function decodeOriginal(json: JsonObject): Decoded {
   return { ...admitted, crd: admitted.crd && { ...admitted.crd, scope: admitted.crd.scope || 'Namespaced' } };
 }
 
+export function needsApproval(group: string): boolean {
+  return /(^|\.)(k8s|kubernetes)\.io$/.test(group);
+}
+
 function checkNames({ json, name, group, names, scope }: Crd, complain: Complain): void {
   if (name !== `${names.plural}.${group}`)
     complain(['metadata', 'name'], `must be ${names.plural}.${group}, the plural and the group`);
@@ -53,7 +57,7 @@ function checkNames({ json, name, group, names, scope }: Crd, complain: Complain
   if (names.kind === names.listKind) complain(['spec', 'names', 'listKind'], 'must differ from kind');
   const approval = stringAt(json, 'metadata', 'annotations', APPROVAL);
   if (
-    /(^|\.)(k8s|kubernetes)\.io$/.test(group) &&
+    needsApproval(group) &&
     !approval.startsWith('unapproved') &&
     !(URL.canParse(approval) && new URL(approval).host)
   ) {

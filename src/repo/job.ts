@@ -27,9 +27,9 @@ export function withSamples(settings: Settings, { sampleFiles }: Job): Settings 
   return { ...settings, samples: [...settings.samples, ...treeSamples(sampleFiles)] };
 }
 
-export function runJob(job: Job, settings: Settings): FileOutcome & { crds: CrdChange[] } {
+export function runJob(job: Job, settings: Settings): { outcome: FileOutcome; crds: CrdChange[] } {
   const source = readText(job.path, !job.mayHoldCrd);
-  if (!('text' in source)) return { findings: [source], holdsCrd: false, crds: [] };
+  if (!('text' in source)) return { outcome: { findings: [source], holdsCrd: false }, crds: [] };
   const migrated = job.mayHoldCrd ? migrateText(source.text, withSamples(settings, job), job.hints) : undefined;
   const isUnread = migrated?.findings.some(({ code }) => code === 'unreadable' || code === 'limit-exceeded');
   const isTemplateLeft = migrated?.findings.some(({ code }) => code.startsWith('template-'));
@@ -38,12 +38,13 @@ export function runJob(job: Job, settings: Settings): FileOutcome & { crds: CrdC
   const own = (migrated?.findings ?? []).filter(
     ({ code }) => !(code === 'helm-crd-install-hook' && job.hints.isInCrdsFolder),
   );
-  return {
+  const crds = migrated?.crds ?? [];
+  const outcome: FileOutcome = {
     findings: sortFindings([...own, ...applyAllowances(leftovers, settings.allow)]),
-    holdsCrd: Boolean(migrated?.crds.length),
-    crds: migrated?.crds ?? [],
+    holdsCrd: crds.length > 0,
     text: migrated?.text === source.text ? undefined : migrated?.text,
     encoding: source.encoding,
     hash: hashOf(source.bytes),
   };
+  return { outcome, crds };
 }

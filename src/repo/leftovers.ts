@@ -32,6 +32,10 @@ const REMOVED_APIS: readonly (readonly [group: string, kinds: string, replacemen
   ['storage.k8s.io', 'CSIDriver CSINode StorageClass VolumeAttachment'],
 ];
 
+export function mayHaveLeftovers(text: string): boolean {
+  return /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text);
+}
+
 /** What a person still has to do in a file. The CRDs and patches on `handledLines` were dealt with. */
 export function findLeftovers(
   path: string,
@@ -39,7 +43,7 @@ export function findLeftovers(
   isManifest: boolean,
   handledLines: readonly number[] = [],
 ): Finding[] {
-  if (!/v1beta1|trivialVersions|CRD_OPTIONS/i.test(text)) return [];
+  if (!mayHaveLeftovers(text)) return [];
   const position = positionFinder(text);
   const lineAt = (offset: number): string => text.slice(offset - Math.min(position(offset).column - 1, 400), offset);
   const hits = (pattern: RegExp): number[] =>

@@ -62,7 +62,7 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
   if (threads < 2 || bytes < BYTES_FOR_THREADS || settings.transforms.length > 0 || !existsSync(WORKER)) {
     const run = async (job: Job): Promise<FileOutcome> => {
       await nextTurn();
-      const { crds: _crds, ...outcome } = runJob(job, settings);
+      const { outcome } = runJob(job, settings);
       // Names in findings are slices, which would keep every file's text in memory.
       return { ...outcome, findings: structuredClone(outcome.findings) };
     };

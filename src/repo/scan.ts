@@ -5,6 +5,7 @@ import type { Finding } from '../findings/finding.js';
 import { v1Plurals } from '../template/structure.js';
 import { decode, describeReadError, hashOf, readBytes } from './encoding.js';
 import { ancestors, type FoundFile } from './find-files.js';
+import { mayHaveLeftovers } from './leftovers.js';
 
 /** What a search of the text tells about a file, before anything is parsed. */
 export interface ScannedFile extends FoundFile {
@@ -101,7 +102,7 @@ function scan(file: FoundFile, inTemplates: boolean): [ScannedFile, string] {
       isManifest &&
       !hints.isTemplate &&
       (mayHoldCrd ? crdCount > (text.match(/\bplural["']?\s*:\s*["']?\w/g)?.length ?? 0) : STALE_OPERATION.test(text)),
-    mayHaveLeftovers: !isBinary && /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text),
+    mayHaveLeftovers: !isBinary && mayHaveLeftovers(text),
     definedGroups: mayHoldCrd ? groups(/\bgroup["']?: *["']?([\w-]+\.[\w.-]+)/g) : [],
     usedGroups:
       isManifest && !hints.isTemplate

@@ -6,6 +6,5 @@ import { runJob, type FileOutcome, type Job } from './job.js';
 const [, settings] = workerData as [unknown, Settings];
 
 export default function run(job: Job): FileOutcome {
-  const { crds: _crds, ...outcome } = runJob(job, settings);
-  return outcome;
+  return runJob(job, settings).outcome;
 }

@@ -1,5 +1,5 @@
 import { isObject, stringAt, valueAt, type JsonObject } from '../json.js';
-import { APPROVAL } from '../kubernetes/admission.js';
+import { APPROVAL, needsApproval } from '../kubernetes/admission.js';
 import { splitDocuments, type SourceDocument, type Span } from '../yaml/documents.js';
 import { entryAt, type Entry, type SyntaxNode } from '../yaml/tree.js';
 import { findCrds } from '../document/crd-places.js';
@@ -143,8 +143,7 @@ function approvalObstacle(
   { start }: SourceDocument,
 ): Obstacle | undefined {
   const isNeeded =
-    /(^|\.)(k8s|kubernetes)\.io$/.test(stringAt(crd, 'spec', 'group')) &&
-    !valueAt(crd, ['metadata', 'annotations', APPROVAL]);
+    needsApproval(stringAt(crd, 'spec', 'group')) && !valueAt(crd, ['metadata', 'annotations', APPROVAL]);
   if (!metadata || !isNeeded) return undefined;
   const annotations = entryAt(metadata.node, ['annotations']);
   const before = actions.filter(({ offset }) => offset - start < (annotations?.start ?? 0));

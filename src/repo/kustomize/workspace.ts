@@ -36,7 +36,7 @@ export class Workspace {
   private readonly units = new Map<string, Set<string>>();
 
   constructor(
-    readonly files: readonly ScannedFile[],
+    files: readonly ScannedFile[],
     private readonly settings: Settings,
     private readonly toJob: (file: ScannedFile) => Job,
   ) {
@@ -67,10 +67,10 @@ export class Workspace {
   targetsIn(file: ScannedFile): Target[] {
     if (!file.mayHoldCrd || this.isOpen(file)) return [];
     const job = this.toJob(file);
-    const outcome = this.migrated.get(file) ?? runJob(job, this.settings);
-    this.migrated.set(file, outcome);
+    const result = this.migrated.get(file) ?? runJob(job, this.settings);
+    this.migrated.set(file, result);
     const settings = withSamples(this.settings, job);
-    return outcome.crds.map((state) => ({
+    return result.crds.map((state) => ({
       name: nameOf(state.before),
       file,
       settings,
@@ -81,7 +81,7 @@ export class Workspace {
 
   /** A base may be invalid by itself, and rely on its patches. */
   excuseInvalidBase({ file, name }: Target): void {
-    for (const finding of this.migrated.get(file)?.findings ?? []) {
+    for (const finding of this.migrated.get(file)?.outcome.findings ?? []) {
       if (finding.code !== 'invalid-crd' || finding.crd !== name || finding.severity !== 'error') continue;
       Object.assign(finding, { severity: 'warning', message: `without its kustomize patches, ${finding.message}` });
     }
@@ -101,7 +101,7 @@ export class Workspace {
     const members: Member[] = [
       ...[...this.migrated]
         .filter(([file]) => !this.isOpen(file))
-        .map(([file, { crds: _crds, ...outcome }]): Member => [file, outcome]),
+        .map(([file, { outcome }]): Member => [file, outcome]),
       ...[...this.opened.values()].map((open) => this.toMember(open)),
       ...this.created,
     ];
