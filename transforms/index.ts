@@ -1,33 +1,34 @@
-import type { Transform } from './core/contract.js';
-import { apiApproval } from './api-approval.js';
-import { apiVersion } from './api-version.js';
-import { arrayItems } from './array-items.js';
-import { conversionWebhook } from './conversion-webhook.js';
-import { deadRules } from './dead-rules.js';
-import { generatedFields } from './generated-fields.js';
-import { ignoredKeys } from './ignored-keys.js';
-import { junctorFields } from './junctor-fields.js';
-import { junctors } from './junctors.js';
-import { listMapKeys } from './list-map-keys.js';
-import { missingSchema } from './missing-schema.js';
-import { objectTypes } from './object-types.js';
-import { preserveUnknownFields } from './preserve-unknown-fields.js';
-import { printerColumns } from './printer-columns.js';
-import { pruningFlag } from './pruning-flag.js';
-import { quantities } from './quantities.js';
-import { rootMetadata } from './root-metadata.js';
-import { rootType } from './root-type.js';
-import { scope } from './scope.js';
-import { storageVersion } from './storage-version.js';
-import { subresources } from './subresources.js';
-import { typeUnions } from './type-unions.js';
-import { untypedNodes } from './untyped-nodes.js';
-import { usedFields } from './used-fields.js';
-import { versionSchemas } from './version-schemas.js';
-import { versions } from './versions.js';
+import type { BuiltInTransform } from './core/contract.js';
+import { preserveUnknownFields } from './pruning/preserve-unknown-fields.js';
+import { pruningFlag } from './pruning/pruning-flag.js';
+import { storageVersion } from './pruning/storage-version.js';
+import { usedFields } from './pruning/used-fields.js';
+import { apiApproval } from './shape/api-approval.js';
+import { apiVersion } from './shape/api-version.js';
+import { conversionWebhook } from './shape/conversion-webhook.js';
+import { generatedFields } from './shape/generated-fields.js';
+import { ignoredKeys } from './shape/ignored-keys.js';
+import { printerColumns } from './shape/printer-columns.js';
+import { scope } from './shape/scope.js';
+import { subresources } from './shape/subresources.js';
+import { versionSchemas } from './shape/version-schemas.js';
+import { versions } from './shape/versions.js';
+import { arrayItems } from './structural/array-items.js';
+import { deadRules } from './structural/dead-rules.js';
+import { junctorFields } from './structural/junctor-fields.js';
+import { junctors } from './structural/junctors.js';
+import { listMapKeys } from './structural/list-map-keys.js';
+import { missingSchema } from './structural/missing-schema.js';
+import { objectTypes } from './structural/object-types.js';
+import { quantities } from './structural/quantities.js';
+import { rootMetadata } from './structural/root-metadata.js';
+import { rootType } from './structural/root-type.js';
+import { typeUnions } from './structural/type-unions.js';
+import { untypedNodes } from './structural/untyped-nodes.js';
 
 export { copy, move, remove, report, set } from './core/contract.js';
 export type { Edit, Mode, Report, Severity, Step, Transform, TransformContext } from './core/contract.js';
+export type { Crd } from './core/crd.js';
 export type { Json, JsonObject, Path } from './core/json.js';
 export { runTransforms, type TransformResult } from './core/run.js';
 export { schemaNodes, type SchemaNode } from './core/schemas.js';
@@ -60,8 +61,8 @@ export {
   versions,
 };
 
-/** The shape first, then a structural schema, then pruning. `ignored-keys` leads, since it reads the old apiVersion. */
-export const defaultTransforms: readonly Transform[] = Object.freeze([
+/** Puts each field of the CRD where v1 has it. */
+const SHAPE = [
   ignoredKeys,
   apiVersion,
   generatedFields,
@@ -72,6 +73,10 @@ export const defaultTransforms: readonly Transform[] = Object.freeze([
   printerColumns,
   conversionWebhook,
   apiApproval,
+];
+
+/** Makes each schema structural, so that v1 takes it. */
+const STRUCTURAL = [
   missingSchema,
   deadRules,
   objectTypes,
@@ -84,8 +89,9 @@ export const defaultTransforms: readonly Transform[] = Object.freeze([
   arrayItems,
   listMapKeys,
   untypedNodes,
-  preserveUnknownFields,
-  usedFields,
-  storageVersion,
-  pruningFlag,
-]);
+];
+
+/** Keeps the data that v1 would drop. */
+const PRUNING = [preserveUnknownFields, usedFields, storageVersion, pruningFlag];
+
+export const defaultTransforms: readonly BuiltInTransform[] = Object.freeze([...SHAPE, ...STRUCTURAL, ...PRUNING]);

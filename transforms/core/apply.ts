@@ -16,6 +16,7 @@ export class Draft {
     const value = valueAt(this.value, edit.from);
     if (value === undefined) throw new Error(`cannot ${edit.op} ${edit.from.join('.')}: nothing is there`);
     if (edit.op === 'move') this.remove(edit.from);
+    // A copied value stands in two places, so nothing in it may be changed in place any more.
     else this.owned.clear();
     this.set(edit.path, value);
   }
@@ -35,7 +36,8 @@ export class Draft {
   }
 
   private parentOf(path: Path): Container {
-    let parent = (this.value = this.own(this.value, path[0]));
+    let parent = this.own(this.value, path[0]);
+    this.value = parent;
     for (let index = 1; index < path.length; index++) {
       const key = path[index - 1] ?? '';
       const existing = child(parent, key);
@@ -46,8 +48,10 @@ export class Draft {
     return parent;
   }
 
+  /** A container for this place that is the draft's own: the one that is there, a copy of it, or a new one. */
   private own(value: Json | undefined, nextKey: string | number | undefined): Container {
-    const existing = Array.isArray(value) || isObject(value) ? value : typeof nextKey === 'number' ? [] : {};
+    const empty = typeof nextKey === 'number' ? [] : {};
+    const existing = Array.isArray(value) || isObject(value) ? value : empty;
     if (this.owned.has(existing)) return existing;
     const copy = Array.isArray(existing) ? [...existing] : copyOf(existing);
     this.owned.add(copy);

@@ -1,8 +1,30 @@
+import type { Crd } from './crd.js';
 import type { Json, JsonObject, Path } from './json.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 export type Mode = 'default' | 'exact' | 'prune';
 
+/** The codes that the built-in transforms report. */
+export type ReportCode =
+  | 'api-unapproved'
+  | 'ca-placeholder-removed'
+  | 'conflicting-fields'
+  | 'dead-rule-kept'
+  | 'description-dropped'
+  | 'generated-field-removed'
+  | 'ignored-key'
+  | 'keyword-respelt'
+  | 'metadata-schema-trimmed'
+  | 'pruning-held-back'
+  | 'quantity-suggested'
+  | 'template-blocked'
+  | 'transform-skipped'
+  | 'union-rewritten';
+
+/** A code of the user's own. Unlike plain `string`, it leaves an editor's completion of the known codes working. */
+export type CustomCode = string & {};
+
+/** `reason` is shown under `--verbose`, and is empty where none was given. */
 export type Edit =
   | { op: 'set'; path: Path; value: Json; reason: string }
   | { op: 'remove'; path: Path; reason: string }
@@ -13,7 +35,7 @@ export interface Report {
   op: 'report';
   path: Path;
   severity: Severity;
-  code: string;
+  code: ReportCode | CustomCode;
   message: string;
 }
 
@@ -29,34 +51,47 @@ export interface TransformContext {
   samples: readonly JsonObject[];
   /** Whether the user asks for an explicit `spec.preserveUnknownFields: false`. */
   pinPruning: boolean;
+  /** Whether servers read the CRD as v1 already, and so ignored any v1beta1 field in it. */
+  wasReadAsV1?: boolean;
 }
 
 export interface Transform {
   name: string;
+  /** What it changes, in a sentence or two. */
+  description?: string;
+  /** The names of the transforms whose results it builds on. Those that are in the same list run before it. */
+  needs?: readonly string[];
   /**
    * Reads `crd`, which it must not change, and yields steps. They take effect in order once it returns,
    * so the paths of each step refer to the CRD as the steps before it left it.
    */
+  run(crd: Crd, context: TransformContext): Iterable<Step>;
+}
+
+/** These run before the CRD has its v1 shape, so they take any object. docs/transforms.md is made from them. */
+export interface BuiltInTransform extends Transform {
+  description: string;
+  needs: readonly string[];
   run(crd: JsonObject, context: TransformContext): Iterable<Step>;
 }
 
 /** Sets a value, creating the objects and lists above it. */
-export function set(path: Path, value: Json, reason: string): Edit {
+export function set(path: Path, value: Json, reason = ''): Edit {
   return { op: 'set', path, value, reason };
 }
 
 /** Removes a key or a list item, if it is there. Its comments stay in the file. */
-export function remove(path: Path, reason: string): Edit {
+export function remove(path: Path, reason = ''): Edit {
   return { op: 'remove', path, reason };
 }
 
 /** Moves a value with its comments and formatting. */
-export function move(from: Path, path: Path, reason: string): Edit {
+export function move(from: Path, path: Path, reason = ''): Edit {
   return { op: 'move', from, path, reason };
 }
 
 /** Copies a value with its comments and formatting. */
-export function copy(from: Path, path: Path, reason: string): Edit {
+export function copy(from: Path, path: Path, reason = ''): Edit {
   return { op: 'copy', from, path, reason };
 }
 
@@ -72,6 +107,6 @@ export function isEdit(step: Step): step is Edit {
   return step.op !== 'report';
 }
 
-export function report(path: Path, severity: Severity, code: string, message: string): Report {
+export function report(path: Path, severity: Severity, code: Report['code'], message: string): Report {
   return { op: 'report', path, severity, code, message };
 }

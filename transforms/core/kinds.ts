@@ -36,8 +36,8 @@ export function possibleKinds(schema: JsonObject): readonly Kind[] {
   for (const keyword of LIST_JUNCTORS) {
     const branches = listAt(schema, keyword).map((branch) => possibleKinds(objectAt(branch)));
     if (branches.length === 0) continue;
-    const quantifier = keyword === 'allOf' ? 'every' : 'some';
-    kinds = kinds.filter((kind) => branches[quantifier]((branch) => branch.includes(kind)));
+    if (keyword === 'allOf') kinds = kinds.filter((kind) => branches.every((branch) => branch.includes(kind)));
+    else kinds = kinds.filter((kind) => branches.some((branch) => branch.includes(kind)));
   }
   return kinds;
 }
@@ -51,7 +51,8 @@ export function isIntOrStringAnyOf(schema: JsonObject): boolean {
 export function canBeNullable({ schema, parent, keyword, name }: SchemaNode): boolean {
   if (!parent || listAt(schema, 'enum').length > 0) return false;
   if (keyword === 'items') return !['set', 'map'].includes(stringAt(parent.schema, 'x-kubernetes-list-type'));
-  return name === undefined || !listAt(parent.parent?.schema, 'x-kubernetes-list-map-keys').includes(name);
+  const listMapKeys = listAt(parent.parent?.schema, 'x-kubernetes-list-map-keys');
+  return name === undefined || !listMapKeys.includes(name);
 }
 
 /** Types an untyped node, which goes on taking null. No edits where no type stands for these kinds. */
@@ -68,23 +69,31 @@ export function giveType(node: SchemaNode, kinds: readonly Kind[], reason: strin
 
 /** Rules that refuse every value of the given kinds and no other, without `type`. Fractions alone go by `multipleOf`. */
 export function exclusions(kinds: readonly Kind[]): JsonObject {
-  return {
-    ...(kinds.includes('integer') ? { minimum: 1, maximum: 0 } : kinds.includes('fraction') && { multipleOf: 1 }),
-    ...(kinds.includes('string') && { minLength: 1, maxLength: 0 }),
-    ...(kinds.includes('array') && { minItems: 1, maxItems: 0 }),
-    ...(kinds.includes('object') && { minProperties: 1, maxProperties: 0 }),
-    ...(kinds.includes('boolean') && { not: { enum: [true, false] } }),
-  };
+  const rules: JsonObject = {};
+  if (kinds.includes('integer')) Object.assign(rules, { minimum: 1, maximum: 0 });
+  else if (kinds.includes('fraction')) rules.multipleOf = 1;
+  if (kinds.includes('string')) Object.assign(rules, { minLength: 1, maxLength: 0 });
+  if (kinds.includes('array')) Object.assign(rules, { minItems: 1, maxItems: 0 });
+  if (kinds.includes('object')) Object.assign(rules, { minProperties: 1, maxProperties: 0 });
+  if (kinds.includes('boolean')) rules.not = { enum: [true, false] };
+  return rules;
 }
 
 /** Adds rules to a schema, in a new `allOf` branch where it has the keyword already. */
 export function addRules({ schema, path }: SchemaNode, rules: readonly JsonObject[], reason: string): Edit[] {
   const taken = new Set(Object.keys(schema));
-  let next = listAt(schema, 'allOf').length;
-  return rules.flatMap((rule) => {
-    const entries = Object.entries(rule);
-    if (entries.some(([keyword]) => taken.has(keyword))) return [set([...path, 'allOf', next++], rule, reason)];
-    for (const [keyword] of entries) taken.add(keyword);
-    return entries.map(([keyword, value]) => set([...path, keyword], value ?? null, reason));
-  });
+  let nextBranch = listAt(schema, 'allOf').length;
+  const edits: Edit[] = [];
+  for (const rule of rules) {
+    if (Object.keys(rule).some((keyword) => taken.has(keyword))) {
+      edits.push(set([...path, 'allOf', nextBranch], rule, reason));
+      nextBranch++;
+      continue;
+    }
+    for (const [keyword, value] of Object.entries(rule)) {
+      taken.add(keyword);
+      edits.push(set([...path, keyword], value ?? null, reason));
+    }
+  }
+  return edits;
 }

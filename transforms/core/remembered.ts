@@ -4,13 +4,13 @@ const MOST_REMEMBERED = 2000;
 export function remembered<Result>(compute: (key: string) => Result): (key: string) => Result {
   const known = new Map<string, { result: Result }>();
   return (key) => {
+    const entry = known.get(key);
+    if (entry) return entry.result;
     if (known.size >= MOST_REMEMBERED) known.clear();
-    let entry = known.get(key);
     // The key is copied, since a slice keeps the whole file that it came from in memory.
-    if (!entry) {
-      const own = structuredClone(key);
-      known.set(own, (entry = { result: compute(own) }));
-    }
-    return entry.result;
+    const ownKey = structuredClone(key);
+    const result = compute(ownKey);
+    known.set(ownKey, { result });
+    return result;
   };
 }

@@ -1,9 +1,12 @@
 import { Draft } from './apply.js';
 import type { Step, Transform, TransformContext } from './contract.js';
+import type { Crd } from './crd.js';
 import { objectAt, type JsonObject } from './json.js';
+import { inOrderOfNeeds } from './order.js';
+import { SchemaWalks } from './schemas.js';
 
-export interface TransformResult {
-  crd: JsonObject;
+export interface TransformResult<Result extends JsonObject = JsonObject> {
+  crd: Result;
   /** Every edit and report, in the order in which they took effect. */
   steps: Step[];
 }
@@ -16,12 +19,12 @@ export class TransformError extends Error {
 
 const OPERATIONS = new Set(['set', 'remove', 'move', 'copy', 'report']);
 
-/** Runs transforms in order on a CRD, which stays unchanged. Nothing is verified here. */
+/** Runs transforms on a CRD, which stays unchanged. Each runs after those that it needs. Nothing is verified here. */
 export function runTransforms(
   crd: JsonObject,
   transforms: readonly Transform[],
   options: Partial<TransformContext> = {},
-): TransformResult {
+): TransformResult<Crd> {
   const context: TransformContext = {
     mode: 'default',
     keptUnknownFields: objectAt(crd, 'spec').preserveUnknownFields !== false,
@@ -31,20 +34,31 @@ export function runTransforms(
     ...options,
   };
   const steps: Step[] = [];
-  let current = crd;
-  for (const transform of transforms) {
-    try {
-      const draft = new Draft(current);
-      for (const step of Array.from(transform.run(current, context))) {
-        if (!OPERATIONS.has(step.op) || !Array.isArray(step.path))
-          throw new Error('it yielded something that is no step');
-        if (step.op !== 'report') draft.apply(step);
-        steps.push(step);
-      }
-      current = objectAt(draft.value);
-    } catch (error) {
-      throw new TransformError(transform.name, error);
+  const walks = new SchemaWalks();
+  let current = crd as Crd;
+  try {
+    for (const transform of inOrderOfNeeds(transforms)) {
+      walks.rememberFor(current);
+      current = runOne(transform, current, context, steps);
     }
+  } finally {
+    walks.forget();
   }
   return { crd: current, steps };
+}
+
+/** Adds the transform's steps to `steps`, and returns the CRD as they leave it. */
+function runOne(transform: Transform, crd: Crd, context: TransformContext, steps: Step[]): Crd {
+  try {
+    const draft = new Draft(crd);
+    for (const step of Array.from(transform.run(crd, context))) {
+      if (!OPERATIONS.has(step.op) || !Array.isArray(step.path))
+        throw new Error('it yielded something that is no step');
+      if (step.op !== 'report') draft.apply(step);
+      steps.push(step);
+    }
+    return objectAt(draft.value) as Crd;
+  } catch (error) {
+    throw new TransformError(transform.name, error);
+  }
 }

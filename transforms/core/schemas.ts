@@ -40,16 +40,38 @@ export function schemaRoots(crd: JsonObject): SchemaNode[] {
   });
 }
 
-// Most transforms change nothing in most CRDs, and the next one reuses their walk.
-const walked = new WeakMap<JsonObject, { all: readonly SchemaNode[]; fields: readonly SchemaNode[] }>();
+interface Walk {
+  all: readonly SchemaNode[];
+  fields: readonly SchemaNode[];
+}
 
-function walk(crd: JsonObject): { all: readonly SchemaNode[]; fields: readonly SchemaNode[] } {
-  let nodes = walked.get(crd);
-  if (!nodes) {
-    const all = schemaRoots(crd).flatMap(nodesUnder);
-    walked.set(crd, (nodes = { all, fields: all.filter((node) => !node.inJunctor && !isInRootMetadata(node)) }));
+/** The CRDs that a run of transforms holds, each with its walk once that is made. */
+const remembered = new WeakMap<JsonObject, Walk | undefined>();
+
+/**
+ * Most transforms change nothing in most CRDs, so the next one can reuse their walk. That is safe only during a run:
+ * before and after it the CRD is the caller's, who may change it.
+ */
+export class SchemaWalks {
+  private readonly crds = new Set<JsonObject>();
+
+  rememberFor(crd: JsonObject): void {
+    this.crds.add(crd);
+    if (!remembered.has(crd)) remembered.set(crd, undefined);
   }
-  return nodes;
+
+  forget(): void {
+    for (const crd of this.crds) remembered.delete(crd);
+  }
+}
+
+function walk(crd: JsonObject): Walk {
+  const known = remembered.get(crd);
+  if (known) return known;
+  const all = schemaRoots(crd).flatMap(nodesUnder);
+  const made = { all, fields: all.filter((node) => !node.inJunctor && !isInRootMetadata(node)) };
+  if (remembered.has(crd)) remembered.set(crd, made);
+  return made;
 }
 
 /** Every schema in the CRD, parents first. */
@@ -63,7 +85,9 @@ export function fieldNodes(crd: JsonObject): readonly SchemaNode[] {
 }
 
 function isInRootMetadata({ parent, name }: SchemaNode): boolean {
-  return parent !== undefined && (parent.parent ? isInRootMetadata(parent) : name === 'metadata');
+  if (!parent) return false;
+  const isRootField = parent.parent === undefined;
+  return isRootField ? name === 'metadata' : isInRootMetadata(parent);
 }
 
 function nodesUnder(root: SchemaNode): SchemaNode[] {
@@ -73,7 +97,9 @@ function nodesUnder(root: SchemaNode): SchemaNode[] {
   const pre: traverse.Callback = (schema, _pointer, _root, _parentPointer, keyword, _parent, key) => {
     const parent = stack.at(-1);
     const isRead = parent && keyword && (FIELD_KEYWORDS.has(keyword) || JUNCTORS.has(keyword));
-    const node = stack.length === 0 ? root : isRead ? childNode(parent, schema, keyword, key) : undefined;
+    let node: SchemaNode | undefined;
+    if (stack.length === 0) node = root;
+    else if (isRead) node = childNode(parent, schema, keyword, key);
     stack.push(node);
     if (node) nodes.push(node);
   };
@@ -87,13 +113,17 @@ export function childNode(parent: SchemaNode, schema: JsonObject, keyword: strin
   return {
     schema,
     path: key === undefined ? [...parent.path, keyword] : [...parent.path, keyword, key],
-    field: parent.field + (isJunctor ? '' : keyword === 'items' ? '[*]' : `.${name ?? '*'}`),
+    field: isJunctor ? parent.field : parent.field + fieldStep(keyword, name),
     version: parent.version,
     parent,
     keyword,
     name,
     inJunctor: parent.inJunctor || isJunctor,
   };
+}
+
+function fieldStep(keyword: string, name: string | undefined): string {
+  return keyword === 'items' ? '[*]' : `.${name ?? '*'}`;
 }
 
 /** The schemas directly under a node's junctors. */

@@ -1,5 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import { conversionWebhook } from '../../../transforms/conversion-webhook.js';
+import { conversionWebhook } from '../../../transforms/shape/conversion-webhook.js';
 import { copy, isEdit, relocate, remove, set, type Edit, type Step } from '../../../transforms/core/contract.js';
 import { runTransforms, type TransformResult } from '../../../transforms/core/run.js';
 import {

@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
-import { remove, report, set, type Step, type Transform } from './core/contract.js';
-import { listAt, stringAt } from './core/json.js';
-import { addRules, exclusions, isKnownType } from './core/kinds.js';
-import { remembered } from './core/remembered.js';
-import { schemaNodes, type SchemaNode } from './core/schemas.js';
+import { remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { listAt, stringAt } from '../core/json.js';
+import { addRules, exclusions, isKnownType } from '../core/kinds.js';
+import { remembered } from '../core/remembered.js';
+import { schemaNodes, type SchemaNode } from '../core/schemas.js';
 
 const EVIDENT_TYPES: Record<string, RegExp> = {
   boolean: /^bool(ean)?$/i,
@@ -15,46 +15,48 @@ const EVIDENT_TYPES: Record<string, RegExp> = {
 };
 
 /** The old server took an unknown type or a broken pattern, then refused every value. v1 refuses the CRD. */
-export const deadRules: Transform = {
+export const deadRules: BuiltInTransform = {
   name: 'dead-rules',
+  description:
+    'Gives an unknown type its evident meaning, and removes a pattern that cannot compile. With `--exact`, they go on refusing every value.',
+  needs: ['ignored-keys', 'version-schemas'],
   *run(crd, { mode }) {
     // Last first, so that removing a branch shifts nothing that is still to be edited.
     for (const node of schemaNodes(crd).toReversed()) {
       const type = stringAt(node.schema, 'type');
       const pattern = stringAt(node.schema, 'pattern');
-      const hasDeadType = isDeadType(type);
       const hasDeadPattern = pattern !== '' && !compiles(pattern);
-      if (hasDeadType && /\{\{|\$[({]/.test(type)) {
-        yield report(
-          [...node.path, 'type'],
-          'error',
-          'template-blocked',
-          'a template fills in this type, which the migration has to read',
-        );
-        continue;
-      }
-      if (mode === 'exact' && (hasDeadType || hasDeadPattern)) {
-        const [keyword, fault] = hasDeadType
-          ? ['type', `"${type}" is no type`]
-          : ['pattern', 'RE2 cannot compile the pattern'];
-        yield report(
-          [...node.path, keyword],
-          'warning',
-          'dead-rule-kept',
-          `this rule of ${node.field || 'the root'} never matched, since ${fault}, and still never does`,
-        );
-      }
-      if (hasDeadType && isSpareBranch(node) && (mode === 'exact' || !evidentType(type))) {
-        yield remove(node.path, 'this branch never matched');
-        continue;
-      }
-      if (hasDeadPattern) yield remove([...node.path, 'pattern'], 'RE2 cannot compile it');
-      if (hasDeadType) yield* replaceType(node, type, mode === 'exact');
-      else if (hasDeadPattern && mode === 'exact')
-        yield* addRules(node, [exclusions(['string'])], 'it refused every string');
+      if (isDeadType(type)) yield* mendType(node, type, hasDeadPattern, mode === 'exact');
+      else if (hasDeadPattern) yield* mendPattern(node, mode === 'exact');
     }
   },
 };
+
+function* mendType(node: SchemaNode, type: string, hasDeadPattern: boolean, exact: boolean): Iterable<Step> {
+  if (/\{\{|\$[({]/.test(type)) {
+    const message = 'a template fills in this type, which the migration has to read';
+    yield report([...node.path, 'type'], 'error', 'template-blocked', message);
+    return;
+  }
+  if (exact) yield reportKept(node, 'type', `"${type}" is no type`);
+  if (isSpareBranch(node) && (exact || !evidentType(type))) {
+    yield remove(node.path, 'this branch never matched');
+    return;
+  }
+  if (hasDeadPattern) yield remove([...node.path, 'pattern'], 'RE2 cannot compile it');
+  yield* replaceType(node, type, exact);
+}
+
+function* mendPattern(node: SchemaNode, exact: boolean): Iterable<Step> {
+  if (exact) yield reportKept(node, 'pattern', 'RE2 cannot compile the pattern');
+  yield remove([...node.path, 'pattern'], 'RE2 cannot compile it');
+  if (exact) yield* addRules(node, [exclusions(['string'])], 'it refused every string');
+}
+
+function reportKept({ path, field }: SchemaNode, keyword: string, fault: string): Step {
+  const message = `this rule of ${field || 'the root'} never matched, since ${fault}, and still never does`;
+  return report([...path, keyword], 'warning', 'dead-rule-kept', message);
+}
 
 function isDeadType(type: string): boolean {
   return type !== '' && type !== 'null' && !isKnownType(type);
@@ -64,6 +66,7 @@ function evidentType(type: string): string | undefined {
   return Object.entries(EVIDENT_TYPES).find(([, spelling]) => spelling.test(type))?.[0];
 }
 
+/** Whether it is one of several alternatives, of which another can match. */
 function isSpareBranch({ parent, keyword = '' }: SchemaNode): boolean {
   const isAlternative = keyword === 'anyOf' || keyword === 'oneOf';
   return isAlternative && listAt(parent?.schema, keyword).some((branch) => !isDeadType(stringAt(branch, 'type')));

@@ -1,13 +1,16 @@
-import { remove, set, type Transform } from './core/contract.js';
-import { objectAt } from './core/json.js';
-import { declaredKinds } from './core/kinds.js';
-import { fieldNodes, PRESERVE, type SchemaNode } from './core/schemas.js';
+import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { objectAt } from '../core/json.js';
+import { declaredKinds } from '../core/kinds.js';
+import { fieldNodes, PRESERVE, type SchemaNode } from '../core/schemas.js';
 
 const NOT_CONTENT = ['apiVersion', 'kind', 'metadata', 'status'];
 
 /** Pruning starts again inside every declared property, so each object needs its own marker. */
-export const preserveUnknownFields: Transform = {
+export const preserveUnknownFields: BuiltInTransform = {
   name: 'preserve-unknown-fields',
+  description:
+    'Puts the marker on every object that is no map, and in place of `additionalProperties: true`. With `--prune`, on free-form objects only.',
+  needs: ['missing-schema', 'root-type', 'untyped-nodes'],
   *run(crd, { mode, keptUnknownFields }) {
     if (!keptUnknownFields) return;
     for (const node of fieldNodes(crd)) {
@@ -23,8 +26,10 @@ export const preserveUnknownFields: Transform = {
   },
 };
 
+/** Whether the schema declares none of the object's content. */
 function isFreeForm({ schema, parent }: SchemaNode): boolean {
-  return Object.keys(objectAt(schema, 'properties')).every((name) => !parent && NOT_CONTENT.includes(name));
+  const names = Object.keys(objectAt(schema, 'properties'));
+  return parent ? names.length === 0 : names.every((name) => NOT_CONTENT.includes(name));
 }
 
 /** The server keeps the metadata of an embedded resource by its own rules. */

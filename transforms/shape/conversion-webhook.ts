@@ -1,13 +1,17 @@
-import { move, remove, report, set, type Transform } from './core/contract.js';
-import { listAt, objectAt, stringAt } from './core/json.js';
+import { move, remove, report, set, type BuiltInTransform } from '../core/contract.js';
+import { MOVED_TO_WEBHOOK } from '../core/field-map.js';
+import { listAt, objectAt, stringAt } from '../core/json.js';
 
 const CONVERSION = ['spec', 'conversion'];
-const CLIENT_CONFIG = [...CONVERSION, 'webhook', 'clientConfig'];
-const REVIEW_VERSIONS = [...CONVERSION, 'webhook', 'conversionReviewVersions'];
+const CLIENT_CONFIG = [...CONVERSION, 'webhook', MOVED_TO_WEBHOOK.webhookClientConfig];
+const REVIEW_VERSIONS = [...CONVERSION, 'webhook', MOVED_TO_WEBHOOK.conversionReviewVersions];
 const REASON = 'v1 has it under conversion.webhook';
 
-export const conversionWebhook: Transform = {
+export const conversionWebhook: BuiltInTransform = {
   name: 'conversion-webhook',
+  description:
+    'Moves the webhook under `conversion.webhook`, writes out the old default `[v1beta1]`, and removes `caBundle: Cg==`.',
+  needs: ['ignored-keys'],
   *run(crd) {
     const conversion = objectAt(crd, ...CONVERSION);
     const clientConfig = conversion.webhookClientConfig ?? objectAt(crd, ...CLIENT_CONFIG);

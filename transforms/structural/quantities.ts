@@ -1,6 +1,6 @@
-import { remove, report, set, type Transform } from './core/contract.js';
-import { stringAt } from './core/json.js';
-import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from './core/schemas.js';
+import { remove, report, set, type BuiltInTransform } from '../core/contract.js';
+import { stringAt } from '../core/json.js';
+import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from '../core/schemas.js';
 
 const RESOURCE_LISTS = new Set(
   'limits requests hard used overhead capacity allocatable podFixed defaultRequest maxLimitRequestRatio minAllowed maxAllowed allocatedResources'.split(
@@ -16,8 +16,10 @@ const QUANTITY_PATTERN = /\[KMGTPE\]i\)?\|\[numkMGTPE\]|\[eEinumkKMGTP\]/;
 const SUGGESTIVE_NAME = /^(cpu|memory|storage)$|^(cpu|memory|mem|storage|disk|volume)(Size|Limit|Request|Capacity)s?$/;
 
 /** A deliberate change: a `resource.Quantity` takes `2` as well as `"2"`, whatever old generators wrote. */
-export const quantities: Transform = {
+export const quantities: BuiltInTransform = {
   name: 'quantities',
+  description: 'Makes quantities int-or-string. Not with `--exact`.',
+  needs: ['dead-rules'],
   *run(crd, { mode, quantities: named }) {
     if (mode === 'exact') return;
     for (const node of fieldNodes(crd)) {

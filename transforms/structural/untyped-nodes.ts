@@ -1,10 +1,12 @@
-import { set, type Transform } from './core/contract.js';
-import { canBeNullable, isTyped } from './core/kinds.js';
-import { fieldNodes, PRESERVE } from './core/schemas.js';
+import { set, type BuiltInTransform } from '../core/contract.js';
+import { canBeNullable, isTyped } from '../core/kinds.js';
+import { fieldNodes, PRESERVE } from '../core/schemas.js';
 
 /** An untyped node took any value and kept null. In v1 it has to say both. */
-export const untypedNodes: Transform = {
+export const untypedNodes: BuiltInTransform = {
   name: 'untyped-nodes',
+  description: 'Gives an untyped field the marker and `nullable`, so that it takes and keeps any value.',
+  needs: ['junctors', 'root-type', 'array-items', 'list-map-keys'],
   *run(crd, { keptUnknownFields }) {
     for (const node of fieldNodes(crd)) {
       const { schema, path } = node;

@@ -1,10 +1,12 @@
-import { move, remove, set, type Transform } from './core/contract.js';
-import { listAt, objectAt, stringAt } from './core/json.js';
+import { move, remove, set, type BuiltInTransform } from '../core/contract.js';
+import { listAt, objectAt, stringAt } from '../core/json.js';
 
 const REASON = 'v1 has only spec.versions';
 
-export const versions: Transform = {
+export const versions: BuiltInTransform = {
   name: 'versions',
+  description: 'Turns `spec.version` into a served and stored entry of `versions`. Never renames or reorders.',
+  needs: ['ignored-keys'],
   *run(crd) {
     const listed = listAt(crd, 'spec', 'versions');
     if (listed.length === 0 && stringAt(crd, 'spec', 'version')) {

@@ -1,11 +1,13 @@
-import type { Transform } from './core/contract.js';
-import { isObject, listAt, objectAt } from './core/json.js';
-import { ALL_KINDS, giveType, isTyped, possibleKinds } from './core/kinds.js';
-import { fieldNodes, PRESERVE, sampledValues } from './core/schemas.js';
+import type { BuiltInTransform } from '../core/contract.js';
+import { isObject, listAt, objectAt } from '../core/json.js';
+import { ALL_KINDS, giveType, isTyped, possibleKinds } from '../core/kinds.js';
+import { fieldNodes, PRESERVE, sampledValues } from '../core/schemas.js';
 
 /** A deliberate change: code generators and `kubectl explain` need `type: object` beside `properties`. */
-export const objectTypes: Transform = {
+export const objectTypes: BuiltInTransform = {
   name: 'object-types',
+  description: 'Gives an untyped field with `properties` the type object, and `nullable`. Not with `--exact`.',
+  needs: ['dead-rules'],
   *run(crd, { mode, samples }) {
     if (mode === 'exact') return;
     for (const node of fieldNodes(crd)) {

@@ -1,9 +1,11 @@
-import { remove, set, type Transform } from './core/contract.js';
-import { fieldsOf, schemaRoots } from './core/schemas.js';
+import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { fieldsOf, schemaRoots } from '../core/schemas.js';
 
 /** v1 wants an object at the root, with no `additionalProperties`, and strings for `apiVersion` and `kind`. */
-export const rootType: Transform = {
+export const rootType: BuiltInTransform = {
   name: 'root-type',
+  description: 'Makes the root an object with no `additionalProperties`, and `apiVersion` and `kind` strings.',
+  needs: ['junctors'],
   *run(crd) {
     for (const root of schemaRoots(crd)) {
       if (root.schema.type !== 'object') yield set([...root.path, 'type'], 'object', 'a custom resource is an object');

@@ -1,11 +1,13 @@
-import { report, set, type Transform } from './core/contract.js';
-import { stringAt } from './core/json.js';
+import { report, set, type BuiltInTransform } from '../core/contract.js';
+import { stringAt } from '../core/json.js';
 
 const ANNOTATION = ['metadata', 'annotations', 'api-approved.kubernetes.io'];
 const PROTECTED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
 
-export const apiApproval: Transform = {
+export const apiApproval: BuiltInTransform = {
   name: 'api-approval',
+  description: 'Adds `api-approved.kubernetes.io: unapproved` in the protected groups. Never invents a URL.',
+  needs: ['generated-fields'],
   *run(crd) {
     const group = stringAt(crd, 'spec', 'group');
     const current = stringAt(crd, ...ANNOTATION);

@@ -1,12 +1,14 @@
-import { remove, report, type Transform } from './core/contract.js';
-import { objectAt, valueAt, type Path } from './core/json.js';
+import { remove, report, type BuiltInTransform } from '../core/contract.js';
+import { objectAt, valueAt, type Path } from '../core/json.js';
 
 const SERVER_SET = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** What generators and `kubectl get` leave behind makes a re-apply report a change, or fail. */
-export const generatedFields: Transform = {
+export const generatedFields: BuiltInTransform = {
   name: 'generated-fields',
+  description: 'Removes `status`, server-set metadata and the last-applied annotation.',
+  needs: [],
   *run(crd) {
     const annotations = Object.keys(objectAt(crd, 'metadata', 'annotations'));
     const paths: Path[] = [

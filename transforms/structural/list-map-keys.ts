@@ -1,6 +1,6 @@
-import { remove, type Transform } from './core/contract.js';
-import { listAt, objectAt, stringAt, valueAt } from './core/json.js';
-import { fieldNodes } from './core/schemas.js';
+import { remove, type BuiltInTransform } from '../core/contract.js';
+import { listAt, objectAt, stringAt, valueAt } from '../core/json.js';
+import { fieldNodes } from '../core/schemas.js';
 
 const KEYS = 'x-kubernetes-list-map-keys';
 const REASON = 'a list-map key must be required or have a default';
@@ -9,8 +9,10 @@ const REASON = 'a list-map key must be required or have a default';
  * Generators once keyed lists by optional fields, such as a port's protocol, which servers refuse since 1.18.
  * Requiring the key would refuse objects, and a default would change them, so the list becomes a plain one.
  */
-export const listMapKeys: Transform = {
+export const listMapKeys: BuiltInTransform = {
   name: 'list-map-keys',
+  description: 'Makes a list that is keyed by an optional field, which servers refuse since 1.18, a plain list.',
+  needs: ['type-unions'],
   *run(crd) {
     for (const { schema, path } of fieldNodes(crd)) {
       if (!schema[KEYS]) continue;

@@ -1,5 +1,5 @@
-import { remove, report, type Step, type Transform } from './core/contract.js';
-import { listAt, stringAt, type Json, type JsonObject } from './core/json.js';
+import { remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
+import { listAt, stringAt, type Json, type JsonObject } from '../core/json.js';
 import {
   addRules,
   ALL_KINDS,
@@ -8,7 +8,7 @@ import {
   isIntOrStringAnyOf,
   isTyped,
   type Kind,
-} from './core/kinds.js';
+} from '../core/kinds.js';
 import {
   branchesOf,
   counterpart,
@@ -17,27 +17,31 @@ import {
   INT_OR_STRING,
   PRESERVE,
   type SchemaNode,
-} from './core/schemas.js';
+} from '../core/schemas.js';
 
 const FORBIDDEN = ['type', 'description', 'title', 'nullable', 'additionalProperties', INT_OR_STRING, PRESERVE];
 
 /** Rewrites what v1 forbids inside `allOf`, `anyOf`, `oneOf` and `not` into rules that mean the same. */
-export const junctors: Transform = {
+export const junctors: BuiltInTransform = {
   name: 'junctors',
+  description: 'Replaces types and other keywords that v1 forbids inside `allOf`, `anyOf`, `oneOf` and `not`.',
+  needs: ['type-unions', 'junctor-fields'],
   *run(crd) {
     for (const node of fieldNodes(crd)) {
       const kinds = node.parent ? declaredKinds(node.schema) : (['object'] as const);
       for (const branch of branchesOf(node)) {
-        const isAllowedForm =
-          (branch.keyword === 'anyOf' && isIntOrStringAnyOf(node.schema)) ||
-          (branch.path.slice(-2).join() === 'allOf,0' &&
-            isIntOrStringAnyOf(branch.schema) &&
-            Object.keys(branch.schema).length === 1);
-        if (!isAllowedForm) yield* rewrite(branch, node, kinds, isNegating(branch));
+        if (!isIntOrStringForm(branch, node)) yield* rewrite(branch, node, kinds, isNegating(branch));
       }
     }
   },
 };
+
+/** v1 takes `anyOf: [{type: integer}, {type: string}]` on the node itself, or alone in the first branch of its allOf. */
+function isIntOrStringForm(branch: SchemaNode, node: SchemaNode): boolean {
+  if (branch.keyword === 'anyOf') return isIntOrStringAnyOf(node.schema);
+  const isFirstOfAllOf = branch.keyword === 'allOf' && branch.path.at(-1) === 0;
+  return isFirstOfAllOf && isIntOrStringAnyOf(branch.schema) && Object.keys(branch.schema).length === 1;
+}
 
 function isNegating({ keyword }: SchemaNode): boolean {
   return keyword === 'oneOf' || keyword === 'not';
@@ -55,7 +59,8 @@ function* rewrite(
 ): Iterable<Step> {
   const { schema, path } = node;
   const kinds = reaching.filter((kind) => declaredKinds(schema).includes(kind));
-  const rules = [exclusions(reaching.filter((kind) => !kinds.includes(kind) && passesEnum(kind, schema)))];
+  const refusedByType = reaching.filter((kind) => !kinds.includes(kind) && passesEnum(kind, schema));
+  const rules = [exclusions(refusedByType)];
   if (schema.additionalProperties === false) rules.push({ maxProperties: 0 });
 
   for (const branch of branchesOf(node)) yield* rewrite(branch, outer, kinds, negated || isNegating(branch));
@@ -67,9 +72,8 @@ function* rewrite(
     }
     const outside = outer && counterpart(outer, field);
     yield* rewrite(field, outside, outside ? declaredKinds(outside.schema) : ALL_KINDS, negated);
-    if (negated && field.name !== undefined && takesNull(outside?.schema ?? {}) && !takesNull(field.schema)) {
-      rules.push(notNull(field.name, kinds));
-    }
+    const typeRefusedNull = takesNull(outside?.schema ?? {}) && !takesNull(field.schema);
+    if (negated && typeRefusedNull && field.name !== undefined) rules.push(notNull(field.name, kinds));
   }
 
   if (schema.description) {
@@ -90,8 +94,8 @@ function* rewrite(
 function passesEnum(kind: Kind, schema: JsonObject): boolean {
   const members = listAt(schema, 'enum');
   const isOfKind = (member: Json): boolean => {
-    if (kind === 'integer' || kind === 'fraction')
-      return typeof member === 'number' || (kind === 'integer' && stringAt(member).length === 1);
+    if (kind === 'fraction') return typeof member === 'number';
+    if (kind === 'integer') return typeof member === 'number' || stringAt(member).length === 1;
     return kind === (Array.isArray(member) ? 'array' : typeof member);
   };
   return members.length === 0 || members.some(isOfKind);

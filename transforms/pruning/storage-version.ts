@@ -1,6 +1,6 @@
-import { set, type Step, type Transform } from './core/contract.js';
-import { isObject, objectAt, stringAt, type Json, type JsonObject } from './core/json.js';
-import { canBeNullable, declaredKinds, isTyped } from './core/kinds.js';
+import { set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { isObject, objectAt, stringAt, type Json, type JsonObject } from '../core/json.js';
+import { canBeNullable, declaredKinds, isTyped } from '../core/kinds.js';
 import {
   counterpart,
   fieldNodes,
@@ -10,11 +10,14 @@ import {
   sampledValues,
   schemaRoots,
   type SchemaNode,
-} from './core/schemas.js';
+} from '../core/schemas.js';
 
 /** Without a conversion webhook, the storage version's schema also prunes what is written through other versions. */
-export const storageVersion: Transform = {
+export const storageVersion: BuiltInTransform = {
   name: 'storage-version',
+  description:
+    'Makes the storage version keep the objects and nulls that other versions declare, or that their samples hold.',
+  needs: ['preserve-unknown-fields', 'used-fields'],
   *run(crd, { keptUnknownFields, samples }) {
     if (!keptUnknownFields || stringAt(crd, 'spec', 'conversion', 'strategy') === 'Webhook') return;
     const roots = schemaRoots(crd);
@@ -60,18 +63,15 @@ function* keepNull(stored: SchemaNode, reason: string): Iterable<Step> {
   if (dropsNull && canBeNullable(stored)) yield set([...stored.path, 'nullable'], true, reason);
 }
 
+/** Whether the storage version's schema would prune fields from what the other schema lets through. */
 function loses(written: JsonObject, stored: JsonObject): boolean {
   const kinds = declaredKinds(written);
-  if (
-    kinds.includes('array') &&
-    !stored.items &&
-    loses(isObject(written.items) ? written.items : { type: 'object', [PRESERVE]: true }, {})
-  )
-    return true;
+  if (kinds.includes('array') && !stored.items) {
+    const items = isObject(written.items) ? written.items : { type: 'object', [PRESERVE]: true };
+    if (loses(items, {})) return true;
+  }
   if (!kinds.includes('object') || isObject(stored.additionalProperties)) return false;
+  if (written[PRESERVE] ?? written.additionalProperties) return true;
   const declared = objectAt(stored, 'properties');
-  const names = Object.keys(objectAt(written, 'properties'));
-  return (
-    Boolean(written[PRESERVE] ?? written.additionalProperties) || names.some((name) => !Object.hasOwn(declared, name))
-  );
+  return Object.keys(objectAt(written, 'properties')).some((name) => !Object.hasOwn(declared, name));
 }

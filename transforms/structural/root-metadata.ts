@@ -1,12 +1,14 @@
-import { remove, report, set, type Transform } from './core/contract.js';
-import { objectAt, type Path } from './core/json.js';
-import { fieldsOf, schemaRoots } from './core/schemas.js';
+import { remove, report, set, type BuiltInTransform } from '../core/contract.js';
+import { objectAt, type Path } from '../core/json.js';
+import { fieldsOf, schemaRoots } from '../core/schemas.js';
 
 const REASON = 'v1 allows only rules for name and generateName here';
 
 /** The verifier reports any rule that goes with what is removed here. */
-export const rootMetadata: Transform = {
+export const rootMetadata: BuiltInTransform = {
   name: 'root-metadata',
+  description: 'Cuts the schema of root metadata down to `name` and `generateName`.',
+  needs: ['junctors'],
   *run(crd) {
     for (const metadata of schemaRoots(crd).flatMap(fieldsOf)) {
       const { name, schema, path } = metadata;

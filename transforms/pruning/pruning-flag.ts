@@ -1,6 +1,6 @@
-import { remove, set, type Transform } from './core/contract.js';
-import { valueAt } from './core/json.js';
-import { schemaNodes } from './core/schemas.js';
+import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { valueAt } from '../core/json.js';
+import { schemaNodes } from '../core/schemas.js';
 
 const FLAG = ['spec', 'preserveUnknownFields'];
 
@@ -9,8 +9,10 @@ const FLAG = ['spec', 'preserveUnknownFields'];
  * nothing is pruned and defaults are refused. But the server never returns an explicit false,
  * which GitOps tools show as a permanent difference. So it is written only where it matters.
  */
-export const pruningFlag: Transform = {
+export const pruningFlag: BuiltInTransform = {
   name: 'pruning-flag',
+  description: 'Writes `spec.preserveUnknownFields: false` where the result depends on it, and removes it otherwise.',
+  needs: ['root-metadata'],
   *run(crd, { mode, pinPruning }) {
     const current = valueAt(crd, FLAG);
     if (mode === 'prune' || pinPruning || schemaNodes(crd).some(({ schema }) => schema.default !== undefined)) {

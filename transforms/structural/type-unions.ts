@@ -1,6 +1,6 @@
-import { isEdit, move, relocate, remove, report, type Step, type Transform } from './core/contract.js';
-import { Draft } from './core/apply.js';
-import { isObject, listAt, objectAt, valueAt, type JsonObject } from './core/json.js';
+import { isEdit, move, relocate, remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
+import { Draft } from '../core/apply.js';
+import { isObject, listAt, objectAt, valueAt, type JsonObject } from '../core/json.js';
 import {
   addRules,
   ALL_KINDS,
@@ -11,8 +11,8 @@ import {
   isTyped,
   possibleKinds,
   type Kind,
-} from './core/kinds.js';
-import { childNode, fieldNodes, fieldsOf, LIST_JUNCTORS, PRESERVE, type SchemaNode } from './core/schemas.js';
+} from '../core/kinds.js';
+import { childNode, fieldNodes, fieldsOf, LIST_JUNCTORS, PRESERVE, type SchemaNode } from '../core/schemas.js';
 
 const KEYWORDS_OF_KIND: Partial<Record<Kind, string>> = {
   integer: 'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf',
@@ -29,8 +29,10 @@ const PROSE = ['description', 'title'];
  * A junctor that only chooses between types, such as string or object, dissolves into its node: each rule applies
  * to one type anyway. The node gets the type, int-or-string, or rules that refuse the other types.
  */
-export const typeUnions: Transform = {
+export const typeUnions: BuiltInTransform = {
   name: 'type-unions',
+  description: 'Turns a choice between types into a type, int-or-string, or bounds that refuse the other types.',
+  needs: ['dead-rules', 'object-types', 'quantities'],
   *run(crd) {
     for (const node of fieldNodes(crd)) {
       if (hasListJunctor(node) && !isBelowJunctor(node)) yield* visit(node);
@@ -69,46 +71,39 @@ function rewrite(node: SchemaNode): Step[] {
   const excluded = stillAllowed.filter(
     (kind) => !branches.some((branch) => declaredKinds(branch.schema).includes(kind)),
   );
-  const merged = Object.assign({ ...schema }, ...branches.map((branch) => liveRules(branch.schema))) as JsonObject;
-  return [
-    ...branches.flatMap((branch, index) => hoist(node, branch, branches.slice(0, index))),
-    ...(excluded.length > 0
-      ? [
-          report(
-            [...node.path, keyword],
-            'note',
-            'union-rewritten',
-            `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets`,
-          ),
-        ]
-      : []),
-    remove([...node.path, keyword], 'v1 forbids types in a junctor'),
-    ...typing,
-    ...addRules(
-      { ...node, schema: { ...merged, [keyword]: undefined } },
-      [exclusions(excluded)],
-      'the union left these types out',
-    ),
-  ];
+  const steps = branches.flatMap((branch, index) => hoist(node, branch, branches.slice(0, index)));
+  if (excluded.length > 0) {
+    const message = `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets`;
+    steps.push(report([...node.path, keyword], 'note', 'union-rewritten', message));
+  }
+  steps.push(remove([...node.path, keyword], 'v1 forbids types in a junctor'), ...typing);
+
+  const dissolved: JsonObject = { ...schema, [keyword]: undefined };
+  for (const branch of branches) Object.assign(dissolved, liveRules(branch.schema));
+  steps.push(...addRules({ ...node, schema: dissolved }, [exclusions(excluded)], 'the union left these types out'));
+  return steps;
 }
 
-function dissolves({ schema, parent }: SchemaNode, keyword: string): boolean {
-  const branches = listAt(schema, keyword).map((branch) => objectAt(branch));
+/** Whether the branches are for different types, and the rules of each can stand on the node itself. */
+function dissolves(node: SchemaNode, keyword: string): boolean {
+  const branches = listAt(node.schema, keyword).map((branch) => objectAt(branch));
   const kinds = branches.flatMap(declaredKinds);
-  if (!branches.some(isTyped) || new Set(kinds).size < kinds.length) return false;
+  const typesOverlap = new Set(kinds).size < kinds.length;
+  if (!branches.some(isTyped) || typesOverlap) return false;
   if (keyword === 'allOf' && branches.length > 1) return false;
-  return branches.every((branch) => {
-    const isPlain = Object.keys(branch).every(
-      (key) => KIND_OF_KEYWORD.has(key) || ['type', 'nullable', ...PROSE].includes(key),
-    );
-    const rules = Object.keys(liveRules(branch));
-    const sharesKind = Object.keys(schema).some((key) =>
-      rules.some((rule) => KIND_OF_KEYWORD.get(rule) === KIND_OF_KEYWORD.get(key)),
-    );
-    const reachesMetadata =
-      !parent && (branch.additionalProperties !== undefined || isObject(valueAt(branch, ['properties', 'metadata'])));
-    return isPlain && !sharesKind && !reachesMetadata;
-  });
+  return branches.every((branch) => canHoist(branch, node));
+}
+
+function canHoist(branch: JsonObject, { schema, parent }: SchemaNode): boolean {
+  const isPlain = Object.keys(branch).every(
+    (key) => KIND_OF_KEYWORD.has(key) || ['type', 'nullable', ...PROSE].includes(key),
+  );
+  const ruledKinds = Object.keys(liveRules(branch)).map((rule) => KIND_OF_KEYWORD.get(rule));
+  const nodeHasSuchRules = Object.keys(schema).some((key) => ruledKinds.includes(KIND_OF_KEYWORD.get(key)));
+  const speaksOfMetadata =
+    branch.additionalProperties !== undefined || isObject(valueAt(branch, ['properties', 'metadata']));
+  const reachesRootMetadata = !parent && speaksOfMetadata;
+  return isPlain && !nodeHasSuchRules && !reachesRootMetadata;
 }
 
 /** The branch's rules for its own type. Any other never applied. */
@@ -119,17 +114,15 @@ function liveRules(branch: JsonObject): JsonObject {
   );
 }
 
+/** Moves a branch's rules to its node, and its prose too, unless the node or an earlier branch has some. */
 function hoist(node: SchemaNode, branch: SchemaNode, earlier: SchemaNode[]): Step[] {
   const lift = (key: string): Step => move([...branch.path, key], [...node.path, key], 'it applies to one type only');
-  const prose = PROSE.filter((key) => branch.schema[key]).map((key) =>
-    [node, ...earlier].some(({ schema }) => schema[key])
-      ? report(
-          [...branch.path, key],
-          'note',
-          'description-dropped',
-          `v1 allows no ${key} on one alternative of ${node.field}`,
-        )
-      : lift(key),
-  );
-  return [...prose, ...Object.keys(liveRules(branch.schema)).map(lift)];
+  const steps: Step[] = [];
+  for (const key of PROSE) {
+    if (!branch.schema[key]) continue;
+    const isTaken = [node, ...earlier].some(({ schema }) => schema[key]);
+    const message = `v1 allows no ${key} on one alternative of ${node.field}`;
+    steps.push(isTaken ? report([...branch.path, key], 'note', 'description-dropped', message) : lift(key));
+  }
+  return [...steps, ...Object.keys(liveRules(branch.schema)).map(lift)];
 }
