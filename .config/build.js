@@ -55,8 +55,8 @@ const bundle = {
 await build({ ...bundle, entryPoints: Object.fromEntries(LAZY_PACKAGES.map((name) => [name, name])) });
 await build({
   ...bundle,
-  entryPoints: { 'crd-migrate': 'src/cli/main.ts', worker: 'src/repo/worker.ts' },
-  external: ['tinypool'],
+  entryPoints: { 'crd-migrate': 'src/cli/main.ts', worker: 'src/run/worker.ts' },
+  external: ['tinypool', 'globby'],
   plugins: [loadOnFirstUse, lowerSpreads],
   define: { 'import.meta.url': 'moduleUrl' },
   banner: {

@@ -1,6 +1,7 @@
+export type { Code as FindingCode } from './findings/codes.js';
 export type { Finding, Severity } from './findings/finding.js';
-export { migrate, migrateCrd, type MigrateCrdResult, type MigrateResult } from './migrate.js';
-export type { MigrateOptions, VerifyOptions } from './options.js';
-export type { FileResult } from './repo/deliver.js';
-export { migratePaths, type MigratePathsOptions, type PathsResult } from './repo/migrate-paths.js';
-export { verify, type VerifyResult } from './verify.js';
+export { migratePaths } from './run/migrate-paths.js';
+export { migrate, migrateCrd, type MigrateCrdResult, type MigrateResult } from './run/migrate-in-memory.js';
+export type { MigrateOptions, MigratePathsOptions, VerifyOptions } from './run/options.js';
+export type { FileResult, PathsResult } from './run/results.js';
+export { verify, type VerifyResult } from './run/verify-in-memory.js';

@@ -1,3 +1,4 @@
+import { InputError } from './errors.js';
 import type { Json } from './json.js';
 
 /** Each is far above real use: the largest real CRD has 0.5 MB and 20,000 values, and the deepest has 33 levels. */
@@ -16,18 +17,11 @@ export const LIMITS = {
   junctorSchemas: 2000,
   /** Schema evaluations that the verifier spends on one CRD. */
   evaluations: 1_000_000,
+  /** `if`, `with` and `range` blocks that shape one CRD in a template. */
+  templateBlocks: 100,
+  /** Choices of a template's branches that are all tried. Past this, every pair of branches is. */
+  branchChoices: 32,
 };
-
-/** Input that cannot be read. `offset` points into the text that was being read. */
-export class InputError extends Error {
-  constructor(
-    message: string,
-    readonly offset = 0,
-    readonly code: 'unreadable' | 'limit-exceeded' = 'unreadable',
-  ) {
-    super(message);
-  }
-}
 
 export function overLimit(what: string, limit: number, offset = 0): InputError {
   return new InputError(`${what}: the limit is ${limit.toLocaleString('en-US')}`, offset, 'limit-exceeded');
@@ -41,14 +35,15 @@ export function checkText(text: string): void {
 }
 
 function checkCount(text: string, pattern: RegExp, limit: number, what: string): void {
-  for (let count = 0; text.length > limit && pattern.test(text); count++) {
+  if (text.length <= limit) return;
+  for (let count = 0; pattern.test(text); count++) {
     if (count === limit) throw overLimit(what, limit, pattern.lastIndex);
   }
 }
 
 /** A long string weighs as much as the values that would fill its room. */
 export function weightOfText(text: string): number {
-  return 1 + (text.length >> 6);
+  return 1 + Math.floor(text.length / 64);
 }
 
 /** Refuses a value that is too deep, too large when it stands `copies` times, or cyclic. */

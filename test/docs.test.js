@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { format } from 'prettier';
 import { CODES } from '../src/findings/codes.ts';
 import { canBeAllowed } from '../src/findings/finding.ts';
 import { LIMITS } from '../src/limits.ts';
@@ -55,6 +56,13 @@ for (const page of Object.keys(pages)) {
       for (const [, printed] of code.matchAll(/console\.log.* \/\/ (.*)/g)) assert.match(stdout, printed);
     });
   }
+  test(`${page}: the source files that it names exist`, () => {
+    const named = Array.from(pages[page].matchAll(/`((?:src|test|transforms)\/[\w./-]*)`/g), ([, path]) => path);
+    assert.equal(
+      named.filter((path) => !existsSync(path)),
+      [],
+    );
+  });
   test(`${page}: links lead somewhere`, () => {
     const targets = Array.from(pages[page].matchAll(/\]\((?!https:|#)([^)#]+)/g), ([, target]) =>
       join(dirname(page), target),
@@ -117,12 +125,20 @@ test('each code that a transform reports is explained, at that severity', () => 
   for (const [, severity, code] of reported) assert.is(CODES[code]?.severity, severity, code);
 });
 
-test('each transform, export, flag and limit is documented', () => {
-  const listed = Array.from(pages['docs/transforms.md'].matchAll(/^\| `([\w-]+)`/gm), ([, name]) => name);
-  assert.equal(
-    listed,
-    transforms.defaultTransforms.map(({ name }) => name),
+test('the table in docs/transforms.md is made from the transforms; UPDATE_FIXTURES=1 writes it', async () => {
+  const rows = transforms.defaultTransforms.map(
+    ({ name, description, needs }) => `| \`${name}\` | ${description} | ${needs.join(', ')} |\n`,
   );
+  const table = `| Name | What it does | Needs |\n| - | - | - |\n${rows.join('')}`;
+  const text = await format(
+    pages['docs/transforms.md'].replace(/(^\|.*\n)+/m, () => table),
+    { parser: 'markdown' },
+  );
+  if (process.env.UPDATE_FIXTURES) writeFileSync('docs/transforms.md', text);
+  assert.fixture(readFileSync('docs/transforms.md', 'utf8'), text);
+});
+
+test('each export, flag and limit is documented', () => {
   const helpers = Object.entries(transforms).filter(([, value]) => !transforms.defaultTransforms.includes(value));
   for (const [name] of helpers) assert.match(pages['docs/library.md'], `\`${name}`);
   for (const flag of (cli(['--help']).stdout + cli(['verify', '--help']).stdout).match(/--[a-z-]+/g))

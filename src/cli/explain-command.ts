@@ -1,7 +1,7 @@
 import { closest } from '../../transforms/core/spelling.js';
 import { CODES, isCode } from '../findings/codes.js';
 import { canBeAllowed } from '../findings/finding.js';
-import { UsageError } from '../options.js';
+import { UsageError } from '../errors.js';
 
 export function explain(code: string | undefined): string {
   if (code === undefined) {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { UsageError } from '../options.js';
-import { causeOf } from '../repo/encoding.js';
+import { UsageError } from '../errors.js';
+import { causeOf } from '../files/encoding.js';
 import { oneLine } from './escape.js';
 import { createProgram } from './program.js';
 

@@ -1,15 +1,15 @@
-import { createReadStream, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Transform } from '../../transforms/core/contract.js';
-import { finding, type Finding } from '../findings/finding.js';
-import { migrateText, toResult } from '../migrate.js';
-import { UsageError, type Settings } from '../options.js';
-import { causeOf, checkFileSize, describeReadError, readText, type TextFile } from '../repo/encoding.js';
-import { migratePaths, toPathsSettings, type MigratePathsOptions } from '../repo/migrate-paths.js';
-import { chartOf } from '../repo/scan.js';
+import { UsageError } from '../errors.js';
+import { causeOf } from '../files/encoding.js';
+import { isFile, isFolder } from '../files/paths.js';
+import { runMigration, type CommandOptions } from '../run/migrate-paths.js';
+import type { MigratePathsOptions } from '../run/options.js';
+import type { Report } from '../run/results.js';
 import { oneLine } from './escape.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
+import type { Action } from './summary.js';
 import { progressLine, showPatch } from './terminal.js';
 
 export interface SharedFlags extends ReportFlags {
@@ -25,6 +25,7 @@ export interface MigrateFlags extends SharedFlags {
   outDir?: string;
   check?: boolean;
   diff?: boolean;
+  build?: boolean;
   quantity?: string[];
   pinPruning?: boolean;
   skip?: string[];
@@ -32,98 +33,63 @@ export interface MigrateFlags extends SharedFlags {
 }
 
 export async function migrateCommand(paths: string[], flags: MigrateFlags): Promise<number> {
-  const { exact, prune, allow, exclude, write, outDir, check, diff, pinPruning, skip } = flags;
+  const { exact, prune, allow, exclude, write, outDir, check, diff, build, pinPruning, skip, format } = flags;
   const writes = write === true || outDir !== undefined;
   if (check && writes) throw new UsageError('--check writes nothing, so it cannot go with --write or --out-dir');
-  if (diff && flags.format !== 'text' && flags.format !== 'json')
+  if (diff && format !== 'text' && format !== 'json')
     throw new UsageError('--diff goes with the text and json formats only');
+  if (paths.includes('-') && (paths.length > 1 || writes)) {
+    throw new UsageError('- reads standard input, and goes with no other path, --write or --out-dir');
+  }
   const transforms = (await Promise.all((flags.transform ?? []).map(loadTransforms))).flat();
-  const options: MigratePathsOptions = {
-    exact,
-    prune,
-    allow,
-    exclude,
-    write,
-    outDir,
-    diff,
-    pinPruning,
-    skip,
-    transforms,
-    quantities: flags.quantity,
-    samplePaths: flags.samples,
-  };
+  const sameNames = { exact, prune, allow, exclude, write, outDir, diff, build, pinPruning, skip, transforms };
+  const options = { ...sameNames, quantities: flags.quantity, samplePaths: flags.samples };
 
   const [first = ''] = paths;
-  if (paths.includes('-') && (paths.length > 1 || writes))
-    throw new UsageError('- reads standard input, and goes with no other path, --write or --out-dir');
-  const stats = first === '-' ? undefined : statSync(first, { throwIfNoEntry: false });
-  const isStream = first === '-' || (stats !== undefined && !stats.isFile() && !stats.isDirectory());
-  if (paths.length === 1 && !writes && (isStream || (stats?.isFile() && !check && !diff)))
-    return migrateOne(first, isStream, flags, toPathsSettings(options));
+  const isPipe = first === '-' || (existsSync(first) && !isFile(first) && !isFolder(first));
+  const prints = paths.length === 1 && !writes && (isPipe || (isFile(first) && !check && !diff));
+  const command = {
+    prints,
+    stdin: first === '-' ? process.stdin : undefined,
+    explainsEdits: flags.verbose === true && format === 'text',
+  };
+  // An excluded file would print as nothing.
+  const report = await (prints
+    ? runMigration(paths, { ...options, exclude: [] }, command)
+    : runWithProgress(paths, options, command));
 
+  const action = actionOf(flags, prints);
+  const patch = diff ? showPatch(report.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined;
+  const text = prints && !check ? (report.files[0]?.text ?? '') : undefined;
+  printReport(report, flags, action, patch ?? text);
+  if (outDir !== undefined && format === 'text' && !diff)
+    process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
+  return exitCodeOf(report, action);
+}
+
+function actionOf({ write, outDir, check }: MigrateFlags, prints: boolean): Action {
+  if (write || outDir !== undefined) return 'written';
+  if (check) return 'checked';
+  return prints ? 'printed' : 'planned';
+}
+
+async function runWithProgress(
+  paths: string[],
+  options: MigratePathsOptions,
+  command: CommandOptions,
+): Promise<Report> {
   // With every core at work, the optimizer's inlining and helper threads for the collector cost more than they save.
   (await import('node:v8')).setFlagsFromString('--no-turbo-inlining --no-parallel-scavenge --heap-growing-percent=60');
   const interrupt = new AbortController();
-  const progress = progressLine(process.stderr);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => interrupt.abort(signal));
-  const result = await migratePaths(paths, {
-    ...options,
-    signal: interrupt.signal,
-    onProgress: (done, total) => progress.update(done, total),
-  }).finally(() => progress.clear());
-  const action = writes ? 'written' : check ? 'checked' : 'planned';
-  printReport(
-    result,
-    flags,
-    action,
-    diff ? showPatch(result.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined,
-  );
-  if (outDir !== undefined && flags.format === 'text' && !diff)
-    process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
-  return exitCodeOf(result, action);
-}
-
-/** One file or standard input, to standard output. */
-async function migrateOne(path: string, isStream: boolean, flags: MigrateFlags, settings: Settings): Promise<number> {
-  const source = isStream ? await readStream(path) : readText(path);
-  const hints = { isTemplate: !isStream && chartOf(resolve(path)) !== undefined };
-  const original = 'text' in source ? source.text : '';
-  const outcome =
-    'text' in source ? migrateText(original, settings, hints) : { text: '', findings: [source], crds: [] };
-  const isEmpty = outcome.crds.length === 0 && outcome.findings.length === 0;
-  const migrated = toResult(
-    original,
-    isEmpty ? { text: original, findings: [finding('no-crd', 'there is no CRD in this input')] } : outcome,
-  );
-  const diff =
-    flags.diff && migrated.status === 'migrated'
-      ? (await import('../repo/patch-text.js')).patchText(path, original, migrated.text)
-      : undefined;
-  const result = { version: 1 as const, files: [{ path, ...migrated, diff }] };
-  const action = flags.check ? 'checked' : 'printed';
-  // Standard output is UTF-8, where the mark of a UTF-16 file means nothing.
-  const text = 'encoding' in source && source.encoding !== 'utf-8' ? migrated.text?.slice(1) : migrated.text;
-  printReport(
-    result,
-    flags,
-    action,
-    flags.diff ? showPatch(diff ?? '', process.stdout) : flags.check ? undefined : (text ?? ''),
-  );
-  return exitCodeOf(result, action);
-}
-
-async function readStream(path: string): Promise<TextFile | Finding> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const progress = progressLine(process.stderr);
+  const onProgress = (done: number, total: number): void => progress.update(`${done} of ${total} files`);
+  const onBuild = (done: number, total: number): void => progress.update(`${done} of ${total} builds`);
   try {
-    for await (const chunk of (path === '-' ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
-      checkFileSize((size += chunk.length));
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    return describeReadError(error);
+    return await runMigration(paths, { ...options, signal: interrupt.signal, onProgress }, { ...command, onBuild });
+  } finally {
+    progress.clear();
   }
-  return readText(Buffer.concat(chunks));
 }
 
 /** The default export of a module: one transform, or a list of them. */

@@ -1,4 +1,5 @@
-import type { PathsResult } from '../repo/migrate-paths.js';
+import { explanationOf } from '../findings/codes.js';
+import type { Report } from '../run/results.js';
 import { githubReport } from './report-github.js';
 import { markdownReport } from './report-markdown.js';
 import { textReport } from './report-text.js';
@@ -12,32 +13,27 @@ export interface ReportFlags {
   verbose?: boolean;
 }
 
-const CANNOT_PROCEED = new Set(['unreadable', 'limit-exceeded', 'write-failed', 'transform-failed']);
-
 /** `payload` is migrated text or a patch. It takes standard output in the text format, and the report then goes aside. */
 export function printReport(
-  result: PathsResult,
+  result: Report,
   { format, verbose = false }: ReportFlags,
   action: Action,
   payload?: string,
 ): void {
   const { stdout, stderr } = process;
   if (format === 'json') stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
-  else if (format === 'github') stdout.write(githubReport(result.files, action));
-  else if (format === 'markdown') stdout.write(markdownReport(result.files, action));
+  else if (format === 'github') stdout.write(githubReport(result, action));
+  else if (format === 'markdown') stdout.write(markdownReport(result, action));
   else {
     const stream = payload === undefined ? stdout : stderr;
     if (payload) stdout.write(payload);
-    stream.write(textReport(result.files, { action, verbose, paint: painterFor(stream) }));
+    stream.write(textReport(result, { action, verbose, paint: painterFor(stream) }));
   }
 }
 
-export function exitCodeOf({ files }: PathsResult, action: Action): number {
-  if (
-    files.some(({ findings }) =>
-      findings.some(({ code, severity }) => severity === 'error' && CANNOT_PROCEED.has(code)),
-    )
-  )
-    return 2;
-  return Number(files.some(({ status }) => status === 'blocked' || (status === 'migrated' && action === 'checked')));
+export function exitCodeOf({ files }: Report, action: Action): number {
+  const errors = files.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error');
+  if (errors.some(({ code }) => explanationOf(code)?.isFailure)) return 2;
+  const needsWork = files.some(({ status }) => status === 'blocked' || (status === 'migrated' && action === 'checked'));
+  return needsWork ? 1 : 0;
 }

@@ -14,9 +14,15 @@ Examples:
   crd-migrate --write .                         change it
   crd-migrate --prune --samples objects.yaml --write crd.yaml
   crd-migrate verify old.yaml new.yaml          check a migration made by hand
-  crd-migrate verify --against origin/main      check a pull request
+  crd-migrate verify --against HEAD             check the changes since the last commit
+  crd-migrate verify --against "$(git merge-base origin/main HEAD)"
+                                                check a branch, even one that is behind main
 
 Exit status: 0 done; 1 something needs a person, or --check found work; 2 usage, I/O or unreadable input.`;
+
+const MERGE_BASE = `
+To check a branch, compare with the merge base, or what main has gained since would look like your changes:
+  crd-migrate verify --against "$(git merge-base origin/main HEAD)"`;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -28,7 +34,7 @@ function withSharedOptions(command: Command): Command {
     .option('--allow <code>', 'accept an error of this code as a warning (repeatable)', collect)
     .option('--exclude <glob>', 'leave out paths, written as in .gitignore (repeatable)', collect)
     .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS).default('text'))
-    .option('--verbose', 'list every finding and file');
+    .option('--verbose', 'list every finding and file, and each edit with its reason');
 }
 
 /** A user's transform may have codes of its own. Without one, an unknown code is a slip. */
@@ -62,7 +68,8 @@ export function createProgram(): Command {
     .option('--write', 'rewrite files in place')
     .option('--out-dir <dir>', 'write the results to this folder, and leave the originals')
     .option('--check', 'write nothing, and exit 1 if anything would change')
-    .option('--diff', 'print a patch that git apply takes');
+    .option('--diff', 'print a patch that git apply takes')
+    .option('--no-build', 'do not check with helm or kustomize, even if they are installed');
   withSharedOptions(program)
     .option('--quantity <field>', 'make this field int-or-string, such as .spec.size (repeatable)', collect)
     .option('--pin-pruning', 'always write spec.preserveUnknownFields: false')
@@ -79,15 +86,16 @@ export function createProgram(): Command {
     .description('say how two sets of CRDs behave differently')
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
     .argument('[path...]', 'files or folders; CRDs are paired by name')
-    .option('--against <rev>', 'compare the working tree with a git revision');
-  withSharedOptions(verify).action((paths: string[], own: VerifyFlags) => {
+    .option('--against <rev>', 'compare the working tree with a git revision')
+    .addHelpText('after', MERGE_BASE);
+  withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
     const flags = {
       ...program.opts<VerifyFlags>(),
       ...own,
       format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
     };
     checkAllowed(flags);
-    process.exitCode = verifyCommand(paths, flags);
+    process.exitCode = await verifyCommand(paths, flags);
   });
 
   program

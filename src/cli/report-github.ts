@@ -1,9 +1,10 @@
-import type { FileResult } from '../repo/deliver.js';
+import type { Report } from '../run/results.js';
 import { annotationMessage, annotationProperty } from './escape.js';
 import { groupFindings, headline, type Action } from './summary.js';
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
-export function githubReport(files: readonly FileResult[], action: Action): string {
+export function githubReport(report: Report, action: Action): string {
+  const { files } = report;
   const groups = groupFindings(files);
   const annotations = groups.flatMap(({ code, severity, findings }) =>
     findings.map(({ path, line, column, message }) =>
@@ -18,7 +19,7 @@ export function githubReport(files: readonly FileResult[], action: Action): stri
       'this file needs migrating to v1: run crd-migrate --write',
     ),
   );
-  return [...reminders, ...annotations, `${headline(files, groups, action)}.`, ''].join('\n');
+  return [...reminders, ...annotations, `${headline(report, groups, action)}.`, ''].join('\n');
 }
 
 function annotation(level: string, properties: Record<string, string | number | undefined>, message: string): string {

@@ -1,12 +1,13 @@
 import { CODES, isCode } from '../findings/codes.js';
-import type { FileResult } from '../repo/deliver.js';
+import type { Report } from '../run/results.js';
 import { markdownText } from './escape.js';
 import { groupFindings, headline, placeOf, type Action, type Group } from './summary.js';
 
 /** A pull request comment holds 65,536 characters. */
 const SHOWN = 10;
 
-export function markdownReport(files: readonly FileResult[], action: Action): string {
+export function markdownReport(report: Report, action: Action): string {
+  const { files } = report;
   const groups = groupFindings(files);
   const changed = files.filter(({ status }) => status !== 'unchanged');
   const fileList = [
@@ -18,7 +19,7 @@ export function markdownReport(files: readonly FileResult[], action: Action): st
   return [
     '## crd-migrate',
     '',
-    `${headline(files, groups, action)}.`,
+    `${headline(report, groups, action)}.`,
     '',
     ...groups.flatMap(section),
     ...(changed.length > 0 ? fileList : []),

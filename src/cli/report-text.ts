@@ -1,5 +1,5 @@
-import { CODES, isCode } from '../findings/codes.js';
-import type { FileResult } from '../repo/deliver.js';
+import { CODES, explanationOf, isCode } from '../findings/codes.js';
+import type { FileReport, Report } from '../run/results.js';
 import { linePath, oneLine } from './escape.js';
 import { counted, groupFindings, headline, placeOf, type Action, type Group, type Located } from './summary.js';
 
@@ -15,12 +15,14 @@ export interface TextOptions {
 const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 const SHOWN_FINDINGS = { error: 5, warning: 3, note: 1 };
 const SHOWN_FILES = 10;
-/** Each of these is a job for a person, as an error is, so more of the files are named. */
-const LISTED_PER_FILE = new Set(['embedded-crd', 'old-api-call', 'generator-setting', 'removed-api']);
 
-export function textReport(files: readonly FileResult[], { action, verbose, paint }: TextOptions): string {
+export function textReport(report: Report, { action, verbose, paint }: TextOptions): string {
+  const { files } = report;
   const groups = groupFindings(files);
-  const lines = groups.flatMap((group) => groupLines(group, verbose, paint));
+  const lines = [
+    ...files.flatMap((file) => editLines(file, paint)),
+    ...groups.flatMap((group) => groupLines(group, verbose, paint)),
+  ];
   if (action === 'printed' && !files.some(({ status }) => status === 'blocked'))
     return lines.map((line) => `${line}\n`).join('');
 
@@ -29,15 +31,23 @@ export function textReport(files: readonly FileResult[], { action, verbose, pain
   if (lines.length > 0) lines.push('');
   lines.push(...shown.map(({ path }) => `${action === 'written' ? 'migrated' : 'would migrate'} ${oneLine(path)}`));
   if (shown.length < migrated.length) lines.push(`and ${counted(migrated.length - shown.length, 'more file')}`);
-  lines.push(paint('bold', `${headline(files, groups, action)}.`));
+  lines.push(paint('bold', `${headline(report, groups, action)}.`));
   if (migrated.length > 0 && action !== 'written') lines.push('Nothing was written: add --write.');
   if (groups.some(({ severity }) => severity === 'error'))
     lines.push('`crd-migrate explain CODE` says more about a finding.');
   return lines.map((line) => `${line}\n`).join('');
 }
 
+/** Only a verbose run lists its edits. */
+function editLines({ path, edits = [] }: FileReport, paint: Paint): string[] {
+  return edits.map((edit) => {
+    const place = linePath(placeOf({ ...edit, path }));
+    return `${place} ${paint('dim', oneLine(`${edit.op} ${edit.path}: ${edit.reason}`))}`;
+  });
+}
+
 function groupLines({ code, severity, findings }: Group, verbose: boolean, paint: Paint): string[] {
-  const namesFiles = severity === 'error' || LISTED_PER_FILE.has(code);
+  const namesFiles = severity === 'error' || explanationOf(code)?.isChore === true;
   const opensFile = ({ path }: Located, index: number): boolean => namesFiles && path !== findings[index - 1]?.path;
   const shown = verbose
     ? findings

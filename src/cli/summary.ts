@@ -1,5 +1,5 @@
 import type { Finding, Severity } from '../findings/finding.js';
-import type { FileResult } from '../repo/deliver.js';
+import type { FileResult, Report } from '../run/results.js';
 
 export interface Located extends Finding {
   path: string;
@@ -24,7 +24,9 @@ export function groupFindings(files: readonly FileResult[]): Group[] {
     const seen = new Set<string>();
     for (const finding of findings) {
       const { code, severity, line, message } = finding;
-      if (seen.size === seen.add(`${code} ${line} ${message}`).size) continue;
+      const identity = `${code} ${line} ${message}`;
+      if (seen.has(identity)) continue;
+      seen.add(identity);
       const group = groups.get(`${severity} ${code}`) ?? { code, severity, findings: [] };
       groups.set(`${severity} ${code}`, group);
       group.findings.push({ ...finding, path });
@@ -37,13 +39,13 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function placeOf({ path, line, column }: Located): string {
+export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 'column'>): string {
   return [path, line, column].filter((part) => part !== undefined).join(':');
 }
 
 /** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
-export function headline(files: readonly FileResult[], groups: readonly Group[], action: Action): string {
-  if (files.length === 0) return action === 'verified' ? 'No changed CRD found' : 'No CRD found';
+export function headline({ files, compared }: Report, groups: readonly Group[], action: Action): string {
+  if (files.length === 0) return action === 'verified' ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
   const labels = {
     migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
     verified: 'verified',
@@ -60,5 +62,6 @@ export function headline(files: readonly FileResult[], groups: readonly Group[],
       .reduce((sum, group) => sum + group.findings.length, 0);
     return count > 0 ? [counted(count, severity)] : [];
   });
-  return [statuses.join(', '), totals.join(', ')].filter(Boolean).join('; ');
+  const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
+  return [statuses.join(', '), comparison, totals.join(', ')].filter(Boolean).join('; ');
 }

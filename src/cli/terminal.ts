@@ -17,29 +17,22 @@ export function showPatch(patch: string, stream: NodeJS.WriteStream): string {
   return patch.replaceAll(/[^\n]+/g, (line) => {
     const text = line.replace(/\r$/, '').split('\t').map(oneLine).join('\t');
     if (/^(diff |--- [a/"]|\+\+\+ [b"])/.test(line)) return paint('bold', text);
-    return line.startsWith('+')
-      ? paint('green', text)
-      : line.startsWith('-')
-        ? paint('red', text)
-        : line.startsWith('@@')
-          ? paint('cyan', text)
-          : text;
+    if (line.startsWith('+')) return paint('green', text);
+    if (line.startsWith('-')) return paint('red', text);
+    return line.startsWith('@@') ? paint('cyan', text) : text;
   });
 }
 
-/** A line on a terminal that counts files, once a run has taken a moment. */
-export function progressLine(
-  stream: NodeJS.WriteStream,
-  delayMs = 500,
-): { update(done: number, total: number): void; clear(): void } {
+/** A line on a terminal that counts files or builds, once a run has taken a moment. */
+export function progressLine(stream: NodeJS.WriteStream, delayMs = 500): { update(text: string): void; clear(): void } {
   let due = Date.now() + delayMs;
   let isShown = false;
   return {
-    update(done, total) {
+    update(text) {
       if (!stream.isTTY || Date.now() < due) return;
       due = Date.now() + PROGRESS_INTERVAL_MS;
       isShown = true;
-      stream.write(`\r${done} of ${total} files`);
+      stream.write(`\r${text}\u001B[K`);
     },
     clear() {
       if (isShown) stream.write('\r\u001B[K');

@@ -1,7 +1,8 @@
-import { UsageError } from '../options.js';
-import { toPathsSettings } from '../repo/migrate-paths.js';
-import { verifyAgainst } from '../repo/verify-against.js';
-import { verifyPaths } from '../repo/verify-paths.js';
+import { UsageError } from '../errors.js';
+import { toVerifySettings } from '../run/options.js';
+import { withNamedSamples } from '../run/sample-files.js';
+import { verifyAgainst } from '../run/verify-against.js';
+import { verifyPaths } from '../run/verify-paths.js';
 import type { SharedFlags } from './migrate-command.js';
 import { exitCodeOf, printReport } from './output.js';
 
@@ -9,16 +10,18 @@ export interface VerifyFlags extends SharedFlags {
   against?: string;
 }
 
-export function verifyCommand(paths: string[], flags: VerifyFlags): number {
+export async function verifyCommand(paths: string[], flags: VerifyFlags): Promise<number> {
   const { exact, prune, allow, samples, against, exclude = [] } = flags;
   const [before = '', after = ''] = paths;
   if (against === undefined && paths.length !== 2)
     throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
-  const settings = toPathsSettings({ exact, prune, allow, samplePaths: samples });
+  if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
+  const settings = await withNamedSamples(toVerifySettings({ exact, prune, allow }), samples);
+  const stdin = paths.includes('-') ? process.stdin : undefined;
   const result =
     against === undefined
-      ? verifyPaths(before, after, settings, exclude)
-      : verifyAgainst(against, paths.length > 0 ? paths : ['.'], settings, exclude);
+      ? await verifyPaths(before, after, settings, { exclude, stdin })
+      : await verifyAgainst(against, paths.length > 0 ? paths : ['.'], settings, exclude);
   printReport(result, flags, 'verified');
   return exitCodeOf(result, 'verified');
 }

@@ -1,4 +1,4 @@
-import type { Severity } from '../../transforms/core/contract.js';
+import type { ReportCode, Severity } from '../../transforms/core/contract.js';
 
 export interface Explanation {
   /** The usual severity. */
@@ -7,6 +7,10 @@ export interface Explanation {
   fix: string;
   /** `--allow` cannot accept it. */
   isFinal?: true;
+  /** The tool could not do its work, as opposed to finding work for a person. The exit status is then 2. */
+  isFailure?: true;
+  /** Each one is a job for a person, so the text report names every file, as it does for an error. */
+  isChore?: true;
 }
 
 const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
@@ -16,26 +20,35 @@ export const CODES = {
   unreadable: {
     severity: 'error',
     isFinal: true,
+    isFailure: true,
     why: 'The file cannot be opened or decoded, or is not YAML or JSON that kubectl reads.',
     fix: 'Correct the path or the line that the message names, or leave the file out with `--exclude`.',
   },
   'limit-exceeded': {
     severity: 'error',
     isFinal: true,
+    isFailure: true,
     why: 'The input is larger, deeper or more tangled than the limits allow. They are far above any real CRD.',
     fix: 'Split the file, or simplify the aliases or junctors that multiply its size.',
   },
   'write-failed': {
     severity: 'error',
     isFinal: true,
-    why: 'The result could not be written: the file is read-only, the disk is full, or the file changed during the run. The file is as it was.',
+    isFailure: true,
+    why: 'The result could not be written: the file is read-only or outside the run, the disk is full, the file changed during the run, or another run is writing it. The file is as it was.',
     fix: 'Remove the cause and run again.',
   },
   'transform-failed': {
     severity: 'error',
     isFinal: true,
+    isFailure: true,
     why: 'A transform threw an error, or asked for an edit that cannot be made.',
     fix: 'Mend the transform that the message names, or leave it out.',
+  },
+  'transform-skipped': {
+    severity: 'warning',
+    why: 'A transform did nothing, since another that it needs was left out.',
+    fix: 'Run the transform that the message names too.',
   },
   'print-failed': {
     severity: 'error',
@@ -46,7 +59,7 @@ export const CODES = {
   'invalid-crd': {
     severity: 'error',
     isFinal: true,
-    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. It is a warning on a v1 CRD that was left alone.',
+    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
     fix: 'Change the field that the message names, and run again.',
   },
   'no-crd': {
@@ -58,6 +71,11 @@ export const CODES = {
     severity: 'error',
     why: 'A CRD of the first side has no CRD of the same name on the second. Deleting a CRD from a cluster deletes all its objects.',
     fix: RESTORE,
+  },
+  'not-compared': {
+    severity: 'error',
+    why: '`verify` met a CRD that it cannot read whole: one inside a script or a string, or in a template that computes part of it. A change to it would pass unseen.',
+    fix: 'Give `verify` the rendered or extracted CRD of each side, then leave the file out with `--exclude`, or use `--allow not-compared`.',
   },
   'names-changed': {
     severity: 'error',
@@ -276,18 +294,23 @@ export const CODES = {
   },
   'half-migrated': {
     severity: 'note',
-    why: 'The CRD said v1, but a current server refused it. If it still had v1beta1 fields, no structural schema or `preserveUnknownFields: true`, it was read as the v1beta1 CRD that it came from.',
+    why: 'The CRD said v1, but a current server refused it. If only strict validation did, it keeps the meaning that it had without that. Otherwise, with v1beta1 fields, no structural schema or `preserveUnknownFields: true`, it was read as the v1beta1 CRD that it came from.',
     fix: 'Nothing.',
+  },
+  'pruning-off': {
+    severity: 'warning',
+    why: 'The CRD said v1, but no server takes it as v1, so nothing shows whether it was meant to drop undeclared fields. The repair keeps them, as v1beta1 did, since that loses no data.',
+    fix: 'If the CRD was written for v1, run with `--prune`.',
   },
   'template-blocked': {
     severity: 'error',
     isFinal: true,
-    why: 'Template control flow or an included block decides the structure of the CRD, so no edit is right for all values.',
-    fix: 'Take the action on that line out, migrate, and put it back. Or render the template, migrate that, and carry the changes over.',
+    why: 'No edit of the template is right for all values, as when an include prints part of the CRD. Or the template gives a current cluster no CRD, or looks one up through v1beta1.',
+    fix: 'Change that line as the message says, and run again. Or render the template, migrate that, and carry the changes over.',
   },
   'template-skipped': {
     severity: 'note',
-    why: 'The template already chooses between both API versions, so it was left alone. It is a warning where only the apiVersion line changes.',
+    why: 'The template already chooses between both API versions, and gives a current cluster the v1 form, so it was left alone.',
     fix: 'Render both forms and compare them with `crd-migrate verify`.',
   },
   'helm-crd-install-hook': {
@@ -298,13 +321,18 @@ export const CODES = {
   'patch-blocked': {
     severity: 'error',
     isFinal: true,
-    why: 'A kustomize patch for a v1beta1 CRD could not be tied to its CRD or rewritten. Left as it is, it fails the build or is silently skipped.',
-    fix: 'Run on a folder that holds both the patch and the CRD, or rewrite the patch by hand.',
+    why: 'A patch, target, replacement or transformer of a kustomization cannot be made to do to the v1 CRD what it did to the old one, and to other objects what it does today. Left as it is, it fails the build or is silently skipped.',
+    fix: 'Change that entry as the message says, and run again on a folder that holds both it and the CRD.',
   },
   'patch-not-verified': {
     severity: 'warning',
-    why: '`verify --against` compares CRD files as they are written. A change to a kustomize patch can change the built CRD unseen.',
+    why: '`verify` compares CRD files as they are written. A change to a kustomize patch can change the built CRD unseen.',
     fix: 'Run `kustomize build` on both revisions, and give the two outputs to `crd-migrate verify`.',
+  },
+  'crd-outside-run': {
+    severity: 'error',
+    why: 'A kustomization builds a v1beta1 CRD from a file that is not part of the run, such as one under `vendor`, so the result still does not install.',
+    fix: 'Add that file to the paths, or update it at its source. If it is dealt with elsewhere, use `--allow crd-outside-run`.',
   },
   'unit-blocked': {
     severity: 'error',
@@ -314,33 +342,58 @@ export const CODES = {
   },
   'patch-added': {
     severity: 'warning',
-    why: 'A patch changes something that v1 spells in other places, such as a schema or whether the CRD prunes. The operations that this takes are in a new JSON 6902 patch, which the kustomization now lists.',
+    why: 'A patch changes something that v1 spells in other places, such as a schema or whether the CRD prunes, or `namespace:` would start to reach the webhook. The operations that this takes are in a new JSON 6902 patch, which the kustomization now lists.',
     fix: 'Review the new file and commit it. To do without it, make the same change in the base CRD before migrating.',
+  },
+  'build-differs': {
+    severity: 'error',
+    isFinal: true,
+    why: 'Helm or kustomize built the project before and after the migration, on a copy. The result does not build, has a CRD that a current server refuses or that behaves differently, or changes another object.',
+    fix: 'Take out what ties that object to the text of the CRD, or migrate this project by hand. If the difference is meant, run with `--no-build`.',
+  },
+  'not-built': {
+    severity: 'note',
+    why: 'A chart or a kustomization was not checked by its own program: that is not installed, the original does not build, or the build would need the network or a plugin. The migration was still verified without it.',
+    fix: 'Install the program or fetch the dependencies and run again, or build the project yourself. `--no-build` leaves out the check and this note.',
   },
   'embedded-crd': {
     severity: 'error',
+    isChore: true,
     why: 'Code, a script, a string or another object holds a v1beta1 CRD, which a current cluster refuses. Such text is never edited. In documentation it is a warning.',
     fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude` or `--allow embedded-crd`.',
   },
+  'packaged-crd': {
+    severity: 'error',
+    why: 'A packaged subchart holds a CRD that a current cluster refuses, so the chart does not install. Archives are never edited.',
+    fix: 'Depend on a newer version of the subchart, or unpack it under `charts/`, delete the archive and run again.',
+  },
   'old-api-call': {
     severity: 'warning',
+    isChore: true,
     why: 'Code or a script uses the URL, the types or the client of the v1beta1 API for CRDs, which Kubernetes 1.22 removed.',
     fix: 'Move it to `apiextensions.k8s.io/v1`.',
   },
   'generator-setting': {
     severity: 'warning',
+    isChore: true,
     why: 'A generator is set to write v1beta1 CRDs, and its next run overwrites the migrated files.',
     fix: 'Make controller-gen write v1, then compare its output with `crd-migrate verify --against HEAD`: generated v1 CRDs prune.',
   },
   'removed-api': {
     severity: 'warning',
+    isChore: true,
     why: 'Kubernetes 1.22 also removed the API version of this object. Only CRDs are migrated.',
     fix: 'Move it to the version that the message names. `kubectl convert` helps with most kinds.',
   },
-} as const satisfies Record<string, Explanation>;
+} as const satisfies Record<string, Explanation> & Record<ReportCode, Explanation>;
 
 export type Code = keyof typeof CODES;
 
 export function isCode(code: string): code is Code {
   return Object.hasOwn(CODES, code);
+}
+
+/** Undefined for a code of the user's own. */
+export function explanationOf(code: string): Explanation | undefined {
+  return isCode(code) ? CODES[code] : undefined;
 }

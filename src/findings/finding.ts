@@ -1,12 +1,13 @@
-import type { Severity } from '../../transforms/core/contract.js';
+import type { CustomCode, Severity } from '../../transforms/core/contract.js';
 import type { JsonObject, Path } from '../json.js';
-import { CODES, isCode, type Code } from './codes.js';
+import type { Position } from '../positions.js';
+import { CODES, explanationOf, type Code } from './codes.js';
 
 export type { Severity };
 
 export interface Finding {
   /** Stable across releases; `crd-migrate explain CODE` says what it means. */
-  code: string;
+  code: Code | CustomCode;
   severity: Severity;
   message: string;
   /** In the text that the user wrote, counted from 1. */
@@ -30,11 +31,19 @@ export interface Observation extends Finding {
 export type Details = Partial<Omit<Finding, 'code' | 'message'>>;
 
 export function finding(code: Code, message: string, details: Details = {}): Finding {
-  return { code, severity: CODES[code].severity, message, ...details };
+  return { code, severity: CODES[code].severity, message, ...withoutUndefined(details) };
 }
 
 export function observe(code: Code, at: Path, message: string, details: Details = {}): Observation {
   return { ...finding(code, message, details), at };
+}
+
+export function locate({ at: _at, ...rest }: Observation, position: Position | undefined, crd?: string): Finding {
+  return { ...rest, ...withoutUndefined({ crd: crd || undefined }), ...position };
+}
+
+function withoutUndefined(details: Details): Details {
+  return Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined));
 }
 
 export function hasErrors(findings: readonly Finding[]): boolean {
@@ -43,15 +52,14 @@ export function hasErrors(findings: readonly Finding[]): boolean {
 
 /** `--allow` accepts a loss, never a result that is invalid or could not be written. */
 export function canBeAllowed(code: string): boolean {
-  return !(isCode(code) && 'isFinal' in CODES[code]);
+  return !explanationOf(code)?.isFinal;
 }
 
-export function applyAllowances<Item extends Finding>(
-  findings: readonly Item[],
-  allow: readonly string[] = [],
-): Item[] {
-  return findings.map((item) => {
-    const isAllowed = item.severity === 'error' && allow.includes(item.code) && canBeAllowed(item.code);
-    return isAllowed ? { ...item, severity: 'warning' } : item;
-  });
+/** The findings of one file as the user gets them: in the order of their lines, with allowed errors as warnings. */
+export function forReport(findings: readonly Finding[], allow: readonly string[]): Finding[] {
+  const isAllowed = ({ code, severity }: Finding): boolean =>
+    severity === 'error' && allow.includes(code) && canBeAllowed(code);
+  return findings
+    .map((item): Finding => (isAllowed(item) ? { ...item, severity: 'warning' } : item))
+    .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 }

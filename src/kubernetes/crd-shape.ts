@@ -1,3 +1,4 @@
+// Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/types.go.
 import * as z from 'zod/mini';
 import { valueAt, type JsonObject, type Path } from '../json.js';
 import type { Complain } from './problems.js';

@@ -1,4 +1,8 @@
-import { listAt, valueAt, type Json, type JsonObject, type Path } from '../json.js';
+// Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/defaults.go and conversion.go.
+import { Draft } from '../../transforms/core/apply.js';
+import { remove } from '../../transforms/core/contract.js';
+import { oldFieldsIn } from '../../transforms/core/field-map.js';
+import { listAt, objectAt, stringAt, type Json, type JsonObject, type Path } from '../json.js';
 import { checkShape, type CrdShape, type Dialect } from './crd-shape.js';
 import { decodeSchema } from './decode-schema.js';
 import { collectProblems, type Complain, type Problem } from './problems.js';
@@ -64,12 +68,10 @@ type Spec = CrdShape['spec'];
 
 export function decodeCrd(json: JsonObject, dialect: Dialect): Decoded {
   const [problems, complain] = collectProblems();
-  const shape = checkShape(json, complain);
+  const shape = checkShape(dialect === 'v1' ? withoutOldFields(json, complain) : json, complain);
   if (!shape) return { crd: undefined, problems };
   const { spec } = shape;
   const { plural, kind, singular, listKind, shortNames, categories } = spec.names;
-  if (dialect === 'v1')
-    for (const at of betaFields(json)) complain(at, 'is a v1beta1 field that v1 does not have', 'unknown-key');
   const crd: Crd = {
     json,
     name: shape.metadata.name,
@@ -90,39 +92,29 @@ export function decodeCrd(json: JsonObject, dialect: Dialect): Decoded {
   return { crd: problems.some((problem) => problem.kind === 'shape') ? undefined : crd, problems };
 }
 
-/** The places where a CRD uses a field that only v1beta1 has. */
-export function betaFields(json: JsonObject): Path[] {
-  const columns = listAt(json, 'spec', 'versions').flatMap((version, index) =>
-    listAt(version, 'additionalPrinterColumns').map((_, column) => [
-      'spec',
-      'versions',
-      index,
-      'additionalPrinterColumns',
-      column,
-      'JSONPath',
-    ]),
-  );
-  return [
-    ...['version', 'validation', 'subresources', 'additionalPrinterColumns'].map((key) => ['spec', key]),
-    ...['webhookClientConfig', 'conversionReviewVersions'].map((key) => ['spec', 'conversion', key]),
-    ...columns,
-  ].filter((at) => valueAt(json, at) !== undefined);
+/** The v1 decoder drops these keys without looking at their values. */
+function withoutOldFields(json: JsonObject, complain: Complain): JsonObject {
+  const draft = new Draft(json);
+  for (const at of oldFieldsIn(json)) {
+    complain(at, 'is a v1beta1 field that v1 does not have', 'unknown-key');
+    draft.apply(remove(at));
+  }
+  return objectAt(draft.value);
 }
 
 function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Version[] {
-  const shared: Partial<Spec> = dialect === 'v1' ? {} : spec;
   const decode = (written: unknown, owner: Path): Schema | undefined =>
     written === undefined || written === null
       ? undefined
       : decodeSchema(written as Json, [...owner, 'openAPIV3Schema'], dialect === 'v1beta1', complain);
-  const sharedSchema = decode(shared.validation?.openAPIV3Schema, ['spec', 'validation']);
-  const implied: Spec['versions'] = shared.version ? [{ name: shared.version, served: true, storage: true }] : [];
+  const sharedSchema = decode(spec.validation?.openAPIV3Schema, ['spec', 'validation']);
+  const implied: Spec['versions'] = spec.version ? [{ name: spec.version, served: true, storage: true }] : [];
 
   return (spec.versions?.length ? spec.versions : implied).map((version, index) => {
     const at = ['spec', 'versions', index];
-    const subresources = version.subresources ?? shared.subresources;
+    const subresources = version.subresources ?? spec.subresources;
     const scale = subresources?.scale;
-    const columns = version.additionalPrinterColumns ?? shared.additionalPrinterColumns ?? [];
+    const columns = version.additionalPrinterColumns ?? spec.additionalPrinterColumns ?? [];
     return {
       at,
       name: version.name,
@@ -147,7 +139,7 @@ function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Versi
         description: column.description ?? '',
         priority: column.priority ?? 0,
         // The old server refused a column with only jsonPath, which can mean just one thing.
-        jsonPath: byDialect(dialect === 'v1' ? dialect : 'mixed', column.JSONPath, column.jsonPath) ?? '',
+        jsonPath: column.JSONPath ?? column.jsonPath ?? '',
       })),
       selectableFields: dialect === 'v1beta1' ? [] : listAt(version.selectableFields as Json),
     };
@@ -177,5 +169,16 @@ function decodeConversion(conversion: Spec['conversion'], dialect: Dialect): Con
 }
 
 function byDialect<Value>(dialect: Dialect, beta: Value, current: Value): Value {
-  return dialect === 'v1beta1' ? beta : dialect === 'v1' ? current : (beta ?? current);
+  return dialect === 'v1beta1' ? beta : (beta ?? current);
+}
+
+export function nameOf(object: Json | undefined): string {
+  return stringAt(object, 'metadata', 'name');
+}
+
+/** A kustomize patch names a CRD and gives only some of it: at most one of the three things that every CRD has. */
+export function isPatch(crd: JsonObject): boolean {
+  const spec = objectAt(crd, 'spec');
+  const essentials = [spec.group, objectAt(spec, 'names').plural, spec.version ?? spec.versions];
+  return nameOf(crd) !== '' && essentials.filter(Boolean).length < 2;
 }

@@ -1,3 +1,4 @@
+// Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/types_jsonschema.go and marshal.go.
 import { isObject, type Json, type JsonObject, type Path } from '../json.js';
 import type { Complain } from './problems.js';
 import { Schema, typeOf } from './schema.js';

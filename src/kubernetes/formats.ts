@@ -1,3 +1,4 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/validation/formats.go, with pkg/validation/strfmt of kube-openapi.
 import { isIP, isIPv4 } from 'node:net';
 
 interface Format {

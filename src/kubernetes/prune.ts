@@ -1,6 +1,7 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/schema/pruning/algorithm.go and pkg/apiserver/schema/defaulting.
 import { isObject, put, type Json, type JsonObject } from '../json.js';
 import { schemaFor, type Schema } from './schema.js';
-import { entriesOf } from './validate.js';
+import { entriesOf } from './validate-value.js';
 
 /** How pruning treats one place in an object. */
 export interface Pruning {

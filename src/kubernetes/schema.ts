@@ -1,3 +1,4 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/schema/structural.go.
 import { isObject, type Json, type JsonObject, type Path } from '../json.js';
 
 /**

@@ -1,9 +1,11 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/schema/validation.go and complete.go, and the schema rules of
+// pkg/apis/apiextensions/validation/validation.go.
 import isEqual from 'lodash/isEqual.js';
 import { isValidPattern } from './patterns.js';
 import type { Complain } from './problems.js';
 import { prune, pruningOf } from './prune.js';
 import { branches, subschemas, TYPES, type Schema } from './schema.js';
-import { violations } from './validate.js';
+import { violations } from './validate-value.js';
 
 const ROOT_KEYWORDS_WITH_STATUS = new Set(
   `description type format title maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern maxItems

@@ -1,7 +1,8 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/customresource_handler.go.
 import type { Json } from '../json.js';
 import type { Crd, Version } from './crd.js';
 import { applyDefaults, KEEP_ALL, prune, pruningAtRoot, type Pruning } from './prune.js';
-import { violations, type Violation } from './validate.js';
+import { violations, type Violation } from './validate-value.js';
 
 export type Outcome = { stored: Json; violations?: undefined } | { stored?: undefined; violations: Violation[] };
 

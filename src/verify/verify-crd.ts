@@ -1,72 +1,72 @@
+import isEqual from 'lodash/isEqual.js';
+import type { Mode } from '../../transforms/core/contract.js';
 import { observe, type Observation } from '../findings/finding.js';
-import { toField, type JsonObject, type Path } from '../json.js';
-import { admit, decodeOriginal } from '../kubernetes/admission.js';
-import { V1BETA1, type Decoded } from '../kubernetes/crd.js';
+import type { JsonObject } from '../json.js';
+import { V1BETA1, type Crd } from '../kubernetes/crd.js';
 import type { Problem } from '../kubernetes/problems.js';
-import { Budget } from './budget.js';
-import { compareSchemas } from './compare-schemas.js';
-import { compareSurface } from './compare-surface.js';
-import { findOldFaults } from './old-faults.js';
-import { replaySamples, samplesOf, type Sample } from './samples.js';
+import { compareCrds } from './compare/crds.js';
+import { findExistingFaults } from './existing-faults.js';
+import { readOriginal } from './original.js';
+import { validateAsWritten } from './placeholders.js';
+import { judgeChanges } from './policy/policy.js';
+import { describeIgnoredKeys, describeProblem } from './policy/problems.js';
+import { samplesOf, type Sample } from './samples.js';
 
-export interface CompareOptions {
-  exact: boolean;
-  prune: boolean;
+export interface VerifySettings {
+  mode: Mode;
   samples: readonly Sample[];
 }
 
-export function describeProblem({ at, message }: Problem, lead = 'a current server refuses the CRD'): Observation {
-  return observe('invalid-crd', at, `${lead}: ${shortened(at)} ${message}`);
+/** All places in it refer to the second CRD. */
+export interface Verdict {
+  /** Why a current server refuses the second CRD. A caller may know that patches complete it. */
+  refusals: Problem[];
+  /** How it behaves differently from the first. */
+  observations: Observation[];
+  /** The keys of the first CRD that never had an effect. A migration reports those itself, with their lines. */
+  ignoredKeys: Observation[];
 }
 
-/** The finding has the line, so the end of a long path is enough. */
-function shortened(at: Path): string {
-  return at.length > 8 ? `..${toField(at.slice(-5))}` : toField(at).slice(1);
-}
-
-/** How `after` behaves differently from `before`. Places refer to `after`. Throws an InputError past the limits. */
-export function verifyCrd(
-  beforeJson: JsonObject,
-  afterJson: JsonObject,
-  options: CompareOptions,
-  original: Decoded = decodeOriginal(beforeJson),
-): Observation[] {
-  if (afterJson.apiVersion === V1BETA1)
-    return [observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1')];
-  const before = original.crd;
-  const { crd: after, problems } = admit(afterJson);
-  const refusals = problems.map((problem) => describeProblem(problem));
-  if (!before) {
-    const unreadable = original.problems.filter(({ kind }) => kind === 'shape');
-    return [
-      ...unreadable.map((problem) => ({ ...describeProblem(problem, 'the first CRD cannot be read'), at: [] })),
-      ...refusals,
-    ];
+/** Compares two CRDs, knowing nothing of how the second was made. Throws an InputError past the limits. */
+export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, settings: VerifySettings): Verdict {
+  const original = readOriginal(beforeJson);
+  const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
+  const ignoredKeys = isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
+  if (afterJson.apiVersion === V1BETA1) {
+    const stillOld = observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1');
+    return { refusals: [], observations: [stillOld], ignoredKeys };
   }
-  if (!after) return refusals;
 
-  const checked = `samples checked: ${samplesOf(beforeJson, options.samples).length}`;
-  const budget = new Budget();
-  const differences = before.versions.flatMap((was) => {
-    const is = after.versions.find(({ name }) => name === was.name);
-    return is
-      ? compareSchemas(
-          [
-            { crd: before, version: was },
-            { crd: after, version: is },
-          ],
-          options,
-          budget,
-        )
-      : [];
-  });
-  return [
-    ...refusals,
-    ...compareSurface(before, after),
-    ...replaySamples(before, after, options.samples),
-    ...differences.map((item) =>
-      item.code === 'pruning-enabled' ? { ...item, message: `${item.message}; ${checked}` } : item,
-    ),
-    ...findOldFaults(after),
+  const { crd: after, problems: refusals } = validateAsWritten(afterJson);
+  const before = original.crd;
+  if (!before || !after) {
+    return { refusals, observations: describeUndecoded(before, original.problems, refusals), ignoredKeys };
+  }
+
+  const samples = samplesOf(beforeJson, settings.samples);
+  const changes = compareCrds([before, after], samples, original.isOldStyle);
+  const observations = [
+    ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length }),
+    ...(original.isKeepingAssumed && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
+    ...findExistingFaults(after),
   ];
+  return { refusals, observations, ignoredKeys };
+}
+
+/** A CRD that cannot be decoded cannot be compared, and that must never pass in silence. */
+function describeUndecoded(before: Crd | undefined, problems: Problem[], refusals: Problem[]): Observation[] {
+  if (!before) {
+    const faults = problems.filter(({ kind }) => kind === 'shape');
+    if (faults.length > 0)
+      return faults.map((fault) => ({ ...describeProblem(fault, 'the first CRD cannot be read'), at: [] }));
+  }
+  if (refusals.length > 0) return [];
+  return [observe('not-compared', [], 'the CRDs were not compared: a template fills in a value that has to be read')];
+}
+
+function warnIfPruningIsOff({ versions }: Crd): Observation[] {
+  if (!versions.some(({ schema }) => schema?.preserveUnknown)) return [];
+  const message =
+    'pruning is off: the CRD said v1, but no server takes it as v1, so it was taken to keep undeclared fields as v1beta1 did; if it was meant to drop them, use --prune';
+  return [observe('pruning-off', ['apiVersion'], message)];
 }

@@ -1,6 +1,7 @@
+import { InputError } from '../errors.js';
 import { isObject, put, type Json, type JsonObject } from '../json.js';
-import { InputError, LIMITS, overLimit, weightOfText } from '../limits.js';
-import { resolvePlain, resolveTagged } from './scalars.js';
+import { LIMITS, overLimit, weightOfText } from '../limits.js';
+import { resolvePlain, resolveTagged, type Dialect } from './scalars.js';
 import { mergedNodes, type Entry, type SyntaxNode } from './tree.js';
 
 export interface Properties {
@@ -16,9 +17,6 @@ export interface ScalarToken extends Properties {
   end: number;
 }
 
-/** Replaces the value that a scalar is read as, given its key. */
-export type Reviver = (key: string, value: Json) => Json;
-
 interface Frame {
   node: SyntaxNode;
   key: SyntaxNode | undefined;
@@ -27,6 +25,9 @@ interface Frame {
   weightBefore: number;
 }
 
+const SPACE = 0x20;
+const HASH = 0x23;
+const COMMA = 0x2c;
 const NO_ENTRIES: Entry[] = [];
 const PROPERTIES = /(?:[ \t]*[&!][^\s,\]}]*)*/y;
 const PROPERTIES_AND_TRIVIA = /(?:\s+|#.*|[&!]\S*)*/y;
@@ -42,15 +43,16 @@ export class TreeBuilder {
 
   constructor(
     private readonly text: string,
-    private readonly revive: Reviver | undefined,
+    private readonly dialect: Dialect,
   ) {}
 
   scalar(token: ScalarToken): void {
     this.beginNode();
     const { text, style, tag } = token;
-    const value = tag ? resolveTagged(text, tag) : style === 'plain' ? resolvePlain(text) : text;
-    const start =
-      style === 'block' ? this.skip(PROPERTIES_AND_TRIVIA) : token.start < 0 ? this.skip(PROPERTIES) : token.start;
+    let value: Json = text;
+    if (tag) value = resolveTagged(text, tag);
+    else if (style === 'plain') value = resolvePlain(text, this.dialect);
+    const start = this.startOf(token);
     if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
     const node = createNode('scalar', value, start, style === 'block', token);
     node.end = this.cursor = Math.max(start, token.end);
@@ -90,6 +92,12 @@ export class TreeBuilder {
     this.endNode(frame.node, frame.weightBefore);
   }
 
+  private startOf({ style, start }: ScalarToken): number {
+    if (style === 'block') return this.skip(PROPERTIES_AND_TRIVIA);
+    const isEmpty = start < 0;
+    return isEmpty ? this.skip(PROPERTIES) : start;
+  }
+
   /** Steps over the dash, colon or comma before a node. */
   private beginNode(): void {
     const frame = this.stack.at(-1);
@@ -119,15 +127,18 @@ export class TreeBuilder {
     const index = owner.entries.length;
     const key = keyNode ? `${keyNode.value as string | number | boolean}` : index;
     const isMerge = key === '<<' && this.text[keyNode?.start ?? 0] === '<';
-    node.holder = { owner, index, key, start, keyEnd: keyNode?.end ?? start, labelEnd, node, isMerge };
+    const isWeakMerge = isMerge && this.dialect === 'kustomize';
+    node.holder = { owner, index, key, start, keyEnd: keyNode?.end ?? start, labelEnd, node, isMerge, isWeakMerge };
     owner.entries.push(node.holder);
     owner.isEntangled ||= node.isEntangled;
     frame.key = undefined;
 
-    if (typeof key === 'number') return void (owner.value as Json[]).push(node.value);
+    if (typeof key === 'number') {
+      (owner.value as Json[]).push(node.value);
+      return;
+    }
     const object = owner.value as JsonObject;
-    if (isMerge) return merge(object, node);
-    if (this.revive) node.value = this.revive(key, node.value);
+    if (isMerge) return merge(object, node, isWeakMerge);
     owner.isEntangled ||= Object.hasOwn(object, key);
     put(object, key, node.value);
   }
@@ -137,8 +148,8 @@ export class TreeBuilder {
     let at = this.cursor;
     for (;;) {
       const code = text.charCodeAt(at);
-      if (code <= 0x20 || code === 0x2c) at++;
-      else if (code === 0x23) at = text.indexOf('\n', at) + 1 || text.length;
+      if (code <= SPACE || code === COMMA) at++;
+      else if (code === HASH) at = text.indexOf('\n', at) + 1 || text.length;
       else return at;
     }
   }
@@ -179,9 +190,10 @@ function createNode(
   };
 }
 
-function merge(object: JsonObject, node: SyntaxNode): void {
+function merge(object: JsonObject, node: SyntaxNode, isWeak: boolean): void {
+  const kept = new Set(isWeak ? Object.keys(object) : []);
   for (const { value, start } of mergedNodes(node)) {
     if (!isObject(value)) throw new InputError('<< takes a map or a list of maps', start);
-    for (const [key, inner] of Object.entries(value)) put(object, key, inner ?? null);
+    for (const [key, inner] of Object.entries(value)) if (!kept.has(key)) put(object, key, inner ?? null);
   }
 }

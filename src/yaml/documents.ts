@@ -1,8 +1,8 @@
-import sortedLastIndex from 'lodash/sortedLastIndex.js';
-import { InputError } from '../limits.js';
-import type { Reviver } from './builder.js';
+import { InputError } from '../errors.js';
+import type { Path } from '../json.js';
 import { parseTree } from './parse.js';
-import type { SyntaxNode } from './tree.js';
+import type { Dialect } from './scalars.js';
+import { entriesAlong, type SyntaxNode } from './tree.js';
 
 /** A stretch of a file between document markers. */
 export interface Span {
@@ -14,11 +14,7 @@ export interface SourceDocument extends Span {
   /** The stretch, with a final line end added as kubectl adds it. Offsets in the tree refer to this. */
   text: string;
   root: SyntaxNode;
-}
-
-export interface Position {
-  line: number;
-  column: number;
+  dialect: Dialect;
 }
 
 const MARKER = /(?:---|\.\.\.)(?<=(?:^\uFEFF?|\n)...)(?:[ \t]*#.*|[ \t]*)\r?(?:\n\uFEFF?|$)/g;
@@ -41,8 +37,13 @@ export function lineEndOf(text: string): string {
   return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
 }
 
+/** Every document that is not empty. Throws an InputError. */
+export function readDocuments(text: string, dialect?: Dialect): SourceDocument[] {
+  return splitDocuments(text).flatMap((span) => readDocument(text, span, dialect) ?? []);
+}
+
 /** Undefined for an empty document. The offset of an error refers to the whole file. */
-export function readDocument(file: string, span: Span, revive?: Reviver): SourceDocument | undefined {
+export function readDocument(file: string, span: Span, dialect: Dialect = 'kubectl'): SourceDocument | undefined {
   const stretch = file.slice(span.start, span.end);
   const text = stretch.endsWith('\n') ? stretch : stretch + lineEndOf(file);
   try {
@@ -50,8 +51,8 @@ export function readDocument(file: string, span: Span, revive?: Reviver): Source
     if (misfit?.[0] === '\r')
       throw new InputError('a line ends in a bare carriage return; save the file with LF or CRLF', misfit.index);
     if (misfit) throw new InputError('only a comment may follow --- on its line', misfit.index + 1);
-    const root = text.length < 4096 && ONLY_DIRECTIVES.test(text) ? undefined : parseTree(text, revive);
-    return root && root.value !== null ? { ...span, text, root } : undefined;
+    const root = text.length < 4096 && ONLY_DIRECTIVES.test(text) ? undefined : parseTree(text, dialect);
+    return root && root.value !== null ? { ...span, text, root, dialect } : undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const offset = Math.min(error.offset, stretch.trimEnd().length);
@@ -77,13 +78,7 @@ export function replaceDocuments(file: string, replacements: readonly (readonly 
   return result + file.slice(done);
 }
 
-/** Gives the line and column of offsets in a text. */
-export function positionFinder(text: string): (offset: number) => Position {
-  const lineStarts = [Number(text.startsWith('\uFEFF'))];
-  let nextEnd = text.indexOf('\n');
-  return (offset) => {
-    for (; nextEnd >= 0 && nextEnd < offset; nextEnd = text.indexOf('\n', nextEnd + 1)) lineStarts.push(nextEnd + 1);
-    const line = Math.max(1, sortedLastIndex(lineStarts, offset));
-    return { line, column: Math.max(1, offset - (lineStarts[line - 1] ?? 0) + 1) };
-  };
+/** The offset in the file of the key at `path`, or of its nearest ancestor. */
+export function offsetOf({ root, start }: SourceDocument, path: Path): number {
+  return start + (entriesAlong(root, path).at(-1) ?? root).start;
 }

@@ -18,9 +18,14 @@ export function originalPath(root: Origin, path: Path): Path {
   let isNew = false;
   for (const key of path) {
     origin = origin?.children.get(key);
-    if (origin?.from) [original, isNew] = [origin.from, false];
-    else if (origin?.from === null) isNew = true;
-    else if (!isNew) original = [...original, key];
+    if (origin?.from) {
+      original = origin.from;
+      isNew = false;
+    } else if (origin?.from === null) {
+      isNew = true;
+    } else if (!isNew) {
+      original = [...original, key];
+    }
   }
   return original;
 }

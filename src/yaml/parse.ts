@@ -8,16 +8,18 @@ import {
   type Event,
 } from 'js-yaml';
 import { isAlias, isMap, isPair, isScalar, isSeq, parseDocument } from 'yaml';
-import { InputError, LIMITS, overLimit } from '../limits.js';
-import { TreeBuilder, type Properties, type Reviver } from './builder.js';
+import { InputError } from '../errors.js';
+import { LIMITS, overLimit } from '../limits.js';
+import { TreeBuilder, type Properties } from './builder.js';
+import type { Dialect } from './scalars.js';
 import type { SyntaxNode } from './tree.js';
 
 /**
  * Reads one document, which ends with a line end, as kubectl does. js-yaml is several times faster than yaml, but it
  * refuses a closing bracket that is indented no deeper than its key, which kubectl takes and people write.
  */
-export function parseTree(text: string, revive?: Reviver): SyntaxNode | undefined {
-  const builder = new TreeBuilder(text, revive);
+export function parseTree(text: string, dialect: Dialect = 'kubectl'): SyntaxNode | undefined {
+  const builder = new TreeBuilder(text, dialect);
   try {
     feedEvents(builder, text, parseEvents(text, { maxDepth: LIMITS.depth + 2 }));
   } catch (error) {

@@ -95,13 +95,17 @@ export class Planner {
     const written = node && effectiveEntries(node);
     const items = keys.map((key): Item => {
       const inner = origin?.children.get(key);
-      const entry =
-        inner?.from === undefined ? written?.get(key) : inner.from ? entryAt(this.root, inner.from) : undefined;
+      const isInPlace = inner?.from === undefined;
+      const entry = isInPlace ? written?.get(key) : this.entryFrom(inner.from);
       return { key, value: child(value, key) ?? null, entry, origin: inner };
     });
     if (Array.isArray(value)) return this.listSlots(items, node);
     if (node) return this.mapSlots(items, node, value);
     return this.style.hasSortedKeys ? items.toSorted((a, b) => (a.key < b.key ? -1 : 1)) : inSourceOrder(items);
+  }
+
+  private entryFrom(path: Origin['from']): Entry | undefined {
+    return path ? entryAt(this.root, path) : undefined;
   }
 
   private listSlots(items: Item[], node: SyntaxNode | undefined): Slot[] {
@@ -150,7 +154,8 @@ export class Planner {
       map.kind === 'alias' ? this.anchors.get(map.anchor ?? '')?.value : map.isEntangled ? undefined : map.value,
     );
     const brought = new Map(printed.flatMap((map) => (isObject(map) ? Object.entries(map) : [])));
-    const overridden = new Set(owner.entries.slice(entry.index + 1).map((later) => later.key));
+    const stronger = entry.isWeakMerge ? owner.entries : owner.entries.slice(entry.index + 1);
+    const overridden = new Set(stronger.map(({ key }) => key));
     const holds =
       printed.every(isObject) &&
       [...brought].every(

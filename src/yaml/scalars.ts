@@ -3,6 +3,13 @@ import type { Json } from '../json.js';
 
 export type Quote = '' | '"' | "'";
 
+/**
+ * Whose reading of YAML counts. kustomize reads resources and strategic-merge patches as YAML 1.2: `yes` and `on` are
+ * strings, and a key beats `<<` wherever it stands.
+ */
+export type Dialect = 'kubectl' | 'kustomize';
+
+const YAML_1_1_BOOLEAN = /^(y|n|yes|no|on|off)$/i;
 const WORDS = new Map<string, Json>([
   ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((word) => [word, true] as const),
   ...'n N no No NO off Off OFF false False FALSE'.split(' ').map((word) => [word, false] as const),
@@ -13,9 +20,11 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
 
 /** What kubectl makes of an unquoted scalar: YAML 1.1, less dates and base 60. NaN stands for what JSON cannot hold. */
-export function resolvePlain(text: string): Json {
+export function resolvePlain(text: string, dialect: Dialect = 'kubectl'): Json {
+  if (dialect === 'kustomize' && YAML_1_1_BOOLEAN.test(text)) return text;
   if (text.length <= 5 && WORDS.has(text)) return WORDS.get(text) ?? null;
-  if (text.charCodeAt(0) > 0x39 || text.startsWith('._')) return text;
+  // Every number starts with a digit, a sign or a dot, which all sort before the letters.
+  if (text.charAt(0) > '9' || text.startsWith('._')) return text;
   if (NOT_FINITE.test(text)) return Number.NaN;
   const digits = text.replaceAll('_', '');
   const [, sign, magnitude] = INTEGER.exec(digits) ?? [];

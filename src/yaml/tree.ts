@@ -34,6 +34,8 @@ export interface Entry {
   labelEnd: number;
   node: SyntaxNode;
   isMerge: boolean;
+  /** A `<<` that does not override the keys written before it. */
+  isWeakMerge: boolean;
 }
 
 export function resolved(node: SyntaxNode): SyntaxNode {
@@ -48,17 +50,19 @@ export function mergedNodes(node: SyntaxNode): SyntaxNode[] {
 /** The entry in force for each key. As in kubectl, the last one written wins, and `<<` counts where it stands. */
 export function effectiveEntries(node: SyntaxNode): Map<string | number, Entry> {
   const owner = resolved(node);
-  let { index } = owner;
-  if (!index) {
-    index = new Map();
-    for (const entry of owner.entries) {
-      if (!entry.isMerge) index.set(entry.key, entry);
-      else
-        for (const map of mergedNodes(entry.node))
-          for (const [key, inner] of effectiveEntries(map)) index.set(key, inner);
+  if (owner.index) return owner.index;
+  const index = new Map<string | number, Entry>();
+  for (const entry of owner.entries) {
+    if (!entry.isMerge) {
+      index.set(entry.key, entry);
+      continue;
     }
-    owner.index = index;
+    const kept = new Set(entry.isWeakMerge ? index.keys() : []);
+    for (const map of mergedNodes(entry.node)) {
+      for (const [key, inner] of effectiveEntries(map)) if (!kept.has(key)) index.set(key, inner);
+    }
   }
+  owner.index = index;
   return index;
 }
 

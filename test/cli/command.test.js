@@ -6,7 +6,6 @@ import { text } from 'node:stream/consumers';
 import { migrate } from '../../src/index.ts';
 import { beta, codes, toYaml } from '../support/crds.js';
 import { BIN, cli, committed, contents, copyOf, git, scratch } from '../support/files.js';
-import { KUSTOMIZE_CASES } from '../support/kustomize-cases.js';
 import { assert, suite } from '../support/suite.js';
 
 const test = suite('the command');
@@ -76,7 +75,7 @@ for (const [args, message] of [
 
 test('git applies the patch, and gets what --write writes', () => {
   const files = {
-    ...KUSTOMIZE_CASES['pruning switched on'],
+    ...contents('test/fixtures/kustomize/pruning-switched-on/before'),
     'a b/é"\n.yaml': crd.trimEnd(),
     'crlf.yaml': crd.replaceAll('\n', '\r\n'),
   };

@@ -64,11 +64,11 @@ test('progress shows on a terminal only, and is wiped', () => {
   const shown = [true, false].map((isTTY) => {
     const writes = [];
     const progress = progressLine({ isTTY, write: (text) => writes.push(text) }, 0);
-    progress.update(1, 2);
+    progress.update('1 of 2 files');
     progress.clear();
     return writes.join('');
   });
-  assert.equal(shown, ['\r1 of 2 files\r\u001B[K', '']);
+  assert.equal(shown, ['\r1 of 2 files\u001B[K\r\u001B[K', '']);
 });
 
 test.run();

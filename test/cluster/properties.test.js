@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import chunk from 'lodash/chunk.js';
 import { migrateCrd } from '../../src/index.ts';
-import { admit } from '../../src/kubernetes/admission.ts';
+import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
 import {
   apiVersion,
   missingSchema,
@@ -29,7 +29,7 @@ test('the model admits a reshaped CRD exactly when the server does', async () =>
     const reshaped = runTransforms(crd, [apiVersion, versions, versionSchemas, missingSchema, rootType]).crd;
     for (const candidate of [reshaped, migrateCrd(crd, { prune: true, allow: ALLOW_LOSSES }).crd ?? reshaped]) {
       const { ok, body } = await createCrd(candidate, { dryRun: true });
-      const { problems } = admit(candidate);
+      const { problems } = validateCrd(candidate);
       assert.is(problems.length === 0, ok, show(candidate.spec, problems, body.message));
       verdicts.add(ok);
     }

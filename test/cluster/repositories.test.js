@@ -1,41 +1,30 @@
 import { join } from 'node:path';
-import { migratePaths, verify } from '../../src/index.ts';
-import { fromYaml } from '../support/crds.js';
-import { copyOf, scratch } from '../support/files.js';
-import { KUSTOMIZE_CASES } from '../support/kustomize-cases.js';
+import { copyOf } from '../support/files.js';
+import { casesIn, migrateProject, withAdviceFollowed } from '../support/projects.js';
 import { assert, suite } from '../support/suite.js';
-import { createCrd, run } from './client.js';
+import { assertSameBuild, helmTemplate, kustomizeBuild, wouldInstall } from './builds.js';
+import { tools } from './client.js';
 
 const test = suite('what kustomize and Helm make of a migrated repository');
-const isCrd = ({ kind }) => kind === 'CustomResourceDefinition';
 
-/** Renders before and after the migration, and requires the same objects and CRDs that the new server takes. */
-async function checkRendering(folder, render) {
-  const before = fromYaml(render());
-  const { files } = await migratePaths([folder], { exact: true, write: true });
+process.env.PATH = `${join(tools, 'new/bin')}:${process.env.PATH}`;
+
+/** Migrates with the build check on, and compares real builds from before and after. */
+async function checkProject(folder, build) {
+  const before = await build('old');
+  const { findings } = await migrateProject(folder, { build: true });
   assert.equal(
-    files.filter(({ status }) => status === 'blocked'),
+    findings.filter(({ severity, code }) => severity === 'error' || code === 'not-built'),
     [],
   );
-  const after = fromYaml(render());
-  assert.equal(
-    after.filter((object) => !isCrd(object)),
-    before.filter((object) => !isCrd(object)),
-  );
-  assert.equal(
-    verify(before, after, { exact: true }).findings.filter(({ code }) => code !== 'ignored-key'),
-    [],
-  );
-  for (const crd of after.filter(isCrd)) {
-    const { ok, body } = await createCrd(crd, { dryRun: true });
-    assert.ok(ok, body.message);
-  }
-  return after.filter(isCrd);
+  const after = await build('new');
+  await assertSameBuild(before, after);
+  return after.filter(({ kind }) => kind === 'CustomResourceDefinition');
 }
 
 test('the kustomize example builds, with its webhook pointing at the renamed Service', async () => {
   const folder = copyOf('examples/kustomize');
-  const [crd] = await checkRendering(folder, () => run('kustomize', ['build', join(folder, 'default')]));
+  const [crd] = await checkProject(folder, () => kustomizeBuild(join(folder, 'default')));
   assert.equal(crd.spec.conversion.webhook.clientConfig.service, {
     namespace: 'backup-system',
     name: 'backup-converter',
@@ -50,19 +39,26 @@ test('the kustomize example builds, with its webhook pointing at the renamed Ser
 for (const values of ['workerCrd.keep=true', 'workerCrd.keep=false,workerCrd.scope=Cluster']) {
   test(`the Helm example renders with ${values}`, async () => {
     const folder = copyOf('examples/chart');
-    assert.is(
-      (await checkRendering(folder, () => run('helm', ['template', 'demo', folder, '--include-crds', '--set', values])))
-        .length,
-      2,
-    );
+    assert.is((await checkProject(folder, (server) => helmTemplate(folder, server, values))).length, 2);
   });
 }
 
-for (const [name, files] of Object.entries(KUSTOMIZE_CASES)) {
-  test(`kustomize builds the same CRD with ${name}`, async () => {
-    const folder = scratch(files);
-    assert.is((await checkRendering(folder, () => run('kustomize', ['build', folder]))).length, 1);
-  });
+const PROGRAMS = {
+  kustomize: kustomizeBuild,
+  charts: async (folder, server) => (await helmTemplate(folder, server)).filter(({ kind }) => kind !== 'Secret'),
+};
+
+for (const [kind, build] of Object.entries(PROGRAMS)) {
+  for (const { name, path, isBlocked } of casesIn(`test/fixtures/${kind}`)) {
+    test(`${kind}/${name}${isBlocked ? ', once the advice is followed' : ''}`, async () => {
+      const folder = isBlocked ? withAdviceFollowed(path) : copyOf(join(path, 'before'));
+      // A stale patch for a v1 CRD is one that does not build until it is mended.
+      const isStale = name.endsWith('of-a-v1-crd');
+      if (isStale) await migrateProject(folder);
+      if (isStale) assert.ok(await wouldInstall(await build(folder)));
+      else await checkProject(folder, (server) => build(folder, server));
+    });
+  }
 }
 
 test.run();

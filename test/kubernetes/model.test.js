@@ -1,4 +1,4 @@
-import { admit } from '../../src/kubernetes/admission.ts';
+import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
 import { beta, current, widget, withSpec } from '../support/crds.js';
 import { ADMISSION_CASES, OBJECT_CASES, REFUSED } from '../support/model-cases.js';
 import { modelled } from '../support/outcomes.js';
@@ -8,7 +8,7 @@ const test = suite('the model of the API server');
 
 for (const [index, [crd, reason]] of ADMISSION_CASES.entries()) {
   test(`admission ${index}: ${reason ?? 'admitted'}`, () => {
-    const messages = admit(crd)
+    const messages = validateCrd(crd)
       .problems.map(({ message }) => message)
       .join('\n');
     if (reason) assert.match(messages, reason);

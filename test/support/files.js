@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
@@ -37,6 +37,13 @@ export function contents(folder) {
 /** Runs the built command. */
 export function cli(args, { node = [], ...options } = {}) {
   return spawnSync(process.execPath, [...node, BIN, ...args], { encoding: 'utf8', maxBuffer: 1e8, ...options });
+}
+
+/** The same, for runs that have to overlap. */
+export function cliLater(args, options) {
+  return new Promise((done) => {
+    execFile(process.execPath, [BIN, ...args], options, (error, stdout) => done({ status: error?.code ?? 0, stdout }));
+  });
 }
 
 export function git(cwd, ...args) {

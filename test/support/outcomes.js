@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decodeOriginal } from '../../src/kubernetes/admission.ts';
 import { submit } from '../../src/kubernetes/submit.ts';
+import { readOriginal } from '../../src/verify/original.ts';
 
 /** Findings that admit to a difference in what happens to objects. */
 const LOSSES = new Set([
@@ -22,7 +22,7 @@ export function reportsLoss({ findings }) {
 
 /** What the model says is stored of an object, without metadata. Undefined where it is refused. */
 export function modelled(json) {
-  const { crd } = decodeOriginal(json);
+  const { crd } = readOriginal(json);
   return (object) => {
     const version = crd.versions.find(({ name }) => object.apiVersion.endsWith(`/${name}`));
     return contentOf(submit(crd, version, object).stored);

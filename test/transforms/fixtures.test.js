@@ -1,7 +1,6 @@
-import { replaySteps } from '../../src/document/convert.ts';
-import { Edited } from '../../src/document/edited.ts';
-import { locate } from '../../src/migrate.ts';
-import { positionFinder } from '../../src/yaml/documents.ts';
+import { positionFinder } from '../../src/positions.ts';
+import { offsetOf } from '../../src/yaml/documents.ts';
+import { EditedValue } from '../../src/yaml/edited.ts';
 import { defaultTransforms, runTransforms } from '../../transforms/index.ts';
 import { readDocuments } from '../support/crds.js';
 import { fixtureTests } from '../support/fixtures.js';
@@ -11,12 +10,16 @@ const test = suite('each transform alone');
 
 function runAlone(transform, text, context) {
   const [document] = readDocuments(text);
-  const untouched = structuredClone(document.root.value);
-  const edited = new Edited(document.root.value);
-  const { steps } = runTransforms(document.root.value, [transform], context);
-  const reports = replaySteps(steps, { toDocument: (path) => path }, edited);
-  assert.is(JSON.stringify(document.root.value), JSON.stringify(untouched), 'it changed its input');
-  return { text: edited.print(document).text, findings: locate(reports, document, { position: positionFinder(text) }) };
+  const crd = document.root.value;
+  const untouched = JSON.stringify(crd);
+  const edited = new EditedValue(crd);
+  const findings = [];
+  for (const step of runTransforms(crd, [transform], context).steps) {
+    if (step.op !== 'report') edited.apply(step);
+    else findings.push({ ...step, ...positionFinder(text)(offsetOf(document, edited.trace(step.path))) });
+  }
+  assert.is(JSON.stringify(crd), untouched, 'it changed its input');
+  return { text: edited.print(document).text, findings };
 }
 
 for (const transform of defaultTransforms) {

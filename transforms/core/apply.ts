@@ -50,7 +50,7 @@ export class Draft {
 
   /** A container for this place that is the draft's own: the one that is there, a copy of it, or a new one. */
   private own(value: Json | undefined, nextKey: string | number | undefined): Container {
-    const empty = typeof nextKey === 'number' ? [] : {};
+    const empty: Container = typeof nextKey === 'number' ? [] : {};
     const existing = Array.isArray(value) || isObject(value) ? value : empty;
     if (this.owned.has(existing)) return existing;
     const copy = Array.isArray(existing) ? [...existing] : copyOf(existing);

@@ -1,0 +1,25 @@
+// From the Kubernetes guide to deprecated API migration, for v1.22.
+
+interface RemovedApi {
+  kinds: readonly string[];
+  /** The group that has them in v1, where that is another. */
+  movedTo?: string;
+}
+
+/** The groups whose v1beta1 Kubernetes 1.22 removed along with that of CRDs. */
+export const REMOVED_APIS = new Map<string, RemovedApi>([
+  ['admissionregistration.k8s.io', { kinds: ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] }],
+  ['apiregistration.k8s.io', { kinds: ['APIService'] }],
+  ['authentication.k8s.io', { kinds: ['TokenReview'] }],
+  [
+    'authorization.k8s.io',
+    { kinds: ['LocalSubjectAccessReview', 'SelfSubjectAccessReview', 'SubjectAccessReview', 'SelfSubjectRulesReview'] },
+  ],
+  ['certificates.k8s.io', { kinds: ['CertificateSigningRequest'] }],
+  ['coordination.k8s.io', { kinds: ['Lease'] }],
+  ['extensions', { kinds: ['Ingress'], movedTo: 'networking.k8s.io' }],
+  ['networking.k8s.io', { kinds: ['Ingress', 'IngressClass'] }],
+  ['rbac.authorization.k8s.io', { kinds: ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'] }],
+  ['scheduling.k8s.io', { kinds: ['PriorityClass'] }],
+  ['storage.k8s.io', { kinds: ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment'] }],
+]);

@@ -1,0 +1,132 @@
+// Mirrors apiextensions-apiserver:
+// pkg/apiserver/validation/validation.go, with pkg/validation/validate of kube-openapi.
+import isEqual from 'lodash/isEqual.js';
+import uniqWith from 'lodash/uniqWith.js';
+import { child, isObject, type Json, type JsonObject, type Path } from '../json.js';
+import { checkedFormat } from './formats.js';
+import { matches } from './patterns.js';
+import { schemaFor, typeOf, type Schema } from './schema.js';
+
+export interface Violation {
+  path: Path;
+  /** The schema whose rule is broken. */
+  schema: Schema;
+  message: string;
+}
+
+export function accepts(schema: Schema | undefined, value: Json): boolean {
+  if (!schema) return true;
+  if (brokenRules(schema, value).length > 0) return false;
+  return entriesOf(value).every(([key, inner]) => accepts(schemaFor(schema, key), inner));
+}
+
+export function violations(schema: Schema | undefined, value: Json, path: Path = []): Violation[] {
+  if (!schema) return [];
+  return [
+    ...brokenRules(schema, value).map((message) => ({ path, schema, message })),
+    ...entriesOf(value).flatMap(([key, inner]) => violations(schemaFor(schema, key), inner, [...path, key])),
+  ];
+}
+
+export function entriesOf(value: Json): [string | number, Json][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  return isObject(value)
+    ? Object.entries(value).filter((entry): entry is [string, Json] => entry[1] !== undefined)
+    : [];
+}
+
+function brokenRules(schema: Schema, value: Json): string[] {
+  const broken: string[] = [];
+  if (!hasType(schema, value))
+    broken.push(`must be of type ${schema.intOrString ? 'integer or string' : (schema.type ?? schema.format)}`);
+  if (schema.enum && !schema.enum.some((member) => isEnumMatch(member, value)))
+    broken.push('must be one of the values in its enum');
+  // Null meets no other rule, not even a junctor.
+  if (value === null) return broken;
+  if (typeof value === 'number') checkNumber(schema, value, broken);
+  else if (typeof value === 'string') checkString(schema, value, broken);
+  else if (Array.isArray(value)) checkList(schema, value, broken);
+  else if (isObject(value)) checkObject(schema, value, broken);
+
+  const passes = (branch: Schema): boolean => accepts(branch, value);
+  if (schema.allOf && !schema.allOf.every(passes)) broken.push('must match all of its allOf');
+  if (schema.anyOf && !schema.anyOf.some(passes)) broken.push('must match one of its anyOf');
+  if (schema.oneOf && schema.oneOf.filter(passes).length !== 1) broken.push('must match exactly one of its oneOf');
+  if (schema.not && passes(schema.not)) broken.push('must not match its "not"');
+  return broken;
+}
+
+function hasType(schema: Schema, value: Json): boolean {
+  const { type, intOrString } = schema;
+  if (value === null) return schema.nullable === true || (!type && !intOrString);
+  const actual = typeOf(value);
+  if (intOrString) return actual === 'integer' || actual === 'string';
+  if (actual === type || (actual === 'integer' && type === 'number')) return true;
+  // A format that the server checks implies a string, whatever the type says.
+  return checkedFormat(schema.format) ? actual === 'string' && type !== 'integer' && type !== 'number' : !type;
+}
+
+/** The server converts the value to the member's Go type first, so 1.5 matches 1. Null matches nothing. */
+function isEnumMatch(member: Json, value: Json): boolean {
+  if (typeof value === 'number' && Number.isInteger(member)) return Math.trunc(value) === member;
+  return value !== null && isEqual(member, value);
+}
+
+function checkNumber(
+  { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: Schema,
+  value: number,
+  broken: string[],
+): void {
+  // Against an integer, the server cuts the fraction off the bound.
+  const bound = (limit: number): number => (Number.isInteger(value) ? Math.trunc(limit) : limit);
+  if (minimum !== undefined && (exclusiveMinimum ? value <= bound(minimum) : value < bound(minimum))) {
+    broken.push(`must be ${exclusiveMinimum ? 'above' : 'at least'} ${minimum}`);
+  }
+  if (maximum !== undefined && (exclusiveMaximum ? value >= bound(maximum) : value > bound(maximum))) {
+    broken.push(`must be ${exclusiveMaximum ? 'below' : 'at most'} ${maximum}`);
+  }
+  if (multipleOf !== undefined) {
+    const quotient = value / bound(multipleOf);
+    if (!(bound(multipleOf) > 0 && Math.abs(quotient - Math.round(quotient)) < 1e-9))
+      broken.push(`must be a multiple of ${multipleOf}`);
+  }
+}
+
+function checkString({ minLength, maxLength, pattern, format }: Schema, value: string, broken: string[]): void {
+  if (minLength !== undefined || maxLength !== undefined)
+    checkCount(Array.from(value).length, minLength, maxLength, 'characters', broken);
+  if (pattern !== undefined && !matches(pattern, value)) broken.push(`must match the pattern ${pattern}`);
+  if (checkedFormat(format)?.test(value) === false) broken.push(`must have the format ${format}`);
+}
+
+function checkList({ minItems, maxItems, listType, listMapKeys = [] }: Schema, value: Json[], broken: string[]): void {
+  checkCount(value.length, minItems, maxItems, 'items', broken);
+  if (listType !== 'set' && listType !== 'map') return;
+  const identities = listType === 'set' ? value : value.map((item) => listMapKeys.map((key) => child(item, key)));
+  if (uniqWith<unknown>(identities, isEqual).length < value.length) broken.push('must have no duplicate items');
+}
+
+function checkObject(schema: Schema, value: JsonObject, broken: string[]): void {
+  const keys = Object.keys(value);
+  checkCount(keys.length, schema.minProperties, schema.maxProperties, 'fields', broken);
+  for (const key of schema.required ?? []) if (!Object.hasOwn(value, key)) broken.push(`must have the field ${key}`);
+  if (schema.additionalProperties === false && keys.some((key) => !schema.properties?.has(key)))
+    broken.push('must have no undeclared field');
+  if (
+    schema.embeddedResource &&
+    !['apiVersion', 'kind'].every((key) => typeof value[key] === 'string' && value[key] !== '')
+  ) {
+    broken.push('must have apiVersion and kind');
+  }
+}
+
+function checkCount(
+  count: number,
+  least: number | undefined,
+  most: number | undefined,
+  what: string,
+  broken: string[],
+): void {
+  if (least !== undefined && count < least) broken.push(`must have at least ${least} ${what}`);
+  if (most !== undefined && count > most) broken.push(`must have at most ${most} ${what}`);
+}

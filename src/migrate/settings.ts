@@ -1,0 +1,14 @@
+import type { Transform } from '../../transforms/core/contract.js';
+import type { VerifySettings } from '../verify/verify-crd.js';
+
+/** Options that were checked, with their defaults. */
+export interface Settings extends VerifySettings {
+  allow: readonly string[];
+  quantities: readonly string[];
+  pinPruning: boolean;
+  skip: readonly string[];
+  /** The user's own. */
+  transforms: readonly Transform[];
+  /** Whether to list each edit with its reason. */
+  explainsEdits: boolean;
+}

@@ -1,0 +1,94 @@
+import { oldFieldsIn } from '../../transforms/core/field-map.js';
+import { observe, type Observation } from '../findings/finding.js';
+import { objectAt, stringAt, toField, type JsonObject } from '../json.js';
+import { decodeCrd, isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/crd.js';
+import { stopsLenientServer, type Problem } from '../kubernetes/problems.js';
+import { APPROVAL } from '../kubernetes/validate-crd.js';
+import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
+import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
+import { checkJunctors } from '../verify/witnesses/budget.js';
+
+/** How the transforms are to understand a CRD. The verifier is never told. */
+export interface Reading {
+  keptUnknownFields: boolean;
+  wasReadAsV1: boolean;
+}
+
+export interface Triage {
+  /** Set where the CRD is to be transformed. */
+  reading?: Reading;
+  observations: Observation[];
+}
+
+/** What v1 newly asks for outside the schema, and the transforms supply. */
+const SUPPLIED = ['scope', APPROVAL, 'conversionReviewVersions'];
+
+/**
+ * Decides whether a CRD is to be transformed, and what there is to say of it either way. `mustInstall` makes it an
+ * error, not a warning, if a v1 CRD is refused for a reason that no transform mends.
+ */
+export function triage(crd: JsonObject, mustInstall: boolean): Triage {
+  if (crd.apiVersion !== V1 && crd.apiVersion !== V1BETA1) {
+    if (awaitsValue(crd, ['apiVersion'])) return { observations: [] };
+    const message = `apiVersion must be ${V1BETA1} or ${V1}, not ${JSON.stringify(crd.apiVersion ?? null)}`;
+    return { observations: [observe('invalid-crd', ['apiVersion'], message)] };
+  }
+  if (isPatch(crd)) {
+    if (crd.apiVersion === V1) return { observations: [] };
+    const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a folder that holds the patch, its kustomization and the CRD`;
+    return { observations: [observe('patch-blocked', ['apiVersion'], message)] };
+  }
+  return crd.apiVersion === V1 ? triageV1(crd, mustInstall) : ifDecodable(crd, readingOf(crd), []);
+}
+
+function triageV1(crd: JsonObject, mustInstall: boolean): Triage {
+  const { problems } = validateAsWritten(crd);
+  const main = problems.find(({ kind }) => kind !== 'unknown-key') ?? problems[0];
+  if (!main) return { observations: [] };
+
+  const hasOldBody = oldFieldsIn(crd).length > 0 || problems.some(({ kind }) => kind === 'structure');
+  const lacksOnlySupplied = problems.every(({ at }) => SUPPLIED.includes(String(at.at(-1))));
+  if (!hasOldBody && !lacksOnlySupplied) {
+    const describe = (problem: Problem): Observation =>
+      describeProblem(problem, REFUSED, mustInstall && stopsLenientServer(problem) ? 'error' : 'warning');
+    return { observations: problems.map(describe) };
+  }
+  const message = `repairing a CRD that says v1, but that a current server refuses: ${shortened(main.at)} ${main.message}`;
+  return ifDecodable(crd, readingOf(crd, problems), [observe('half-migrated', ['apiVersion'], message)]);
+}
+
+export function readingOf(crd: JsonObject, knownProblems?: readonly Problem[]): Reading {
+  const keptByDefault = objectAt(crd, 'spec').preserveUnknownFields !== false;
+  if (crd.apiVersion !== V1) return { keptUnknownFields: keptByDefault, wasReadAsV1: false };
+
+  const problems = knownProblems ?? validateAsWritten(crd).problems;
+  // Without strict validation a server drops stray keys and takes the rest, so clusters may be running it as it is.
+  if (!problems.some(stopsLenientServer)) return { keptUnknownFields: false, wasReadAsV1: true };
+  const cameFromV1beta1 = oldFieldsIn(crd).length > 0 || problems.some(({ kind }) => kind === 'structure');
+  return { keptUnknownFields: cameFromV1beta1 && keptByDefault, wasReadAsV1: false };
+}
+
+/** The transforms take each field to have its type. Throws an InputError past the limits. */
+function ifDecodable(crd: JsonObject, reading: Reading, observations: Observation[]): Triage {
+  const v1Dialect = reading.wasReadAsV1 ? 'v1' : 'mixed';
+  const decoded = decodeCrd(crd, crd.apiVersion === V1 ? v1Dialect : 'v1beta1');
+  if (!decoded.crd) {
+    const faults = decoded.problems.filter(({ kind }) => kind === 'shape');
+    return { observations: faults.map((fault) => describeUndecodable(crd, fault)) };
+  }
+  checkJunctors(decoded.crd);
+  return { reading, observations };
+}
+
+function describeUndecodable(crd: JsonObject, problem: Problem): Observation {
+  if (!awaitsValue(crd, problem.at)) return describeProblem(problem, 'no server takes this CRD');
+  const message = `a template fills in ${toField(problem.at).slice(1)}, which the migration has to read`;
+  return observe('template-blocked', problem.at, message);
+}
+
+export function warnOfInstallHook(crd: JsonObject): Observation[] {
+  const at = ['metadata', 'annotations', 'helm.sh/hook'];
+  const message =
+    'Helm 3 never installs a template with the crd-install hook; remove the hook, or move the CRD to crds/';
+  return stringAt(crd, ...at).includes('crd-install') ? [observe('helm-crd-install-hook', at, message)] : [];
+}

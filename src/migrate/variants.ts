@@ -1,0 +1,25 @@
+import groupBy from 'lodash/groupBy.js';
+import type { Finding } from '../findings/finding.js';
+import type { Variant } from './source.js';
+
+/**
+ * The findings of all variants of one CRD, each once. One that only some variants have says under which conditions of
+ * the template it was found.
+ */
+export function acrossVariants(results: readonly { choices: Variant['choices']; findings: Finding[] }[]): Finding[] {
+  if (results.length <= 1) return results[0]?.findings ?? [];
+  const all = results.flatMap(({ choices, findings }) => findings.map((finding) => ({ choices, finding })));
+  const alike = groupBy(all, ({ finding }) =>
+    JSON.stringify([finding.code, finding.line, finding.version, finding.message]),
+  );
+  return Object.values(alike).flatMap((group) => {
+    const [first] = group;
+    if (!first) return [];
+    const shared = [...(first.choices ?? [])].filter(([name, holds]) =>
+      group.every(({ choices }) => choices?.get(name) === holds),
+    );
+    if (group.length >= results.length || shared.length === 0) return [first.finding];
+    const conditions = shared.map(([name, holds]) => `${name} is ${holds}`).join(' and ');
+    return [{ ...first.finding, message: `${first.finding.message} (where ${conditions})` }];
+  });
+}

@@ -1,0 +1,60 @@
+import { describeFailure } from '../findings/failure.js';
+import { finding, locate, type Finding, type Observation } from '../findings/finding.js';
+import { nameOf } from '../kubernetes/crd.js';
+import type { SourceCrd, Variant } from '../migrate/source.js';
+import { acrossVariants } from '../migrate/variants.js';
+import { agree } from '../sources/helm/choices.js';
+import { validateAsWritten } from '../verify/placeholders.js';
+import { describeProblem } from '../verify/policy/problems.js';
+import { verifyCrd, type VerifySettings } from '../verify/verify-crd.js';
+
+export function nameOfCrd({ variants }: SourceCrd): string {
+  return nameOf(variants[0]?.json);
+}
+
+/** Compares each variant of a template with those of the other side that the same values can give. */
+export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings: VerifySettings): Finding[] {
+  const pairs = after.variants.flatMap((is) =>
+    before.variants.filter((was) => goTogether(was, is)).map((was) => ({ was, is })),
+  );
+  const results = pairs.map(({ was, is }) => ({
+    choices: new Map([...(was.choices ?? []), ...(is.choices ?? [])]),
+    findings: findingsFor(is, () => {
+      const { refusals, observations, ignoredKeys } = verifyCrd(was.json, is.json, settings);
+      return [...refusals.map((problem) => describeProblem(problem)), ...observations, ...ignoredKeys];
+    }),
+  }));
+
+  const paired = new Set(pairs.flatMap(({ was, is }) => [was, is]));
+  if (paired.size >= new Set([...before.variants, ...after.variants]).size) return acrossVariants(results);
+  const message =
+    'the two templates have different branches, and some have no counterpart to be compared with; compare what they render';
+  return [
+    ...acrossVariants(results),
+    finding('not-compared', message, { crd: nameOfCrd(after), ...after.variants[0]?.positionOf([]) }),
+  ];
+}
+
+/** A CRD that is new has only to be valid. */
+export function validateNewCrd({ variants }: SourceCrd): Finding[] {
+  const results = variants.map((variant) => ({
+    choices: variant.choices,
+    findings: findingsFor(variant, () =>
+      validateAsWritten(variant.json).problems.map((problem) => describeProblem(problem)),
+    ),
+  }));
+  return acrossVariants(results);
+}
+
+function goTogether({ choices: a }: Variant, { choices: b }: Variant): boolean {
+  return !a || !b || agree(a, b);
+}
+
+function findingsFor(variant: Variant, observe: () => Observation[]): Finding[] {
+  const name = nameOf(variant.json);
+  try {
+    return observe().map((observation) => locate(observation, variant.positionOf(observation.at), name));
+  } catch (error) {
+    return [describeFailure(error, { crd: name || undefined, ...variant.positionOf([]) })];
+  }
+}

@@ -1,0 +1,53 @@
+import { UsageError } from '../errors.js';
+import { describeFailure } from '../findings/failure.js';
+import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
+import type { Json, JsonObject } from '../json.js';
+import { checkSize } from '../limits.js';
+import { migrateSource } from '../migrate/migrate-source.js';
+import { sourceWithNoCrds, type Source } from '../migrate/source.js';
+import { objectSource } from '../sources/manifest/manifest-source.js';
+import { migrateText } from '../sources/migrate-text.js';
+import { classify, GIVEN_TEXT } from '../sources/text-kind.js';
+import { toMigrateSettings, type MigrateOptions } from './options.js';
+
+export type MigrateResult =
+  | { status: 'migrated' | 'unchanged'; text: string; findings: Finding[] }
+  | { status: 'blocked'; text?: undefined; findings: Finding[] };
+
+export type MigrateCrdResult =
+  | { status: 'migrated' | 'unchanged'; crd: JsonObject; findings: Finding[] }
+  | { status: 'blocked'; crd?: undefined; findings: Finding[] };
+
+/** Migrates every CRD in a YAML or JSON text, and keeps the rest of the text as it is. */
+export function migrate(text: string, options: MigrateOptions = {}): MigrateResult {
+  if (typeof text !== 'string') throw new UsageError('migrate takes text; migrateCrd takes an object');
+  const { text: result, findings } = migrateText(text, classify(text, GIVEN_TEXT), toMigrateSettings(options));
+  if (result === undefined || hasErrors(findings)) return { status: 'blocked', findings };
+  return { status: result === text ? 'unchanged' : 'migrated', text: result, findings };
+}
+
+/** Migrates a CRD that is already parsed. Findings have no lines. */
+export function migrateCrd(crd: object, options: MigrateOptions = {}): MigrateCrdResult {
+  const settings = toMigrateSettings(options);
+  const source = openValue(crd);
+  if (source.crds.length === 0) {
+    const noCrd = finding('invalid-crd', 'this is no CustomResourceDefinition of apiextensions.k8s.io');
+    return { status: 'blocked', findings: [source.findings[0] ?? noCrd] };
+  }
+  const migration = migrateSource(source, settings);
+  const findings = forReport(migration.findings, settings.allow);
+  if (migration.text === undefined || hasErrors(findings)) return { status: 'blocked', findings };
+  // Parsing makes a fresh copy, in which no two versions share a schema.
+  const result = JSON.parse(migration.text) as JsonObject;
+  return { status: migration.text === JSON.stringify(crd) ? 'unchanged' : 'migrated', crd: result, findings };
+}
+
+/** A value that the caller parsed has met none of the limits yet. */
+export function openValue(value: object): Source {
+  try {
+    checkSize(value as Json);
+    return objectSource(value as Json);
+  } catch (error) {
+    return sourceWithNoCrds('', [describeFailure(error)]);
+  }
+}

@@ -1,0 +1,146 @@
+import { findFiles, type Found } from '../files/find-files.js';
+import { excludedBy } from '../files/ignored.js';
+import { isWithin, realPath } from '../files/paths.js';
+import { DISK } from '../files/tree.js';
+import { finding } from '../findings/finding.js';
+import { chartsAbove } from '../sources/helm/chart.js';
+import { migrateKustomizations } from '../sources/kustomize/kustomize-source.js';
+import type { Member, Unit } from '../sources/migrate-file.js';
+import { checkBuilds } from './builds/check-builds.js';
+import { deliver, withFindings } from './deliver.js';
+import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
+import { checkPaths, toPathsSettings, type MigratePathsOptions } from './options.js';
+import { runJobs } from './pool.js';
+import { journalsIn, recover } from './recover.js';
+import type { FileReport, PathsResult, Report } from './results.js';
+import { sampleFinder, withNamedSamples, withTreeSamples } from './sample-files.js';
+import { scanFiles, type ScannedFile } from './scan.js';
+
+/** What the command asks of a run, beyond the library's options. */
+export interface CommandOptions {
+  /** What the path `-` stands for. */
+  stdin?: AsyncIterable<Uint8Array>;
+  /** The result is printed, and replaces nothing, so the project around the file is not at stake. */
+  prints?: boolean;
+  explainsEdits?: boolean;
+  onBuild?: (done: number, total: number) => void;
+}
+
+/** Migrates files and whole repositories. Nothing is written without `write` or `outDir`. */
+export function migratePaths(paths: readonly string[], options: MigratePathsOptions = {}): Promise<PathsResult> {
+  return runMigration(paths, options, {});
+}
+
+/** Finds the files, migrates each or each unit, has the real programs check the projects, and delivers the results. */
+export async function runMigration(
+  paths: readonly string[],
+  options: MigratePathsOptions,
+  command: CommandOptions,
+): Promise<Report> {
+  checkPaths(paths);
+  const { explainsEdits = false, prints = false } = command;
+  const settings = await withNamedSamples({ ...toPathsSettings(options), explainsEdits }, options.samplePaths);
+
+  const find = (): Promise<Found> => findFiles(paths, { exclude: options.exclude, stdin: command.stdin });
+  const found = withoutOutputJournals(await find(), options.outDir);
+  const wasInterrupted = !prints && journalsIn(found).length > 0;
+  const unfinished = prints ? [] : recover(found, paths, options.write === true);
+  if (unfinished.length > 0) return { version: 1, files: unfinished };
+
+  const destination = destinationOf(paths, options, scanFiles((wasInterrupted ? await find() : found).files));
+  const files = destination.inputs;
+  const results = new Results(files);
+  const finish = async (unit: Unit): Promise<void> => {
+    options.signal?.throwIfAborted();
+    results.add(unit, await deliver(unit, destination, { diff: options.diff, text: prints }));
+  };
+
+  const samplesFor = sampleFinder(files);
+  const isExcluded = paths.map((path) => excludedBy(options.exclude ?? [], path));
+  const kustomize = migrateKustomizations({
+    files,
+    settings,
+    settingsFor: (file) => withTreeSamples(settings, samplesFor(file)),
+    isExcluded: (path) => isExcluded.some((filter) => filter(path, false)),
+    looksAbove: !prints && options.outDir === undefined,
+  });
+  const taken = new Set(kustomize.units.flat().map(({ file }) => file.real));
+  const rest = files.filter((file) => !taken.has(file.real) && needsWork(file));
+
+  // The files of charts and kustomizations wait for their builds. Any other is delivered at once.
+  const builds = options.build !== false && !prints;
+  let waiting = [...kustomize.units];
+  let done = 0;
+  for await (const member of runJobs(rest, settings, samplesFor)) {
+    if (prints) await finish([withNoteIfEmpty(member)]);
+    else if (builds && chartsAbove(member.file.real, DISK).length > 0) waiting.push([member]);
+    else await finish([member]);
+    done++;
+    options.onProgress?.(done, rest.length);
+  }
+  if (builds) {
+    const inRun = new Set(files.filter(({ isPackagedChart }) => !isPackagedChart).map(({ real }) => real));
+    const isDealtWith = (real: string): boolean => inRun.has(real) && settings.allow.length === 0;
+    waiting = await checkBuilds(waiting, kustomize.folders, {
+      settings,
+      isDealtWith,
+      signal: options.signal,
+      onBuild: command.onBuild,
+    });
+  }
+  for (const unit of waiting) await finish(unit);
+  return { version: 1, files: results.list() };
+}
+
+/** A run that was killed while it filled an output folder is finished by writing that folder again. */
+function withoutOutputJournals(found: Found, outDir: string | undefined): Found {
+  if (outDir === undefined) return found;
+  return { ...found, workFiles: found.workFiles.filter((path) => !isWithin(realPath(path), realPath(outDir))) };
+}
+
+function destinationOf(
+  paths: readonly string[],
+  { write, outDir, samplePaths = [] }: MigratePathsOptions,
+  files: ScannedFile[],
+): Destination {
+  if (outDir !== undefined) return inFolder(outDir, paths, files, samplePaths);
+  return write ? inPlace(paths, files) : nowhere(files);
+}
+
+/** Text with no CRD is printed as it is, which in a pipeline could hide that the step before it failed. */
+function withNoteIfEmpty(member: Member): Member {
+  const { holdsCrd, findings } = member.outcome;
+  return holdsCrd || findings.length > 0
+    ? member
+    : withFindings(member, [finding('no-crd', 'there is no CRD in this input')]);
+}
+
+function needsWork(file: ScannedFile): boolean {
+  return (
+    file.fault !== undefined || file.isNamed || file.context.mayHoldCrd || file.mayHaveLeftovers || file.isPackagedChart
+  );
+}
+
+/** Keeps the results that are worth listing, in the order of the files, with new files last. */
+class Results {
+  private readonly byPath: Map<string, FileReport | undefined>;
+  private readonly named: Set<string>;
+
+  constructor(files: readonly ScannedFile[]) {
+    this.byPath = new Map(files.map(({ path }) => [path, undefined]));
+    this.named = new Set(files.filter(({ isNamed }) => isNamed).map(({ path }) => path));
+  }
+
+  add(unit: readonly Member[], results: readonly FileReport[]): void {
+    const holdingCrds = new Set(unit.filter(({ outcome }) => outcome.holdsCrd).map(({ file }) => file.path));
+    for (const result of results) {
+      const { path, status, findings } = result;
+      if (status !== 'unchanged' || findings.length > 0 || holdingCrds.has(path) || this.named.has(path))
+        this.byPath.set(path, result);
+    }
+  }
+
+  list(): FileReport[] {
+    return [...this.byPath.values()].filter((result) => result !== undefined);
+  }
+}

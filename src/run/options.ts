@@ -1,0 +1,150 @@
+import * as z from 'zod/mini';
+import type { Transform } from '../../transforms/core/contract.js';
+import { inOrderOfNeeds } from '../../transforms/core/order.js';
+import { defaultTransforms } from '../../transforms/index.js';
+import { UsageError } from '../errors.js';
+import { canBeAllowed } from '../findings/finding.js';
+import type { Json } from '../json.js';
+import type { Settings } from '../migrate/settings.js';
+import { objectsIn } from '../verify/samples.js';
+
+export interface VerifyOptions {
+  /** Make the three deliberate changes errors, and so leave them out of a migration. */
+  exact?: boolean;
+  /** Drop undeclared fields, as a CRD written for v1 does. */
+  prune?: boolean;
+  /** Custom resources, or lists of them, that must go on passing with all their data. */
+  samples?: readonly object[];
+  /** Codes of errors to accept as warnings. */
+  allow?: readonly string[];
+}
+
+export interface MigrateOptions extends VerifyOptions {
+  /** Fields to make int-or-string: a whole path such as `.spec.size`, or the end of one. */
+  quantities?: readonly string[];
+  /** Always write `spec.preserveUnknownFields: false`. */
+  pinPruning?: boolean;
+  /** Names of transforms to leave out. */
+  skip?: readonly string[];
+  /** Your own transforms, which run after the built-in ones. */
+  transforms?: readonly Transform[];
+}
+
+export interface MigratePathsOptions extends MigrateOptions {
+  /** Rewrite files in place. */
+  write?: boolean;
+  /** Write the results under this folder instead. */
+  outDir?: string;
+  /** Give each migrated file a `diff`. */
+  diff?: boolean;
+  /** With false, do not check charts and kustomizations with Helm and kustomize, even if those are installed. */
+  build?: boolean;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+  /** Files and folders with more samples. Custom resources under the migrated paths count without it. */
+  samplePaths?: readonly string[];
+  onProgress?: (done: number, total: number) => void;
+  /** Stops the run between two files. The promise is rejected with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+const flag = z.optional(z.boolean('must be true or false'));
+const words = z.optional(z.array(z.string('must be a string'), 'must be a list'));
+const transform = z.custom<Transform>((value) => {
+  const { name, run } = (value ?? {}) as Partial<Transform>;
+  return typeof name === 'string' && typeof run === 'function';
+}, 'must be a transform: an object with a name and a run function');
+
+const verifyOptions = {
+  exact: flag,
+  prune: flag,
+  allow: words,
+  samples: z.optional(
+    z.array(
+      z.custom((value) => typeof value === 'object', 'must be an object'),
+      'must be a list',
+    ),
+  ),
+};
+const migrateOptions = {
+  ...verifyOptions,
+  quantities: words,
+  pinPruning: flag,
+  skip: words,
+  transforms: z.optional(z.array(transform, 'must be a list')),
+};
+
+const pathsOptions = {
+  ...migrateOptions,
+  write: flag,
+  diff: flag,
+  build: flag,
+  outDir: z.optional(z.string('must be a string').check(z.minLength(1, 'must not be empty'))),
+  exclude: words,
+  samplePaths: words,
+  onProgress: z.optional(z.custom((value) => typeof value === 'function', 'must be a function')),
+  signal: z.optional(z.instanceof(AbortSignal, { error: 'must be an AbortSignal' })),
+};
+
+export function toVerifySettings(options: VerifyOptions): Settings {
+  return toSettings(options, verifyOptions);
+}
+
+export function toMigrateSettings(options: MigrateOptions): Settings {
+  return toSettings(options, migrateOptions);
+}
+
+export function toPathsSettings(options: MigratePathsOptions): Settings {
+  const settings = toSettings(options, pathsOptions);
+  if (options.write && options.outDir !== undefined) throw new UsageError('write and out-dir exclude each other');
+  return settings;
+}
+
+export function checkPaths(paths: readonly string[]): void {
+  if (!z.array(z.string()).safeParse(paths).success) throw new UsageError('paths must be a list of strings');
+}
+
+function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Settings {
+  const [issue] = z.strictObject(shape, 'must be an object').safeParse(options).error?.issues ?? [];
+  if (issue?.code === 'unrecognized_keys') throw new UsageError(`unknown option: ${issue.keys.join(', ')}`);
+  if (issue) throw new UsageError(`${['options', ...issue.path].join('.')} ${issue.message}`);
+
+  const {
+    exact = false,
+    prune = false,
+    pinPruning = false,
+    allow = [],
+    quantities = [],
+    skip = [],
+    transforms = [],
+    samples = [],
+  } = options;
+  if (exact && prune) throw new UsageError('exact and prune exclude each other');
+  if (exact && quantities.length > 0) throw new UsageError('a quantity is a deliberate change, which exact rules out');
+  const final = allow.find((code) => !canBeAllowed(code));
+  if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
+  const names = [...defaultTransforms, ...transforms].map(({ name }) => name);
+  const unknown = skip.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new UsageError(`there is no transform "${unknown}" to skip; there are: ${names.join(', ')}`);
+  checkNeeds([...defaultTransforms, ...transforms]);
+  const lossyMode = prune ? 'prune' : 'default';
+  return {
+    mode: exact ? 'exact' : lossyMode,
+    explainsEdits: false,
+    pinPruning,
+    allow,
+    quantities,
+    skip,
+    transforms,
+    samples: objectsIn(samples as Json).map((object) => ({ object })),
+  };
+}
+
+function checkNeeds(transforms: readonly Transform[]): void {
+  try {
+    inOrderOfNeeds(transforms);
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}

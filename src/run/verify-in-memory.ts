@@ -1,0 +1,29 @@
+import { finding, hasErrors, type Finding } from '../findings/finding.js';
+import { classify, GIVEN_TEXT } from '../sources/text-kind.js';
+import { compareSides } from './compare-sides.js';
+import { openValue } from './migrate-in-memory.js';
+import { toVerifySettings, type VerifyOptions } from './options.js';
+import { contentOfSource, contentOfText, type SideFile } from './side-files.js';
+
+export interface VerifyResult {
+  status: 'verified' | 'blocked';
+  /** Lines refer to `after`, where that is text. */
+  findings: Finding[];
+}
+
+/** Says how the CRDs in `after` behave differently from those of the same name in `before`. Each is text or parsed. */
+export function verify(before: string | object, after: string | object, options: VerifyOptions = {}): VerifyResult {
+  const settings = toVerifySettings(options);
+  const { files, hadCrds } = compareSides([{ ...sideFile(before), label: 'before' }], [sideFile(after)], settings, {
+    pairsAnyName: true,
+  });
+  const findings = files.flatMap((file) => file.findings);
+  if (!hadCrds && !hasErrors(findings))
+    return { status: 'blocked', findings: [finding('unreadable', 'before holds no CRD')] };
+  return { status: hasErrors(findings) ? 'blocked' : 'verified', findings };
+}
+
+function sideFile(input: string | object): SideFile {
+  if (typeof input !== 'string') return { key: '', path: '', read: () => contentOfSource(openValue(input)) };
+  return { key: '', path: '', fingerprint: input, read: () => contentOfText(input, classify(input, GIVEN_TEXT)) };
+}

@@ -1,0 +1,25 @@
+import { REMOVED_APIS } from '../../kubernetes/removed-apis.js';
+
+/** What a template can learn of the cluster through `.Capabilities`. */
+export interface Cluster {
+  minor: number;
+  servesOldCrds: boolean;
+}
+
+export const CURRENT_CLUSTER: Cluster = { minor: 34, servesOldCrds: false };
+/** The last to serve v1beta1, and the last not to serve v1. */
+export const LAST_OLD_CLUSTER: Cluster = { minor: 21, servesOldCrds: true };
+export const BEFORE_V1_CLUSTER: Cluster = { minor: 15, servesOldCrds: true };
+
+export function versionOf({ minor }: Cluster): string {
+  return `v1.${minor}.0`;
+}
+
+/** `api` is a group and version, with or without a kind. Undefined where that depends on what is installed. */
+export function serves(cluster: Cluster, api: string): boolean | undefined {
+  const [group = '', version] = api.split('/');
+  if (group === 'apiextensions.k8s.io')
+    return version === 'v1' ? cluster.minor >= 16 : version === 'v1beta1' && cluster.servesOldCrds;
+  if (version === 'v1beta1' && REMOVED_APIS.has(group)) return cluster.minor < 22;
+  return undefined;
+}

@@ -1,0 +1,86 @@
+import { InputError } from '../../errors.js';
+import { finding, type Finding } from '../../findings/finding.js';
+import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
+import { positionFinder, type Position } from '../../positions.js';
+import { readDocument, splitDocuments } from '../../yaml/documents.js';
+import type { Chart } from './chart.js';
+import { findCrdDocuments, type TemplateDocument } from './crd-documents.js';
+import { oldLookups, otherLostBlocks } from './guards.js';
+import { guessLanguage, type Language } from './lexer.js';
+import { FILLER, withFiller } from './lines.js';
+import { DocumentReader } from './read-document.js';
+import { Scope } from './scope.js';
+import { parseTemplate, shown, type Template } from './template.js';
+import { writeTemplate } from './write-template.js';
+
+/** A Helm or Jinja template. Throws an InputError where one with a CRD in it cannot be parsed. */
+export function templateSource(text: string, language: Language = guessLanguage(text), chart?: Chart): Source {
+  let template: Template;
+  try {
+    template = parseTemplate(text, language);
+  } catch (error) {
+    if (error instanceof InputError && !/CustomResourceDefinition|apiextensions/.test(text))
+      return sourceWithNoCrds(text);
+    throw error;
+  }
+  const scope = new Scope(template, chart);
+  const positionAt = positionFinder(text);
+  const documents = findCrdDocuments(template);
+  const read = documents.map((document, index) => ({
+    index,
+    document,
+    ...new DocumentReader(scope, document, positionAt).read(),
+  }));
+  const dealtWith = read.filter(({ crds, findings, unread }) => crds.length + findings.length + unread.length > 0);
+  const editable = read.flatMap(({ index, document, variants }) => (variants ? [{ index, document, variants }] : []));
+
+  return {
+    crds: read.flatMap(({ crds }) => crds),
+    findings: [...read.flatMap(({ findings }) => findings), ...findOldApiUses(scope, documents, positionAt)],
+    unread: read.flatMap(({ unread }) => unread),
+    claimedLines: dealtWith.flatMap(({ document }) =>
+      document.crds.flatMap(({ lines }) => lines.map(({ start }) => positionAt(start).line)),
+    ),
+    documents: [],
+    write: () => ({ text: writeTemplate(scope, editable), findings: [] }),
+  };
+}
+
+function findOldApiUses(
+  scope: Scope,
+  documents: readonly TemplateDocument[],
+  positionAt: (offset: number) => Position,
+): Finding[] {
+  const lookups = oldLookups(scope).map((action) => ({
+    action,
+    cause:
+      'looks up a CRD through v1beta1, which a current cluster does not serve; look it up through apiextensions.k8s.io/v1',
+  }));
+  const guards = otherLostBlocks(scope, documents).flatMap(({ actions }) =>
+    actions.slice(0, 1).map((action) => ({
+      action,
+      cause:
+        'holds on old clusters only, so a current one would silently not get what it guards; ask for apiextensions.k8s.io/v1, or remove the condition',
+    })),
+  );
+  return [...lookups, ...guards].map(({ action, cause }) =>
+    finding('template-blocked', `${shown(action)} ${cause}`, positionAt(action.start)),
+  );
+}
+
+/** Whether template actions, rather than a slip, are why the document at `offset` is no YAML. */
+export function isTemplateAt(text: string, offset: number): boolean {
+  try {
+    const { actions } = parseTemplate(text, guessLanguage(text));
+    const words = withFiller(text, actions).replaceAll(FILLER, 'x');
+    const span = splitDocuments(words).findLast(({ start }) => start <= offset);
+    const inside = actions.filter(({ start }) => span && start >= span.start && start < span.end);
+    if (!span || inside.length === 0) return false;
+    return (
+      inside.some(({ line, block }) => line.kind === 'actions' || block) || readDocument(words, span) !== undefined
+    );
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,166 @@
+import isEqual from 'lodash/isEqual.js';
+import { observe } from '../../findings/finding.js';
+import { stringAt, type Json, type JsonObject } from '../../json.js';
+import { nameOf, V1BETA1 } from '../../kubernetes/crd.js';
+import { describeProblem } from '../../verify/policy/problems.js';
+import { verifyCrd } from '../../verify/verify-crd.js';
+import type { Builder } from './builder.js';
+import type { Place } from './config-text.js';
+import { missingOperations } from './difference.js';
+import { inputsOf } from './inputs.js';
+import { wholeOf } from './kustomization.js';
+import { finishCrd, varsFromCrds } from './last-steps.js';
+import { describeResource, isCrd, type Gathered, type Resource } from './resource.js';
+import { isStale } from './rewrite-patches.js';
+import type { Units } from './units.js';
+import type { Workspace } from './workspace.js';
+
+const BY_HAND = 'make that change by hand, or take the CRD out of the kustomization while you migrate it';
+
+/** Builds every kustomization again from the rewritten texts, and blocks those that do not give what they gave. */
+export class ResultCheck {
+  /** The CRDs that are valid once they are patched. */
+  readonly completed = new Set<JsonObject>();
+  /** Each CRD is reported on once, in the innermost kustomization where it goes wrong. */
+  private readonly reported = new Set<JsonObject>();
+  /** For each old spec, the new ones that it has been verified against. */
+  private readonly verified = new Map<Json | undefined, Set<Json | undefined>>();
+
+  constructor(
+    private readonly before: Builder,
+    private readonly after: Builder,
+    private readonly workspace: Workspace,
+    private readonly units: Units,
+  ) {}
+
+  run(): void {
+    const failures = this.newFailures();
+    for (const [folder, old] of this.before.results) {
+      const document = this.before.open(folder)?.document;
+      const built = this.after.results.get(folder);
+      if (!document || !built) continue;
+      const place = wholeOf(document);
+      this.reportOutsiders(place, built);
+      const migrated = old.resources.filter((resource) => this.workspace.isMigrated(resource));
+      const fault = failures.get(folder) ?? faultOutsideCrds(old, built);
+      if (fault && !migrated.some(({ original }) => this.reported.has(original)))
+        this.block(place, `after the migration ${fault}; ${BY_HAND}`, migrated, folder);
+      if (fault) continue;
+      for (const [index, crd] of old.resources.entries()) {
+        const counterpart = built.resources[index];
+        if (isCrd(crd) && counterpart)
+          this.checkCrd(crd, finishCrd(crd, old), finishCrd(counterpart, built), place, folder);
+      }
+    }
+  }
+
+  /** For each kustomization, a step that works today and would not any more. */
+  private newFailures(): Map<string, string> {
+    const failingToday = new Set(
+      this.before.visits.flatMap(({ effects }) =>
+        effects.filter(({ failure }) => failure).map(({ before }) => before.original),
+      ),
+    );
+    const failures = new Map<string, string>();
+    for (const { kustomization, effects } of this.after.visits) {
+      const effect = effects.find(
+        ({ before, failure }) => failure && isCrd(before) && !failingToday.has(before.original),
+      );
+      if (!effect) continue;
+      const builds = [...this.after.results].filter(([, { resources }]) =>
+        resources.some(({ original }) => original === effect.before.original),
+      );
+      const fault = `a step of ${this.workspace.nameOf(kustomization.document.owner.file)} would fail on ${nameOf(effect.before.original)}: ${effect.failure}`;
+      const own = builds.find(([folder]) => folder === kustomization.folder) ?? builds.at(-1);
+      failures.set(own?.[0] ?? kustomization.folder, fault);
+    }
+    return failures;
+  }
+
+  private checkCrd(crd: Resource, old: JsonObject, built: JsonObject, place: Place, folder: string): void {
+    if (this.reported.has(crd.original)) return;
+    const isMigrated = this.workspace.isMigrated(crd);
+    // A stale patch for a CRD that was v1 already did not work before, so there is nothing to compare with.
+    if (!isMigrated && this.wasRepaired(crd)) return;
+
+    const [missing] = missingOperations(built, this.workspace.expected({ ...crd, value: old }).crd);
+    if (missing) {
+      this.block(
+        place,
+        `after the migration this would build ${nameOf(crd.original)} with another ${stringAt(missing, 'path')}; ${BY_HAND}`,
+        [crd],
+        folder,
+      );
+    } else if (isMigrated && old.spec !== crd.original.spec) {
+      this.verify(crd, old, built, place);
+    }
+  }
+
+  private verify(crd: Resource, old: JsonObject, built: JsonObject, { document }: Place): void {
+    const known = this.verified.get(old.spec) ?? new Set();
+    if (known.has(built.spec)) return;
+    this.verified.set(old.spec, known.add(built.spec));
+
+    const { refusals, observations } = verifyCrd(old, built, this.workspace.settingsOf(crd));
+    if (refusals.length === 0) this.completed.add(crd.original);
+    // The CRD's own file has the warnings and notes.
+    const errors = [...refusals.map((problem) => describeProblem(problem)), ...observations].filter(
+      ({ severity }) => severity === 'error',
+    );
+    for (const error of errors)
+      document.report({ ...error, at: [], crd: nameOf(crd.original), message: `with its patches, ${error.message}` });
+    if (errors.length > 0) this.units.join([document.owner.file, crd.file]);
+  }
+
+  private wasRepaired({ original }: Resource): boolean {
+    return this.before.visits.some(
+      ({ step, effects }) =>
+        step.kind === 'patch' &&
+        isStale(step.patch.value) &&
+        effects.some(({ before }) => before.original === original),
+    );
+  }
+
+  private reportOutsiders({ document }: Place, { resources }: Gathered): void {
+    if (!this.workspace.fileAt(document.owner.file)) return;
+    for (const { value, original, file } of resources) {
+      const isOutside =
+        value.apiVersion === V1BETA1 && !this.workspace.fileAt(file) && !this.workspace.run.isExcluded(file);
+      if (!isOutside || this.reported.has(original)) continue;
+      this.reported.add(original);
+      const message = `this builds ${nameOf(original)} as v1beta1 from ${this.workspace.nameOf(file)}, which is not part of this run`;
+      document.report(observe('crd-outside-run', [], message, { crd: nameOf(original) }));
+    }
+  }
+
+  /** Whatever this run edits among the files of the build may be the cause, so none of it is written. */
+  private block(place: Place, message: string, crds: readonly Resource[], folder: string): void {
+    for (const { original } of crds) this.reported.add(original);
+    // A step that could not be rewritten has said so, and more exactly.
+    const hasKnownCause = crds.some(({ file }) => this.units.isBlocked(file));
+    if (!hasKnownCause) this.units.block(place, message, crds);
+    this.units.join([
+      place.document.owner.file,
+      ...crds.map(({ file }) => file),
+      ...inputsOf(folder).files.filter((file) => this.workspace.isEdited(file)),
+    ]);
+  }
+}
+
+function faultOutsideCrds(old: Gathered, built: Gathered): string | undefined {
+  if (old.resources.length !== built.resources.length)
+    return `this would build ${built.resources.length} objects, not ${old.resources.length}`;
+  const changed = old.resources.find((resource, index) => {
+    const counterpart = built.resources[index];
+    return (
+      !isCrd(resource) &&
+      !(isEqual(resource.history, counterpart?.history) && isEqual(resource.value, counterpart?.value))
+    );
+  });
+  if (changed) return `${describeResource(changed)} would be built differently`;
+  const oldVars = varsFromCrds(old);
+  const varsDiffer = varsFromCrds(built).some(
+    (value, index) => oldVars[index] !== null && !isEqual(value, oldVars[index]),
+  );
+  return varsDiffer ? 'a var would get another value from its CRD' : undefined;
+}

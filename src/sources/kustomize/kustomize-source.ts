@@ -1,0 +1,113 @@
+import { dirname } from 'node:path';
+import { ancestors } from '../../files/paths.js';
+import { describeFailure } from '../../findings/failure.js';
+import { hasErrors } from '../../findings/finding.js';
+import { nameOf } from '../../kubernetes/crd.js';
+import type { Unit } from '../migrate-file.js';
+import { Builder, NOTHING_GATHERED, type ProjectFiles } from './builder.js';
+import { ResultCheck } from './check-result.js';
+import { findCorrections } from './corrections.js';
+import { isComponent, isKustomizationFile, kustomizationIn, settingOf, type Kustomization } from './kustomization.js';
+import { collectUnits } from './members.js';
+import type { Gathered, Resource } from './resource.js';
+import { rewriteConfigurations } from './rewrite-configurations.js';
+import { rewriteSteps } from './rewrite-steps.js';
+import { StepReader } from './steps.js';
+import { Units } from './units.js';
+import { nearestCrd, rewriteUnlistedPatches } from './unlisted.js';
+import { Workspace, type Run } from './workspace.js';
+import { writeCorrections } from './write-corrections.js';
+
+export interface KustomizeResult {
+  /** Every file of the run that a kustomization leads to and that may change, in the groups that are written together. */
+  units: Unit[];
+  /** The kustomizations that can be built by themselves. */
+  folders: string[];
+}
+
+/**
+ * Migrates the CRDs that kustomizations list, together with all that refers to them:
+ *
+ * 1. Build every kustomization in a model, and record what each step does to each object.
+ * 2. Rewrite each patch, target, replacement and field spec for the objects that it was seen to reach.
+ * 3. Add a correction after each step that cannot do in v1 all that it did.
+ * 4. Build again from the rewritten texts, and block whatever gives another result.
+ */
+export function migrateKustomizations(run: Run): KustomizeResult {
+  const workspace = new Workspace(run);
+  const units = new Units();
+  const before = new Builder(workspace.before);
+  const kustomizations = foldersToBuild(run).flatMap((folder) => before.open(folder) ?? []);
+  const folders = kustomizations.filter((kustomization) => !isComponent(kustomization)).map(({ folder }) => folder);
+  for (const folder of folders) before.build(folder);
+  const loose = kustomizations.filter(
+    (kustomization) => isComponent(kustomization) && !before.includedComponents.has(kustomization.folder),
+  );
+  const starts = new Map(loose.map((component) => [component.folder, crdsNamedBy(component, workspace)]));
+  for (const [folder, crds] of starts) before.build(folder, startWith(crds, workspace.before));
+
+  try {
+    rewriteSteps(before.visits, workspace, units);
+    rewriteConfigurations(before, workspace, units);
+    rewriteUnlistedPatches(before, workspace, units);
+    writeCorrections(findCorrections(before.visits, workspace, units), before.visits, workspace, units);
+
+    const rewritten = workspace.printAll();
+    const after = new Builder(rewritten);
+    for (const folder of folders) after.build(folder);
+    for (const [folder, crds] of starts) after.build(folder, startWith(crds, rewritten));
+    const check = new ResultCheck(before, after, workspace, units);
+    check.run();
+    excuseIncompleteBases(check.completed, workspace);
+  } catch (error) {
+    return { units: failAll(error, workspace), folders };
+  }
+  return { units: collectUnits(workspace, units), folders };
+}
+
+function foldersToBuild({ files, looksAbove }: Run): string[] {
+  const inRun = files.filter(({ real }) => isKustomizationFile(real)).map(({ real }) => dirname(real));
+  const crdFolders = new Set(
+    files.filter(({ context }) => looksAbove && context.mayHoldCrd).map(({ real }) => dirname(real)),
+  );
+  const above = [...new Set([...crdFolders].flatMap(ancestors))].filter(kustomizationIn);
+  return [...new Set([...inRun, ...above])];
+}
+
+/** A component that nothing here includes is taken to be for the nearest CRDs of the names that it gives. */
+function crdsNamedBy(component: Kustomization, workspace: Workspace): Resource[] {
+  const steps = new StepReader(component, workspace.before.openConfig).read();
+  const names = steps.flatMap((step) =>
+    step.kind === 'patch' ? [settingOf(step.target, 'name') ?? nameOf(step.patch.value)] : [],
+  );
+  const distinct = [...new Set(names)].filter((name) => typeof name === 'string');
+  return distinct.flatMap((name) => nearestCrd(name, component.document.owner.file, workspace) ?? []);
+}
+
+function startWith(crds: readonly Resource[], files: ProjectFiles): Gathered {
+  const resources = crds.flatMap(
+    ({ file, original }) => files.resourcesIn(file)?.find((resource) => resource.original === original) ?? [],
+  );
+  return { ...NOTHING_GATHERED, resources, unseen: 'whatever includes this component' };
+}
+
+/** A base may be invalid by itself and rely on its patches. Its file is migrated again, knowing that. */
+function excuseIncompleteBases(completed: ReadonlySet<object>, workspace: Workspace): void {
+  for (const { file, outcome, migration } of workspace.migratedFiles.values()) {
+    const names = (migration?.crds ?? [])
+      .filter(({ before }) => completed.has(before))
+      .map(({ before }) => nameOf(before));
+    if (names.length > 0 && hasErrors(outcome.findings)) workspace.migrate(file, new Set(names));
+  }
+}
+
+/** A transform or a limit that fails on a patched CRD leaves no way to tell which files are safe. */
+function failAll(error: unknown, workspace: Workspace): Unit[] {
+  const failure = describeFailure(error);
+  const files = [...new Set([...workspace.configs.keys(), ...workspace.migratedFiles.keys()])].flatMap(
+    (real) => workspace.fileAt(real) ?? [],
+  );
+  return files
+    .filter(({ context }) => context.mayHoldCrd)
+    .map((file) => [{ file, outcome: { findings: [failure], holdsCrd: false } }]);
+}

@@ -1,0 +1,72 @@
+import type { Visit } from './builder.js';
+import { isCrd } from './resource.js';
+import { isStale, rewritePatch } from './rewrite-patches.js';
+import { rewriteReplacement } from './rewrite-replacements.js';
+import { rewriteTarget } from './rewrite-targets.js';
+import { namesCrds } from './selectors.js';
+import type { PatchStep } from './steps.js';
+import type { Units } from './units.js';
+import { reportMissingCrd } from './unlisted.js';
+import type { Workspace } from './workspace.js';
+
+type PatchVisit = Visit & { step: PatchStep };
+
+/** Rewrites each step once, for all the builds that take it. */
+export function rewriteSteps(visits: readonly Visit[], workspace: Workspace, units: Units): void {
+  for (const { step, effects, doubt } of visits) {
+    const crds = effects.map(({ before }) => before).filter((resource) => workspace.isMigrated(resource));
+    if (doubt === undefined || crds.length === 0) continue;
+    units.block(
+      step.entry,
+      `this may change a CRD, and ${doubt}; take it out while you migrate, then make it work on the v1 CRD`,
+      crds,
+    );
+  }
+
+  const understood = visits.filter(({ doubt }) => doubt === undefined);
+  for (const group of grouped(
+    understood,
+    ({ step }) => step.entry.document,
+    ({ step }) => step.entry.at.join(),
+  )) {
+    const [{ step }] = group;
+    if (step.kind === 'replacement') rewriteReplacement(step.entry, group, workspace, units);
+    if (step.kind === 'patch' && step.target) rewriteTarget(step.entry, group, workspace, units);
+  }
+
+  const patchVisits = understood.filter((visit): visit is PatchVisit => visit.step.kind === 'patch');
+  for (const group of grouped(patchVisits, ({ step }) => step.patch)) {
+    const [
+      {
+        step: { patch },
+      },
+    ] = group;
+    const uses = group.flatMap(({ step, effects, gathered }) =>
+      effects.map((effect) => ({ ...effect, step, unseen: gathered.unseen })),
+    );
+    if (uses.some(({ before }) => isCrd(before))) rewritePatch(patch, uses, workspace, units);
+    else if (isStale(patch.value) && group.some(mayBeForUnseenCrd)) reportMissingCrd(patch, units);
+  }
+}
+
+/** With no target the build fails. With one that selects nothing here, the patch is idle, unless there is more to select. */
+function mayBeForUnseenCrd({ step, gathered, effects }: PatchVisit): boolean {
+  return !step.target || (gathered.unseen !== undefined && (namesCrds(step.target) || effects.length === 0));
+}
+
+/** Groups by an object and, within that, by a text. */
+function grouped<Item>(
+  items: readonly Item[],
+  objectOf: (item: Item) => object,
+  textOf = (_item: Item): string => '',
+): [Item, ...Item[]][] {
+  const groups = new Map<object, Map<string, [Item, ...Item[]]>>();
+  for (const item of items) {
+    const byText = groups.get(objectOf(item)) ?? new Map<string, [Item, ...Item[]]>();
+    groups.set(objectOf(item), byText);
+    const group = byText.get(textOf(item));
+    if (group) group.push(item);
+    else byText.set(textOf(item), [item]);
+  }
+  return [...groups.values()].flatMap((byText) => [...byText.values()]);
+}

@@ -1,0 +1,62 @@
+import { finding, type Finding } from '../../findings/finding.js';
+import type { Json } from '../../json.js';
+import type { Source } from '../../migrate/source.js';
+import { positionFinder } from '../../positions.js';
+import { offsetOf, replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
+import { shadowedEntries } from '../../yaml/tree.js';
+import { CrdDocument } from './crd-document.js';
+
+/** Plain YAML or JSON, whose documents have been read. */
+export function manifestSource(text: string, documents: readonly SourceDocument[]): Source {
+  const positionAt = positionFinder(text);
+  const parts = documents.map((source) => ({
+    source,
+    document: new CrdDocument(source.root.value, (path) => positionAt(offsetOf(source, path))),
+  }));
+  const variants = parts.flatMap(({ document }) => document.crds);
+
+  const describeDuplicates = ({ root, start }: SourceDocument): Finding[] =>
+    shadowedEntries(root).map((entry) => {
+      const message = `removed this "${entry.key}", which a later one overrides; check that the later one is right`;
+      return finding('duplicate-key', message, positionAt(start + entry.start));
+    });
+
+  return {
+    crds: variants.map((variant) => ({ variants: [variant] })),
+    findings: [],
+    unread: [],
+    claimedLines: variants.flatMap((variant) => variant.positionOf(['apiVersion'])?.line ?? []),
+    documents: documents.map(({ root }) => root.value),
+    write() {
+      const replacements: [SourceDocument, string][] = [];
+      for (const { source, document } of parts) {
+        document.finishEdits();
+        if (!document.edited.isChanged) continue;
+        const printed = document.edited.print(source);
+        document.readBack = printed.value;
+        replacements.push([source, printed.text]);
+      }
+      return {
+        text: replaceDocuments(text, replacements),
+        findings: replacements.flatMap(([source]) => describeDuplicates(source)),
+      };
+    },
+  };
+}
+
+/** A value that the caller has parsed. It has no lines, and its text is JSON. */
+export function objectSource(value: Json): Source {
+  const document = new CrdDocument(value, () => undefined);
+  return {
+    crds: document.crds.map((variant) => ({ variants: [variant] })),
+    findings: [],
+    unread: [],
+    claimedLines: [],
+    documents: [value],
+    write() {
+      document.finishEdits();
+      document.readBack = document.edited.value;
+      return { text: JSON.stringify(document.edited.value), findings: [] };
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { forReport } from '../findings/finding.js';
+import { migrateSource, type Migration } from '../migrate/migrate-source.js';
+import type { Settings } from '../migrate/settings.js';
+import type { Source } from '../migrate/source.js';
+import { objectsIn, type Sample } from '../verify/samples.js';
+import { findLeftovers } from './leftovers.js';
+import { openSource } from './open-source.js';
+import type { TextContext } from './text-kind.js';
+
+export interface TextMigration extends Migration {
+  /** All that it was migrated with, the custom resources in the text itself included. */
+  samples: readonly Sample[];
+  documents: Source['documents'];
+}
+
+/** Migrates the CRDs of a text, and says what is left in it. Every text comes here, wherever it was read from. */
+export function migrateText(text: string, context: TextContext, settings: Settings): TextMigration {
+  const source = openSource(text, context);
+  const ownSamples = source.documents.flatMap(objectsIn).map((object) => ({ object, isIncidental: true }));
+  const samples = [...settings.samples, ...ownSamples];
+  const migration = migrateSource(source, { ...settings, samples }, context);
+  const leftovers = findLeftovers(text, context.kind, source.claimedLines);
+  return {
+    ...migration,
+    samples,
+    documents: source.documents,
+    findings: forReport([...migration.findings, ...leftovers], settings.allow),
+  };
+}

@@ -1,0 +1,64 @@
+import { InputError } from '../errors.js';
+import { describeFailure } from '../findings/failure.js';
+import { finding } from '../findings/finding.js';
+import { checkText } from '../limits.js';
+import { sourceWithNoCrds, type Source } from '../migrate/source.js';
+import { positionFinder } from '../positions.js';
+import { readDocuments } from '../yaml/documents.js';
+import { looksTemplated } from './helm/lexer.js';
+import { isTemplateAt, templateSource } from './helm/template-source.js';
+import { manifestSource } from './manifest/manifest-source.js';
+import type { TextContext } from './text-kind.js';
+
+/** To YAML these are comments, but ytt runs them, and they decide what the lines around them mean. */
+const YTT_CODE = /(?:^[ \t]*|[:-][ \t]+)#@[ a-z]/m;
+
+/** Chooses the kind of source for a text. One that cannot be read says so in its findings. */
+export function openSource(text: string, context: TextContext): Source {
+  if (!context.mayHoldCrd) return sourceWithNoCrds(text);
+  try {
+    checkText(text);
+    if (context.language && looksTemplated(text)) return templateSource(text, context.language, context.chart);
+    return openYttFile(text) ?? openManifest(text, context);
+  } catch (error) {
+    const position = positionFinder(text)(error instanceof InputError ? error.offset : 0);
+    return claimingAll(text, sourceWithNoCrds(text, [describeFailure(error, position)]));
+  }
+}
+
+function openManifest(text: string, { dialect }: TextContext): Source {
+  try {
+    return manifestSource(text, readDocuments(text, dialect));
+  } catch (error) {
+    // A pipe has no name to say that it is a template.
+    if (error instanceof InputError && error.code === 'unreadable' && isTemplateAt(text, error.offset))
+      return templateSource(text);
+    throw error;
+  }
+}
+
+function openYttFile(text: string): Source | undefined {
+  const code = YTT_CODE.exec(text);
+  if (!code || !text.includes('CustomResourceDefinition')) return undefined;
+  const position = positionFinder(text)(code.index);
+  const cause = 'this line is ytt code, not a comment';
+  const blocked = finding(
+    'template-blocked',
+    `${cause}; migrate the output of ytt, and carry the changes over`,
+    position,
+  );
+  const findings = text.includes('apiextensions.k8s.io/v1beta1') ? [blocked] : [];
+  return claimingAll(
+    text,
+    sourceWithNoCrds(text, findings, [finding('not-compared', `${cause}; compare the output of ytt`, position)]),
+  );
+}
+
+/** The text has its finding, so the CRDs in it need not be reported again as embedded. */
+function claimingAll(text: string, source: Source): Source {
+  const positionAt = positionFinder(text);
+  return {
+    ...source,
+    claimedLines: Array.from(text.matchAll(/api_?version/gi), ({ index }) => positionAt(index).line),
+  };
+}

@@ -1,0 +1,71 @@
+import type { Surroundings } from '../migrate/migrate-source.js';
+import type { Dialect } from '../yaml/scalars.js';
+import type { Chart } from './helm/chart.js';
+
+// The one decision of what may hold a CRD. Files, pipes, git revisions, archives and the library's text all take it.
+
+/** What is known of a text before it is parsed. It is plain data, so that a worker thread can be sent it. */
+export interface TextContext extends Surroundings {
+  /** A manifest is YAML or JSON, or a template of those. A CRD in any other kind of text can only be reported. */
+  kind: 'manifest' | 'code' | 'prose' | 'changelog' | 'binary';
+  /** Whether it is a manifest that has to be parsed. */
+  mayHoldCrd: boolean;
+  /** Set where its name or its place says that it is a template. */
+  language?: 'go' | 'jinja';
+  chart?: Chart;
+  dialect?: Dialect;
+}
+
+export interface Whereabouts {
+  /** The file's name without its folder. Empty for a pipe or the library's text. */
+  name: string;
+  /** Whether the user gave this very text, and did not just name a folder above it. */
+  isNamed: boolean;
+  isChartTemplate: boolean;
+}
+
+export const GIVEN_TEXT: Whereabouts = { name: '', isNamed: true, isChartTemplate: false };
+
+const MANIFEST_NAME = /\.(ya?ml|json)(\.(j2|jinja2?|tpl|tmpl|gotmpl|template|in))?$|^Kustomization$/i;
+const PROSE_NAME = /\.(md|mdx|markdown|rst|adoc|txt|html?)$/i;
+const NEVER_MANIFEST =
+  /\.(md|mdx|markdown|rst|adoc|html?|go|py|rb|java|rs|[cm]?[jt]sx?|sh|bash|bats|ps1|mk|tf|hcl|cue|jsonnet|libsonnet|patch|diff|orig|rej|bak|log)$|^(GNU)?Makefile|^Dockerfile|^NOTES\.txt$|~$/i;
+const STARTS_LIKE_MANIFEST = /^\uFEFF?\s*[{[]\s*["{]|^["']?apiVersion["']? *: *(&\w+ +)?["']?apiextensions/m;
+const ESCAPE = /\\(?:x([\da-f]{2})|(?:u|U0000)([\da-f]{4})|(\/)|\r?\n[ \t]*)|\0/gi;
+
+export function classify(text: string, { name, isNamed, isChartTemplate }: Whereabouts): TextContext {
+  const isManifestByName = MANIFEST_NAME.test(name);
+  if (!isManifestByName && !isNamed && text.slice(0, 8000).includes('\0')) return { kind: 'binary', mayHoldCrd: false };
+
+  const hasSign = hasSignOfCrd(text);
+  const couldBeManifest = !NEVER_MANIFEST.test(name) && !text.startsWith('#!');
+  const looksLikeManifest = isChartTemplate || isNamed || (hasSign && STARTS_LIKE_MANIFEST.test(text));
+  if (!isManifestByName && !(couldBeManifest && looksLikeManifest)) return { kind: otherKind(name), mayHoldCrd: false };
+
+  // A chart's template may guard or look up a CRD that is written elsewhere.
+  const asksTheCluster = isChartTemplate && /Capabilities|apiextensions/.test(text);
+  const jinja = /\.(j2|jinja2?)$/i.test(name) ? 'jinja' : undefined;
+  return {
+    kind: 'manifest',
+    mayHoldCrd: hasSign || isNamed || asksTheCluster,
+    language: isChartTemplate ? 'go' : jinja,
+  };
+}
+
+function otherKind(name: string): TextContext['kind'] {
+  if (PROSE_NAME.test(name)) return 'prose';
+  return /^change(log|s)/i.test(name) ? 'changelog' : 'code';
+}
+
+/** Words that every CRD has, wherever they stand and however they are escaped. Only the parser can say more. */
+export function hasSignOfCrd(text: string): boolean {
+  const plain = text.replaceAll(ESCAPE, (_escape, byte?: string, unit?: string, slash?: string) => {
+    const hex = byte ?? unit;
+    return hex === undefined ? (slash ?? '') : String.fromCodePoint(Number.parseInt(hex, 16));
+  });
+  if (plain.includes('customResourceDefinitions')) return true;
+  const namesKind = plain.includes('CustomResourceDefinition');
+  const namesApi = plain.includes('apiextensions.k8s.io/');
+  // One of the two may be misspelt, or come from a template.
+  return (namesKind && namesApi) || ((namesKind || namesApi) && /\bplural["']?\s*:/.test(plain));
+}

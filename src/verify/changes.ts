@@ -1,0 +1,85 @@
+import type { Json, JsonObject, Path } from '../json.js';
+import type { Scale } from '../kubernetes/crd.js';
+import type { Violation } from '../kubernetes/validate-value.js';
+import type { Sample } from './samples.js';
+
+// A change is a fact about two CRDs: what differs, where, and in which direction. What it means for the user, and
+// whether it fails the run, is for policy/ to say.
+
+export type Change = DefinitionChange | FieldChange | SampleChange;
+
+/** An object on which the two CRDs differ, and what each does to it. */
+export interface Witness {
+  witness: JsonObject;
+  outcome: { before: string; after: string };
+}
+
+/** A setting that has another value in the second CRD. */
+export interface ChangedSetting {
+  key: string;
+  before: Json | undefined;
+  after: Json | undefined;
+}
+
+/** A change outside the schemas. `at` is always a place in the second CRD. */
+export type DefinitionChange = { about: 'definition'; at: Path; version?: string } & DefinitionDifference;
+
+export type DefinitionDifference =
+  | { kind: 'group' | 'scope'; before: string; after: string }
+  | { kind: 'name'; setting: ChangedSetting }
+  | { kind: 'conversion'; settings: ChangedSetting[] }
+  | { kind: 'crd-metadata'; map: 'labels' | 'annotations'; keys: string[] }
+  | { kind: 'version-removed' | 'version-added' | 'versions-reordered' | 'deprecation' | 'selectable-fields' }
+  | { kind: 'served' | 'storage' | 'status-subresource'; isOn: boolean }
+  | { kind: 'scale-subresource'; before: Scale | undefined; after: Scale | undefined; settings: ChangedSetting[] }
+  | { kind: 'column-list'; before: string[]; after: string[] }
+  | { kind: 'column'; name: string; settings: ChangedSetting[] };
+
+/** A change in what happens to one field of the objects of one version. */
+export type FieldChange = {
+  about: 'field';
+  at: Path;
+  version: string;
+  /** As `.spec.ports[*].name`. Empty for the object itself. */
+  field: string;
+  /** Left out where no object can show the change. The search is costly, so it runs only when a policy asks. */
+  findWitness?: () => Witness | 'not-found' | 'not-served';
+} & FieldDifference;
+
+export type FieldDifference =
+  | { kind: 'value'; direction: 'narrowed' | 'widened'; example: Json; holdsNull: boolean; rule: BrokenRule }
+  | { kind: 'undecided-rule'; rule: string }
+  | { kind: 'cel-rules' }
+  | { kind: 'default'; before: Json | undefined; after: Json | undefined }
+  | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
+  | { kind: 'field-kept'; keys: Keys }
+  | { kind: 'field-dropped'; keys: Keys; parent: string; byStorageVersion: boolean; isExpectedOfPruning: boolean }
+  | { kind: 'null-kept' }
+  | { kind: 'null-dropped'; byStorageVersion: boolean }
+  | { kind: 'storage-type-mismatch' }
+  | { kind: 'metadata-required-lost'; names: string[] }
+  | { kind: 'metadata-rule-lost' | 'metadata-junctor-lost' }
+  | { kind: 'object-type-added' | 'quantity-widened' | 'list-keys-dropped' }
+  | { kind: 'dead-rule-revived'; example: Json; rule: DeadRule };
+
+/** The rule that refuses the example on one side, and the path within the example that it applies to. */
+export type BrokenRule = Pick<Violation, 'path' | 'message'>;
+
+/** A rule that refused every value. */
+export interface DeadRule {
+  keyword: 'type' | 'pattern';
+  value: string;
+}
+
+/** Whether it is about the field itself, or about the keys below it that have no name in the schema. */
+export type Keys = 'named' | 'map-keys' | 'undeclared';
+
+export type MergeStrategy = { by: 'keys'; keys: string[] } | { by: 'set' | 'whole' | 'default' };
+
+/** What became of one of the user's own objects. */
+export type SampleChange = { about: 'sample'; at: Path; version: string; sample: Sample } & (
+  | { kind: 'refused-before'; rule: BrokenRule }
+  | { kind: 'version-not-served' }
+  | { kind: 'refused'; rule: BrokenRule; witness: Witness }
+  | { kind: 'data-lost'; path: Path; witness: Witness }
+);

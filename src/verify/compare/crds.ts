@@ -1,0 +1,31 @@
+import type { Crd } from '../../kubernetes/crd.js';
+import type { Change } from '../changes.js';
+import type { Pair } from '../pair.js';
+import type { Sample } from '../samples.js';
+import { Budget } from '../witnesses/budget.js';
+import { compareDefinitions } from './definition.js';
+import { replaySample } from './samples.js';
+import { compareSchemas } from './schemas.js';
+
+/** Every difference between two CRDs. `isMigration` says that the first has the meaning of a v1beta1 CRD. */
+export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], isMigration: boolean): Change[] {
+  const [before, after] = crds;
+  const budget = new Budget();
+  const inSchemas = before.versions.flatMap((was) => {
+    const is = after.versions.find(({ name }) => name === was.name);
+    if (!is) return [];
+    return compareSchemas(
+      [
+        { crd: before, version: was },
+        { crd: after, version: is },
+      ],
+      budget,
+      isMigration,
+    );
+  });
+  return [
+    ...compareDefinitions(before, after),
+    ...samples.flatMap((sample) => replaySample(crds, sample)),
+    ...inSchemas,
+  ];
+}

@@ -1,0 +1,79 @@
+import type { Json, Path } from '../../json.js';
+import { KEEP_ALL, pruningAt, type Pruning } from '../../kubernetes/prune.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema.js';
+import type { Outcome } from '../../kubernetes/submit.js';
+import type { FieldChange, FieldDifference } from '../changes.js';
+import { mapPair, type Pair } from '../pair.js';
+import type { Budget } from '../witnesses/budget.js';
+import type { Witnesses } from '../witnesses/witnesses.js';
+
+/** A field of the objects of one version, with what each CRD says of it. The object itself counts as one. */
+export interface Field {
+  /** A path to it in an object, with a made-up key for the values of a map. */
+  path: Path;
+  /** How it is shown: `.spec.ports[*].name`. Empty for the object itself. */
+  name: string;
+  /** The nearest place in the second CRD. */
+  at: Path;
+  /** The first has the deliberate changes written into it, so that whatever still differs is unexplained. */
+  schemas: Pair<Schema | undefined>;
+  /** The first CRD's schema as it was written. */
+  original: Schema | undefined;
+  pruning: Pair<FieldPruning>;
+}
+
+/** A value is pruned twice: by the schema of its own version, then by the storage version's. Undefined is dropped. */
+export interface FieldPruning {
+  own: Pruning | undefined;
+  storage: Pruning | undefined;
+}
+
+/** What the comparators of one version share. */
+export interface Comparison {
+  version: string;
+  /** Whether the first CRD has the meaning of a v1beta1 one. */
+  isMigration: boolean;
+  budget: Budget;
+  witnesses: Witnesses;
+}
+
+/** Looks at one aspect of one field. */
+export type Comparator = (field: Field, comparison: Comparison) => FieldChange[];
+
+/** Where to look for a witness: values to try in the field, and what the two CRDs must do to one of them. */
+export interface WitnessSearch {
+  values: () => readonly Json[];
+  shows: (outcomes: Pair<Outcome>) => boolean;
+  /** Where the values go, if not in the field itself. */
+  path?: Path;
+}
+
+export function changeIn(
+  field: Field,
+  { version, witnesses }: Comparison,
+  difference: FieldDifference,
+  search?: WitnessSearch,
+): FieldChange {
+  const findWitness = search && (() => witnesses.find(search.path ?? field.path, search.values, search.shows));
+  return { about: 'field', at: field.at, version, field: field.name, findWitness, ...difference };
+}
+
+/** A key of an object, or with 0 the items of a list. `step` is how the key is shown. */
+export function fieldBelow(parent: Field, key: string | number, step: string): Field {
+  const schemas = mapPair(parent.schemas, (schema) => schemaFor(schema, key));
+  return {
+    path: [...parent.path, key],
+    name: parent.name + step,
+    at: schemas[1]?.at ?? parent.at,
+    schemas,
+    original: schemaFor(parent.original, key),
+    pruning: mapPair(parent.pruning, ({ own, storage }) => ({
+      own: pruningBelow(own, key),
+      storage: pruningBelow(storage, key),
+    })),
+  };
+}
+
+function pruningBelow(pruning: Pruning | undefined, key: string | number): Pruning | undefined {
+  return pruning === undefined || pruning === KEEP_ALL ? pruning : pruningAt(pruning, key);
+}

@@ -1,0 +1,102 @@
+import partition from 'lodash/partition.js';
+import { valueAt, type Json } from '../../json.js';
+import { altered, ANYTHING } from '../../kubernetes/schema.js';
+import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
+import type { BrokenRule, FieldChange } from '../changes.js';
+import { mapPair } from '../pair.js';
+import { groupOf, type FieldGroup } from '../witnesses/field-group.js';
+import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
+import { Representatives } from '../witnesses/representatives.js';
+import { isObjectName } from '../witnesses/witnesses.js';
+import { deadRuleIn } from './deliberate.js';
+import { changeIn, type Comparison, type Field } from './field.js';
+import { isNullValidated } from './nulls.js';
+import { spellsSame } from './same-spelling.js';
+import { undecidedRule } from './undecided.js';
+
+/** How many of the differing values are tried for a witness. */
+const WITNESS_TRIES = 8;
+
+/** Values that only one CRD accepts, all because of the same rule. */
+interface Disagreement {
+  direction: 'narrowed' | 'widened';
+  /** Set for widened values only: that a null gets through is a smaller matter than any other value. */
+  holdsNull: boolean;
+  rule: BrokenRule;
+  values: [Json, ...Json[]];
+}
+
+/** The field with those that junctors link to it. Undefined where its rules are written alike, and need no search. */
+export function groupToSearch({ path, schemas }: Field, { budget }: Comparison): FieldGroup | undefined {
+  const written = mapPair(schemas, (schema) => schema ?? ANYTHING);
+  // A custom resource is an object, whether or not its schema says so.
+  const meant = path.length === 0 ? mapPair(written, (schema) => altered(schema, { type: 'object' })) : written;
+  return spellsSame(...meant) ? undefined : groupOf(written, budget);
+}
+
+/** Finds the values that only one CRD accepts in a field. */
+export function compareValues(field: Field, group: FieldGroup, comparison: Comparison): FieldChange[] {
+  const disagreements = findDisagreements(field, group, comparison);
+  if (disagreements.length === 0) {
+    const rule = undecidedRule(group);
+    return rule ? [changeIn(field, comparison, { kind: 'undecided-rule', rule })] : [];
+  }
+
+  const deadRule = deadRuleIn(group.full[0]);
+  if (!deadRule) return disagreements.map((disagreement) => toChange(disagreement, field, comparison));
+
+  // All that a dead rule now lets through is one change.
+  const [widened, narrowed] = partition(disagreements, ({ direction }) => direction === 'widened');
+  const changes = narrowed.map((disagreement) => toChange(disagreement, field, comparison));
+  const revived = widened.flatMap(({ values, holdsNull }) => (holdsNull ? [] : values));
+  const [example] = revived;
+  if (example === undefined) return changes;
+  const search = { values: () => revived.slice(0, WITNESS_TRIES), shows: nowAccepted };
+  return [changeIn(field, comparison, { kind: 'dead-rule-revived', example, rule: deadRule }, search), ...changes];
+}
+
+function findDisagreements(field: Field, group: FieldGroup, comparison: Comparison): Disagreement[] {
+  const [before, after] = group.reduced;
+  const byCause = new Map<string, Disagreement>();
+  for (const value of candidates(field, group, comparison)) {
+    comparison.budget.spendOn(group.allSchemas);
+    if (value === null && !isNullValidated(field)) continue;
+    const acceptedBefore = accepts(before, value);
+    if (acceptedBefore === accepts(after, value)) continue;
+
+    const [violation] = violations(acceptedBefore ? after : before, value);
+    const rule = { path: violation?.path ?? [], message: violation?.message ?? '' };
+    const direction = acceptedBefore ? 'narrowed' : 'widened';
+    const holdsNull = direction === 'widened' && containsNull(value);
+    const cause = JSON.stringify([direction, holdsNull, rule]);
+    const known = byCause.get(cause);
+    if (known) known.values.push(value);
+    else byCause.set(cause, { direction, holdsNull, rule, values: [value] });
+  }
+  return [...byCause.values()];
+}
+
+function candidates({ path }: Field, group: FieldGroup, { budget, witnesses }: Comparison): Json[] {
+  const representatives = new Representatives(budget);
+  const [top] = path;
+  if (top === undefined) return representatives.objects(group, witnesses.identity);
+  if (top === 'metadata') return representatives.of(group).filter(isObjectName);
+  if (top === 'apiVersion' || top === 'kind') return [valueAt(witnesses.identity, path) ?? null];
+  return representatives.of(group);
+}
+
+function toChange(
+  { direction, holdsNull, rule, values }: Disagreement,
+  field: Field,
+  comparison: Comparison,
+): FieldChange {
+  const search = {
+    values: () => values.slice(0, WITNESS_TRIES),
+    shows: direction === 'narrowed' ? nowRefused : nowAccepted,
+  };
+  return changeIn(field, comparison, { kind: 'value', direction, example: values[0], holdsNull, rule }, search);
+}
+
+function containsNull(value: Json): boolean {
+  return value === null || entriesOf(value).some(([, inner]) => containsNull(inner));
+}

@@ -1,0 +1,106 @@
+import { closest } from '../../transforms/core/spelling.js';
+import { observe, type Observation } from '../findings/finding.js';
+import type { Path } from '../json.js';
+import { CA_PLACEHOLDER } from '../kubernetes/validate-crd.js';
+import type { Crd, Version } from '../kubernetes/crd.js';
+import { RESOURCE_FIELDS } from '../kubernetes/prune.js';
+import { schemaFor, type Schema } from '../kubernetes/schema.js';
+
+const ANNOTATION_BYTES = 256 * 1024;
+const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;
+const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {
+  integer: ['integer', 'number'],
+  number: ['integer', 'number'],
+  boolean: ['boolean'],
+  date: ['string'],
+};
+
+/** Faults that a migration neither causes nor mends. */
+export function* findExistingFaults(crd: Crd): Iterable<Observation> {
+  for (const version of crd.versions) {
+    for (const [key, path] of Object.entries(version.scale ?? {})) {
+      const isSelector = key === 'labelSelectorPath';
+      const consequence = isSelector ? 'autoscalers find no pods' : '`kubectl scale` and autoscalers cannot work';
+      yield* checkPath(
+        version,
+        path,
+        [isSelector ? 'string' : 'integer'],
+        [...version.at, 'subresources', 'scale', key],
+        `${consequence}: ${key}`,
+      );
+    }
+    for (const { name, type, jsonPath, at } of version.columns) {
+      yield* checkPath(
+        version,
+        jsonPath,
+        SHOWN_BY_COLUMN[type],
+        [...at, 'jsonPath'],
+        `the column ${name} may stay empty: its path`,
+      );
+    }
+  }
+  const bytes = Buffer.byteLength(JSON.stringify(crd.json));
+  if (bytes > ANNOTATION_BYTES) {
+    const message = `plain \`kubectl apply\` refuses this CRD: ${Math.ceil(bytes / 1024)} KiB does not fit its 256 KiB annotation; use \`kubectl apply --server-side\``;
+    yield observe('too-large-for-apply', ['metadata', 'name'], message);
+  }
+  if (isBase64WithNoCertificate(crd.conversion.caBundle)) {
+    const message =
+      'a current server never establishes the CRD while caBundle holds no certificate; remove the placeholder';
+    yield observe('ca-bundle-invalid', ['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'], message);
+  }
+}
+
+/** What is no base64, or is kubebuilder's own placeholder, makes the CRD invalid, and is reported as that. */
+function isBase64WithNoCertificate(caBundle: string | undefined): boolean {
+  if (!caBundle || caBundle === CA_PLACEHOLDER) return false;
+  const isBase64 = /^[a-z\d+/]+=*$/i.test(caBundle) && caBundle.length % 4 === 0;
+  return isBase64 && !Buffer.from(caBundle, 'base64').includes('BEGIN CERTIFICATE');
+}
+
+function checkPath(
+  version: Version,
+  path: string,
+  types: readonly string[] | undefined,
+  at: Path,
+  lead: string,
+): Observation[] {
+  const fault = faultOfPath(path, version.schema, types);
+  return fault ? [observe('path-suspect', at, `${lead} ${path} ${fault}`, { version: version.name, field: path })] : [];
+}
+
+/** What is wrong with a JSONPath that should lead to a field of one of these types. */
+function faultOfPath(path: string, root: Schema | undefined, types: readonly string[] | undefined): string | undefined {
+  if (path === '' || path.includes('..')) return undefined;
+  let schema = root;
+  for (const step of path.matchAll(STEP)) {
+    const [text, name, quotedName] = step;
+    const key = name?.replaceAll('\\', '') ?? quotedName ?? 0;
+    const isAtRoot = step.index === 0;
+    if (key === '*' || (isAtRoot && RESOURCE_FIELDS.includes(String(key)))) return undefined;
+    const parent = schema;
+    schema = schemaFor(parent, key);
+    if (schema) continue;
+
+    // Nothing can be said of a free-form object, or of a spec or status that has no schema.
+    const isFreeForm = !parent?.properties && (parent?.type ?? 'object') === 'object';
+    if (!parent || isFreeForm || (isAtRoot && (key === 'status' || key === 'spec'))) return undefined;
+    const rest = path.slice(step.index + text.length);
+    const meant = suggest(String(key), parent, rest === '' ? types : undefined);
+    const advice = meant
+      ? `did you mean ${path.slice(0, step.index)}.${meant}${rest}?`
+      : 'declare it, or correct the path';
+    return `points at no declared field; ${advice}`;
+  }
+  if (!types || !schema?.type || types.includes(schema.type)) return undefined;
+  return `points at a field of type ${schema.type}, not ${types[0]}; change one of the two`;
+}
+
+function suggest(name: string, parent: Schema, types: readonly string[] | undefined): string | undefined {
+  const names = [...(parent.properties ?? [])]
+    .filter(([, { type }]) => !types || !type || types.includes(type))
+    .map(([key]) => key);
+  const overlaps = (other: string): boolean =>
+    other.toLowerCase().includes(name.toLowerCase()) || name.toLowerCase().includes(other.toLowerCase());
+  return closest(name, names) ?? names.find(overlaps);
+}

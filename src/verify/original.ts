@@ -1,0 +1,35 @@
+import { oldFieldsIn } from '../../transforms/core/field-map.js';
+import { objectAt, type JsonObject } from '../json.js';
+import { decodeCrd, V1, type Decoded } from '../kubernetes/crd.js';
+import { stopsLenientServer } from '../kubernetes/problems.js';
+import { validateAsWritten } from './placeholders.js';
+
+/** The first CRD of a comparison. */
+export interface Original extends Decoded {
+  /** Whether it has the meaning of a v1beta1 CRD. Only those have anything to change deliberately. */
+  isOldStyle: boolean;
+  /** Whether nothing says if it kept undeclared fields, so that they were taken to be kept. */
+  isKeepingAssumed: boolean;
+}
+
+/**
+ * What a CRD meant to the server that ran it. The verifier works this out from the CRD alone, and never takes it from
+ * the migration, whose mistake it would then repeat.
+ */
+export function readOriginal(json: JsonObject): Original {
+  if (json.apiVersion !== V1) return { ...decodeCrd(json, 'v1beta1'), isOldStyle: true, isKeepingAssumed: false };
+
+  const { crd, problems } = validateAsWritten(json);
+  const fatal = problems.filter(stopsLenientServer);
+  const needsOldServer =
+    fatal.some(({ kind }) => kind === 'structure') || (fatal.length > 0 && oldFieldsIn(json).length > 0);
+  if (!needsOldServer) {
+    const withScope = crd && { ...crd, scope: crd.scope || 'Namespaced' };
+    return { crd: withScope, problems, isOldStyle: false, isKeepingAssumed: false };
+  }
+
+  // No server takes it as v1, so any objects that exist were stored under a v1beta1 form of it. Assuming that their
+  // undeclared fields were kept is the careful reading: dropping one is then a loss.
+  const isKeepingAssumed = typeof objectAt(json, 'spec').preserveUnknownFields !== 'boolean';
+  return { ...decodeCrd(json, 'mixed'), isOldStyle: true, isKeepingAssumed };
+}

@@ -1,0 +1,101 @@
+import type { ChangedSetting, DefinitionChange } from '../changes.js';
+import { quoted, type Ruling } from './wording.js';
+
+/** Each message starts with the consequence, and ends with the cause. */
+export function ruleOnDefinition(change: DefinitionChange): Ruling {
+  const { version } = change;
+  switch (change.kind) {
+    case 'group':
+      return {
+        code: 'names-changed',
+        message: `existing objects and clients no longer match: the group changed from ${change.before} to ${change.after}`,
+      };
+    case 'name':
+      return {
+        code: 'names-changed',
+        message: `clients and kubectl find it under other names: ${listed([change.setting])}`,
+      };
+    case 'scope':
+      return {
+        code: 'scope-changed',
+        message: `objects move to other URLs, and a live cluster refuses the update: the scope changed from ${change.before} to ${change.after}`,
+      };
+    case 'conversion':
+      return {
+        code: 'conversion-changed',
+        message: `objects are converted between versions differently: ${listed(change.settings)}`,
+      };
+    case 'crd-metadata':
+      return {
+        code: 'crd-metadata-changed',
+        message: `tools that read the CRD's ${change.map} see other values for ${change.keys.join(', ')}`,
+      };
+    case 'version-removed':
+      return {
+        code: 'version-changed',
+        message: `clients and stored objects of ${version} stop working: the version is gone`,
+      };
+    case 'version-added':
+      return { code: 'version-changed', message: `the API has a new version, ${version}` };
+    case 'versions-reordered':
+      return {
+        code: 'version-changed',
+        severity: 'warning',
+        message: 'patches that address a version by its index now hit another: the versions were reordered',
+      };
+    case 'served':
+      return {
+        code: 'version-changed',
+        message: change.isOn
+          ? `${version} is now served`
+          : `clients of ${version} stop working: it is no longer served`,
+      };
+    case 'storage':
+      return {
+        code: 'version-changed',
+        message: `objects are ${change.isOn ? 'now' : 'no longer'} stored as ${version}`,
+      };
+    case 'deprecation':
+      return { code: 'version-changed', message: `clients of ${version} see another deprecation warning, or none` };
+    case 'selectable-fields':
+      return { code: 'version-changed', message: `field selectors on ${version} work for other fields` };
+    case 'status-subresource':
+      return {
+        code: 'status-subresource-changed',
+        message: change.isOn
+          ? 'writes to the object now ignore .status: the status subresource was added'
+          : 'controllers that write to /status stop working: the status subresource is gone',
+      };
+    case 'scale-subresource':
+      return {
+        code: 'scale-subresource-changed',
+        message: `\`kubectl scale\` and autoscalers ${describeScale(change)}`,
+      };
+    case 'column-list':
+      return {
+        code: 'columns-changed',
+        message: `\`kubectl get\` shows ${columns(change.after)}, not ${columns(change.before)}`,
+      };
+    case 'column':
+      return {
+        code: 'columns-changed',
+        message: `\`kubectl get\` shows the column ${change.name} differently: ${listed(change.settings)}`,
+      };
+  }
+}
+
+function describeScale({ before, after, settings }: Extract<DefinitionChange, { kind: 'scale-subresource' }>): string {
+  if (!after) return 'stop working: the scale subresource is gone';
+  if (!before) return 'can now change objects: the scale subresource was added';
+  return `use other fields: in the scale subresource, ${listed(settings)}`;
+}
+
+function columns(names: readonly string[]): string {
+  return names.join(', ') || 'the default columns';
+}
+
+function listed(settings: readonly ChangedSetting[]): string {
+  return settings
+    .map(({ key, before, after }) => `${key} changed from ${quoted(before)} to ${quoted(after)}`)
+    .join('; ');
+}

@@ -1,0 +1,134 @@
+import { toField } from '../../json.js';
+import type { DeadRule, FieldChange, Keys, MergeStrategy } from '../changes.js';
+import { quoted, type Ruling } from './wording.js';
+
+export interface FieldPolicy {
+  /** The severity of the three changes that a migration makes on purpose. */
+  deliberateChange: 'warning' | 'error';
+  /** Whether the user asked for undeclared fields to be dropped. */
+  mayPrune: boolean;
+  sampleCount: number;
+}
+
+type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
+
+const NO_V1_FORM = 'is no longer enforced, since v1 has no form for it; an admission policy can take over';
+
+export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
+  const name = change.field || 'the object';
+  switch (change.kind) {
+    case 'value':
+      return ruleOnValue(change);
+    case 'undecided-rule':
+      return {
+        code: 'not-provable',
+        message: `${name} may take other values than before: ${change.rule} is on one side only, and no value was found that shows a difference`,
+      };
+    case 'cel-rules':
+      return {
+        code: 'not-provable',
+        message: `${name} may take other values than before: its CEL rules changed, and they are not evaluated`,
+      };
+    case 'default':
+      return {
+        code: 'default-changed',
+        message: `${name} now defaults to ${quoted(change.after)}, not ${quoted(change.before)}`,
+      };
+    case 'merge-strategy':
+      return {
+        code: 'merge-strategy-changed',
+        message: `server-side apply now merges ${name} ${describeMerge(change.after)}, not ${describeMerge(change.before)}`,
+      };
+    case 'field-kept':
+      return {
+        code: 'field-kept',
+        message: `${describeKeys(change.field, change.keys)} is now stored; it was dropped`,
+      };
+    case 'field-dropped':
+      return ruleOnDroppedField(change, policy);
+    case 'null-kept':
+      return { code: 'field-kept', message: `null in ${name} is now stored; it was dropped` };
+    case 'null-dropped':
+      return { code: 'null-dropped', message: `null in ${name} is dropped${describeDropper(change)}; it was stored` };
+    case 'storage-type-mismatch':
+      return {
+        code: 'storage-type-mismatch',
+        isOncePerVersion: true,
+        message: `a null or an object is dropped where the storage version declares another type and this version declares nothing, as in ${name}`,
+      };
+    case 'metadata-required-lost':
+      return {
+        code: 'metadata-rule-dropped',
+        message: `objects no longer need .metadata.${change.names.join(' and ')}, since v1 has no form for that rule; an admission policy can take over`,
+      };
+    case 'metadata-rule-lost':
+      return { code: 'metadata-rule-dropped', message: `the rule on ${name} ${NO_V1_FORM}` };
+    case 'metadata-junctor-lost':
+      return { code: 'metadata-rule-dropped', message: `the junctor on ${name} ${NO_V1_FORM}` };
+    case 'list-keys-dropped':
+      return {
+        code: 'list-keys-dropped',
+        message: `${name} is now a plain list: it was keyed by an optional field, which servers refuse since 1.18`,
+      };
+    case 'object-type-added':
+      return {
+        code: 'object-type-added',
+        severity: policy.deliberateChange,
+        message: `${name} now refuses scalars and lists: it has properties, and got type: object`,
+      };
+    case 'quantity-widened':
+      return {
+        code: 'quantity-widened',
+        severity: policy.deliberateChange,
+        message: `${name} now takes 2 as well as "2": as a quantity it became int-or-string`,
+      };
+    case 'dead-rule-revived':
+      return {
+        code: 'dead-rule-changed',
+        severity: policy.deliberateChange,
+        message: `${name} now takes values such as ${quoted(change.example)}, where ${describeDeadRule(change.rule)} refused all`,
+      };
+  }
+}
+
+function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'value'>): Ruling {
+  const name = field || 'the object';
+  const value = field ? quoted(example) : 'some content';
+  const subject = rule.path.length > 0 ? field + toField(rule.path) : 'it';
+  const cause = `${subject} ${rule.message}`;
+  if (direction === 'narrowed') return { code: 'value-refused', message: `${name} now refuses ${value}: ${cause}` };
+  if (holdsNull) return { code: 'null-accepted', message: `${name} now stores ${value}; before, ${cause}` };
+  return { code: 'value-accepted', message: `${name} now takes ${value}; before, ${cause}` };
+}
+
+function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampleCount }: FieldPolicy): Ruling {
+  if (mayPrune && change.isExpectedOfPruning) {
+    return {
+      code: 'pruning-enabled',
+      isOncePerVersion: true,
+      message: `undeclared fields are now dropped, on read too: for one, under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
+    };
+  }
+  return {
+    code: 'field-pruned',
+    message: `${describeKeys(change.field, change.keys)} is dropped${describeDropper(change)}`,
+  };
+}
+
+function describeKeys(field: string, keys: Keys): string {
+  if (keys === 'named') return field;
+  return `${keys === 'map-keys' ? 'every field' : 'any undeclared field'} under ${field || 'the root'}`;
+}
+
+function describeDropper({ byStorageVersion }: { byStorageVersion: boolean }): string {
+  return byStorageVersion ? " by the storage version's schema" : '';
+}
+
+function describeMerge(strategy: MergeStrategy): string {
+  if (strategy.by === 'keys') return `by ${strategy.keys.join(' and ')}`;
+  return { set: 'as a set', whole: 'as a whole', default: 'in the default way' }[strategy.by];
+}
+
+function describeDeadRule({ keyword, value }: DeadRule): string {
+  return keyword === 'type' ? `type "${value}"` : `the pattern ${value}, which RE2 cannot compile,`;
+}

@@ -1,0 +1,29 @@
+import { closest } from '../../../transforms/core/spelling.js';
+import { observe, type Observation } from '../../findings/finding.js';
+import { toField, type Path } from '../../json.js';
+import { KEYWORD_NAMES } from '../../kubernetes/decode-schema.js';
+import type { Problem } from '../../kubernetes/problems.js';
+
+export const REFUSED = 'a current server refuses the CRD';
+
+export function describeProblem(
+  { at, message }: Problem,
+  lead = REFUSED,
+  severity: 'error' | 'warning' = 'error',
+): Observation {
+  return observe('invalid-crd', at, `${lead}: ${shortened(at)} ${message}`, { severity });
+}
+
+/** The finding has the line, so the end of a long path is enough. */
+export function shortened(at: Path): string {
+  return at.length > 8 ? `..${toField(at.slice(-5))}` : toField(at).slice(1);
+}
+
+/** Keys of the first CRD that its server ignored. */
+export function describeIgnoredKeys(problems: readonly Problem[]): Observation[] {
+  return problems.map(({ at }) => {
+    const meant = closest(String(at.at(-1)), KEYWORD_NAMES);
+    const hint = meant ? `; did you mean "${meant}"?` : '';
+    return observe('ignored-key', [], `the server ignored ${toField(at).slice(1)} in the first CRD${hint}`);
+  });
+}

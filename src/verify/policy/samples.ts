@@ -1,0 +1,36 @@
+import { observe, type Observation } from '../../findings/finding.js';
+import { stringAt, toField } from '../../json.js';
+import type { BrokenRule, SampleChange } from '../changes.js';
+import type { Sample } from '../samples.js';
+
+export function judgeSample(change: SampleChange): Observation {
+  const { at, version } = change;
+  const name = describeSample(change.sample);
+  switch (change.kind) {
+    case 'refused-before': {
+      const message = `${name} was refused before as well, and shows nothing: ${describeRule(change.rule)}`;
+      return observe('sample-invalid', at, message, { version });
+    }
+    case 'version-not-served':
+      return observe('sample-refused', at, `${name} is refused: ${version} is not served`, { version });
+    case 'refused': {
+      const details = { version, ...change.witness, field: toField(change.rule.path) || '.' };
+      return observe('sample-refused', at, `${name} is refused: ${describeRule(change.rule)}`, details);
+    }
+    case 'data-lost': {
+      const field = toField(change.path);
+      return observe('sample-data-lost', at, `${name} loses ${field}`, { version, ...change.witness, field });
+    }
+  }
+}
+
+function describeSample({ object, source }: Sample): string {
+  const id = [stringAt(object, 'metadata', 'namespace'), stringAt(object, 'metadata', 'name')]
+    .filter(Boolean)
+    .join('/');
+  return `${stringAt(object, 'kind')} ${id || 'without a name'}${source ? ` (${source})` : ''}`;
+}
+
+function describeRule({ path, message }: BrokenRule): string {
+  return `${toField(path) || 'it'} ${message}`;
+}

@@ -1,0 +1,18 @@
+import type { Code } from '../../findings/codes.js';
+import type { Severity } from '../../findings/finding.js';
+import type { Json } from '../../json.js';
+
+/** What a policy has to say of a change. */
+export interface Ruling {
+  code: Code;
+  message: string;
+  /** Where it is not the code's usual one. */
+  severity?: Severity;
+  /** It holds for many fields alike, so the first of each version stands for all. */
+  isOncePerVersion?: true;
+}
+
+export function quoted(value: Json | undefined): string {
+  const text = JSON.stringify(value) ?? 'nothing';
+  return text.length > 60 ? `${text.slice(0, 57)}...` : text;
+}

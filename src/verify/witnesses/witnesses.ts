@@ -1,0 +1,110 @@
+import { objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import type { Crd, Version } from '../../kubernetes/crd.js';
+import { altered, ANYTHING, schemaFor, type Schema } from '../../kubernetes/schema.js';
+import { submit, type Outcome } from '../../kubernetes/submit.js';
+import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
+import type { Witness } from '../changes.js';
+import { mapPair, type Pair } from '../pair.js';
+import type { Budget } from './budget.js';
+import { Instances, present, schemasFor } from './instances.js';
+import { describeOutcomes } from './outcomes.js';
+
+export interface CrdVersion {
+  crd: Crd;
+  version: Version;
+}
+
+type Test = (outcomes: Pair<Outcome>) => boolean;
+
+const OBJECT_NAME = altered(ANYTHING, { type: 'string', maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$' });
+
+export function isObjectName(value: Json): boolean {
+  return accepts(OBJECT_NAME, value);
+}
+
+/** Builds complete custom resources around a value, and shows what each CRD does to them. */
+export class Witnesses {
+  private readonly instances: Instances;
+  private readonly roots: Pair<Schema | undefined>;
+  private knownIdentity: JsonObject | undefined;
+
+  constructor(
+    private readonly sides: Pair<CrdVersion>,
+    budget: Budget,
+  ) {
+    this.instances = new Instances(budget);
+    this.roots = mapPair(sides, ({ version }) => version.schema);
+  }
+
+  /** The apiVersion, kind and metadata of every witness. */
+  get identity(): JsonObject {
+    this.knownIdentity ??= this.buildIdentity();
+    return this.knownIdentity;
+  }
+
+  /** An object that holds one of `values` at `path`, on which the outcomes are as `shows` wants them. */
+  find(path: Path, values: () => readonly Json[], shows: Test): Witness | 'not-found' | 'not-served' {
+    // Stored objects are still read through the schema of a version that is not served, but none can be sent.
+    if (!this.sides.every(({ version }) => version.served)) return 'not-served';
+    return this.search(path, values(), shows) ?? 'not-found';
+  }
+
+  /** Whether the first CRD accepts some object with this value at `path`. */
+  wasAccepted(path: Path, value: Json): boolean {
+    return this.search(path, [value], ([before]) => !before.violations) !== undefined;
+  }
+
+  /** Objects for `path` that have only what its schemas require: for both CRDs at once, then for each. */
+  smallestObjectsAt(path: Path): Json[] {
+    const schemas = path.reduce<Schema[]>(schemasFor, present(this.roots));
+    const pinned = new Map(path.length === 0 ? entriesOf(this.identity) : []);
+    const found = [schemas, ...schemas.map((schema) => [schema])].map((some) => this.instances.first(some, pinned));
+    return found.filter((value) => value !== undefined);
+  }
+
+  /** A value that suits `path`. */
+  valueAt(path: Path): Json {
+    return this.instances.best(present(mapPair(this.roots, (root) => path.reduce(schemaFor, root))));
+  }
+
+  private search(path: Path, values: readonly Json[], shows: Test): Witness | undefined {
+    const [oldRoot, newRoot] = this.roots;
+    for (const value of values) {
+      // At best both CRDs accept the rest of the object. Where they cannot, one of them has to do.
+      for (const roots of [this.roots, [oldRoot], [newRoot]]) {
+        const witness = objectAt(this.surround(present(roots), path, value, true));
+        const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness));
+        if (shows(outcomes)) return { witness, outcome: describeOutcomes(witness, outcomes) };
+      }
+    }
+    return undefined;
+  }
+
+  private buildIdentity(): JsonObject {
+    const { crd, version } = this.sides[0];
+    const metadataRules = schemasFor(this.roots, 'metadata');
+    const nameRules = schemasFor(metadataRules, 'name');
+    const takesUsualName = nameRules.every((rule) => accepts(rule, 'witness'));
+    const name = takesUsualName ? 'witness' : this.instances.best([...nameRules, OBJECT_NAME]);
+    const metadata = this.instances.first(metadataRules, new Map([['name', name]])) ?? { name };
+    return { apiVersion: `${crd.group}/${version.name}`, kind: crd.names.kind, metadata };
+  }
+
+  /** Puts `value` at `path`, inside whatever else the schemas require on the way there. */
+  private surround(schemas: Schema[], path: Path, value: Json, isRoot = false): Json {
+    const [key, ...rest] = path;
+    if (key === undefined) return value;
+    const inner = this.surround(schemasFor(schemas, key), rest, value);
+    const pinned = new Map(isRoot ? entriesOf(this.identity) : []);
+    const isRootMetadata = isRoot && key === 'metadata';
+    pinned.set(key, isRootMetadata ? { ...objectAt(this.identity.metadata), ...objectAt(inner) } : inner);
+
+    const faultsOnlyAtKey = (candidate: Json): boolean =>
+      schemas.every((schema) => violations(schema, candidate).every((violation) => violation.path[0] === key));
+    return (
+      this.instances.first(schemas, pinned, faultsOnlyAtKey) ??
+      this.instances.first(schemas, pinned, () => true) ??
+      value
+    );
+  }
+}
