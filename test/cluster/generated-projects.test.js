@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { contents, scratch } from '../support/files.js';
+import { migrateProject } from '../support/projects.js';
+import { assert, suite } from '../support/suite.js';
+import { assertSameBuild, helmTemplate, kustomizeBuild, wouldInstall } from './builds.js';
+import { chartProject } from './chart-projects.js';
+import { kustomizeProject } from './kustomize-projects.js';
+
+const test = suite('generated projects build the same, or are blocked');
+
+const SEED = Number(process.env.SEED ?? 1);
+const PROJECTS = Number(process.env.PROJECTS ?? 25);
+
+const KINDS = {
+  kustomizations: {
+    compose: kustomizeProject,
+    build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
+  },
+  charts: {
+    compose: chartProject,
+    build: ({ sets }, top, server) => Promise.all(sets.map((set) => helmTemplate(top, server, set))),
+  },
+};
+
+/** Undefined where the project as composed does not build, or does not install on the old server. */
+async function tryProject({ compose, build }, seed) {
+  const project = compose(seed);
+  const top = scratch(project.files);
+  const before = await build(project, top, 'old').catch(() => undefined);
+  if (!before || !(await wouldInstall(before.flat()))) return undefined;
+
+  const { errors, changed } = await migrateProject(top);
+  if (errors.length > 0 && Object.keys(changed).length === 0) return 'blocked';
+  // Where one CRD is blocked and another is not, the old server still has to get the same.
+  const after = await build(project, top, errors.length > 0 ? 'old' : 'new');
+  for (const [index, objects] of before.entries()) {
+    const isWritten = (_object, position) =>
+      errors.length === 0 || after[index][position]?.apiVersion !== 'apiextensions.k8s.io/v1beta1';
+    await assertSameBuild(objects.filter(isWritten), after[index].filter(isWritten));
+    const isLeft = (object, position) => !isWritten(object, position);
+    assert.equal(after[index].filter(isLeft), objects.filter(isLeft));
+  }
+  if (errors.length > 0) return 'blocked';
+  const done = contents(top);
+  assert.equal((await migrateProject(top)).errors, []);
+  assert.equal(contents(top), done);
+  return 'equal';
+}
+
+for (const [name, kind] of Object.entries(KINDS)) {
+  test(name, async () => {
+    const counts = { equal: 0, blocked: 0, wrong: 0 };
+    const faults = [];
+    for (let seed = SEED * 100_000; counts.equal + counts.blocked + counts.wrong < PROJECTS; seed++) {
+      const verdict = await tryProject(kind, seed).catch((error) => {
+        faults.push(`project ${seed}: ${error.message}\n${error.details ?? ''}`);
+        return 'wrong';
+      });
+      if (verdict) counts[verdict]++;
+    }
+    console.log(`figure: of ${PROJECTS} ${name}, ${counts.equal} equal and ${counts.blocked} blocked`);
+    assert.is(faults.length, 0, faults.join('\n'));
+    assert.ok(counts.equal > counts.blocked);
+  });
+}
+
+test.run();

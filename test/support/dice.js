@@ -1,0 +1,15 @@
+import fc from 'fast-check';
+
+/** Seeded choices, for generators that are easier to write step by step than as arbitraries. */
+export function diceFor(seed) {
+  const rolls = fc.sample(fc.noBias(fc.integer({ min: 0, max: 999_999 })), { seed, numRuns: 2000 });
+  const below = (limit) => rolls.pop() % limit;
+  const pick = (...options) => options[below(options.length)];
+  return {
+    below,
+    pick,
+    chance: (percent) => below(100) < percent,
+    /** Between `least` and `most` results of `make`, which is given their index. */
+    times: (least, most, make) => Array.from({ length: least + below(most - least + 1) }, (_, index) => make(index)),
+  };
+}
