@@ -7,7 +7,7 @@ import type { Settings } from '../../migrate/settings.js';
 import { chartsAbove } from '../../sources/helm/chart.js';
 import type { Member, Unit } from '../../sources/migrate-file.js';
 import { isBlocked, withFindings } from '../deliver.js';
-import { BuildComparer, type BuildVerdict } from './compare-builds.js';
+import { BuildComparer, type BuildVerdict, type NotBuilt } from './compare-builds.js';
 import { helmProject } from './helm.js';
 import { kustomizeProject } from './kustomize.js';
 import type { Project } from './project.js';
@@ -21,7 +21,7 @@ export interface BuildOptions {
   onBuild: ((done: number, total: number) => void) | undefined;
 }
 
-const MOST_NAMED = 5;
+const MOST_NAMED = 3;
 
 /**
  * Has Helm and kustomize build each project that the units change, before and after. Returns the units, with those
@@ -42,13 +42,13 @@ export async function checkBuilds(
     ...kustomizeFolders.map((folder) => kustomizeProject(folder, newFiles)),
   ];
 
-  const notBuilt = new Map<Project, string>();
+  const notBuilt = new Map<Project, NotBuilt>();
   let pending = projects.filter((project) => changes(changed, project).length > 0);
   while (pending.length > 0) {
     const verdicts = await buildAll(pending, units, options);
     const before = changedMembers(units);
     for (const [project, verdict] of verdicts) {
-      if (verdict.kind === 'not-built') notBuilt.set(project, verdict.cause);
+      if (verdict.kind === 'not-built') notBuilt.set(project, verdict);
       if (verdict.kind === 'differs') units = block(units, project, verdict.cause);
     }
     // A project that shares a file with a blocked one now gets only some of its changes, and is checked with those.
@@ -115,15 +115,17 @@ function block(units: readonly Unit[], project: Project, cause: string): Unit[] 
   return [...units.filter((unit) => !touching.includes(unit)), addTo(touching.flat(), first, differs)];
 }
 
-function withNotBuiltNote(units: readonly Unit[], notBuilt: ReadonlyMap<Project, string>): Unit[] {
+function withNotBuiltNote(units: readonly Unit[], notBuilt: ReadonlyMap<Project, NotBuilt>): Unit[] {
   const changed = changedMembers(units);
   const affected = [...notBuilt].filter(([project]) => changes(changed, project).length > 0);
   const [first] = affected.flatMap(([project]) => changes(changed, project));
   if (!first) return [...units];
-  const parts = Object.entries(groupBy(affected, ([, cause]) => cause)).map(([cause, group]) => {
+  const parts = Object.entries(groupBy(affected, ([, { cause }]) => cause)).map(([cause, group]) => {
     const names = group.map(([{ name }]) => name);
     const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-    return `${names.slice(0, MOST_NAMED).join(', ')}${more}, since ${cause}`;
+    const detail = group[0]?.[1].detail;
+    const example = detail ? ` (${names.length > 1 ? 'the first says: ' : ''}${detail})` : '';
+    return `${names.slice(0, MOST_NAMED).join(', ')}${more}, since ${cause}${example}`;
   });
   const note = finding('not-built', `not checked by a build: ${parts.join('; ')}`);
   return units.map((unit) => addTo(unit, first, note));

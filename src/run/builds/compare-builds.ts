@@ -8,10 +8,19 @@ import { verifyCrd } from '../../verify/verify-crd.js';
 import { crdsIn, describeObject, differences, splitOutput, type Built, type BuiltObject } from './built-objects.js';
 import type { Project, Stage, Workshop } from './project.js';
 
-export type BuildVerdict = { kind: 'same' } | { kind: 'not-built'; cause: string } | { kind: 'differs'; cause: string };
+export interface NotBuilt {
+  kind: 'not-built';
+  cause: string;
+  /** What the program said. */
+  detail?: string;
+}
+
+export type BuildVerdict = { kind: 'same' } | NotBuilt | { kind: 'differs'; cause: string };
 
 /** How often the original is built again, to see whether a value that differs is a random one. */
 const REBUILDS = 3;
+
+const LONGEST_MESSAGE = 200;
 
 class BuildFailure extends Error {}
 
@@ -32,7 +41,7 @@ export class BuildComparer {
       original = await this.build(project, 'original');
       onOldCluster = project.asksTheCluster ? await this.build(project, 'original-on-old') : original;
     } catch (error) {
-      return { kind: 'not-built', cause: `the original does not build (${messageOf(error)})` };
+      return { kind: 'not-built', cause: 'the original does not build', detail: messageOf(error) };
     }
     try {
       const migrated = await this.build(project, 'migrated');
@@ -117,6 +126,7 @@ function changesBetween(before: Built, after: Built): { index: number; path: Pat
 }
 
 function messageOf(error: unknown): string {
-  if (error instanceof BuildFailure || error instanceof InputError) return error.message;
-  throw error;
+  if (!(error instanceof BuildFailure || error instanceof InputError)) throw error;
+  // Both programs put the cause last, after each base or chart that led to it.
+  return error.message.length > LONGEST_MESSAGE ? `...${error.message.slice(-LONGEST_MESSAGE)}` : error.message;
 }

@@ -1,12 +1,13 @@
 import isEqual from 'lodash/isEqual.js';
-import { valueAt, type JsonObject } from '../../json.js';
+import { stringAt, valueAt, type JsonObject } from '../../json.js';
 import { nameOf } from '../../kubernetes/crd.js';
 import { applyFields } from './apply-fields.js';
 import { applyPatch } from './apply-step.js';
 import type { Visit } from './builder.js';
 import type { Kustomization } from './kustomization.js';
 import { missingOperations } from './difference.js';
-import type { Resource } from './resource.js';
+import { namespaceVarIn } from './last-steps.js';
+import type { Gathered, Resource } from './resource.js';
 import type { BuildStep } from './steps.js';
 import type { Units } from './units.js';
 import type { Workspace } from './workspace.js';
@@ -77,6 +78,7 @@ function followStretches(visits: readonly Visit[], workspace: Workspace): Stretc
 
     for (const { before, after } of effects) {
       if (!workspace.isMigrated(before)) continue;
+      if (step.kind === 'fields' && hasVarForNamespace(before, gathered)) continue;
       const key = JSON.stringify([slot ?? stretches.size, before.file, nameOf(before.original)]);
       const start = { ...before, value: workspace.expected(before).crd };
       const stretch = stretches.get(key) ?? { kustomization, slot, crd: before, steps: [], old: before, built: start };
@@ -91,6 +93,12 @@ function followStretches(visits: readonly Visit[], workspace: Workspace): Stretc
     }
   }
   return [...byPass.values()].flatMap((stretches) => [...stretches.values()]);
+}
+
+/** Such a webhook followed `namespace:` already, through its var. The final check sees whether it ends up the same. */
+function hasVarForNamespace({ value }: Resource, gathered: Gathered): boolean {
+  const namespace = stringAt(value, 'spec', 'conversion', 'webhookClientConfig', 'service', 'namespace');
+  return namespaceVarIn(namespace, gathered) !== undefined;
 }
 
 function slotAfter(step: BuildStep, { document }: Kustomization): Slot | undefined {

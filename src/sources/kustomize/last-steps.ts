@@ -8,8 +8,9 @@ import { groupAndVersion, isCrd, type Gathered, type Resource } from './resource
 
 // These run once, at the end of the kustomization that is being built, and not in its bases.
 
-/** A CRD with its references following renamed objects, and with each var that would be filled in marked. */
-export function finishCrd(crd: Resource, { resources, configurations }: Gathered): JsonObject {
+/** A CRD with its references following renamed objects, and its vars filled in. */
+export function finishCrd(crd: Resource, gathered: Gathered): JsonObject {
+  const { resources, configurations } = gathered;
   let { value } = crd;
   for (const reference of configurations.flatMap((configuration) => itemsOf(configuration, 'nameReference'))) {
     const referents = resources.filter((resource) => isFor(valueOf(reference), resource.value));
@@ -23,12 +24,21 @@ export function finishCrd(crd: Resource, { resources, configurations }: Gathered
   return changeFields(
     value,
     varSpecs.map((spec) => ({ ...objectAt(valueOf(spec)), create: false })),
-    markVars,
+    (text) => (typeof text === 'string' ? fillInVars(text, gathered) : text),
   );
 }
 
-function markVars(value: Json | undefined): Json | undefined {
-  return typeof value === 'string' ? value.replaceAll('$(', '$(filled in: ') : value;
+/** A var whose value the model does not know is marked, which shows that it would be filled in. */
+function fillInVars(text: string, gathered: Gathered): string {
+  const { kind, name } = objectAt(settingOf(namespaceVarIn(text, gathered), 'objref'));
+  const source = gathered.resources.find(({ original }) => original.kind === kind && nameOf(original) === name);
+  return stringAt(source?.value, 'metadata', 'namespace') || text.replaceAll('$(', '$(filled in: ');
+}
+
+/** The var that a text such as `$(NAMESPACE)` names, if that copies the namespace of an object. */
+export function namespaceVarIn(text: string, { vars }: Gathered): Json | undefined {
+  const variable = vars.map(valueOf).find((each) => text === `$(${stringAt(settingOf(each, 'name'))})`);
+  return settingOf(settingOf(variable, 'fieldref'), 'fieldpath') === 'metadata.namespace' ? variable : undefined;
 }
 
 /** The value of each var that is taken from a CRD. */
