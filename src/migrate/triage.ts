@@ -6,7 +6,7 @@ import { stopsLenientServer, type Problem } from '../kubernetes/problems.js';
 import { APPROVAL } from '../kubernetes/validate-crd.js';
 import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
 import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
-import { checkJunctors } from '../verify/witnesses/budget.js';
+import { checkJunctors } from './junctor-limit.js';
 
 /** How the transforms are to understand a CRD. The verifier is never told. */
 export interface Reading {

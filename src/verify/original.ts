@@ -6,10 +6,10 @@ import { validateAsWritten } from './placeholders.js';
 
 /** The first CRD of a comparison. */
 export interface Original extends Decoded {
-  /** Whether it has the meaning of a v1beta1 CRD. Only those have anything to change deliberately. */
-  isOldStyle: boolean;
+  /** Whether it has the meaning of a v1beta1 CRD, so that the second may have deliberate changes. */
+  isMigration: boolean;
   /** Whether nothing says if it kept undeclared fields, so that they were taken to be kept. */
-  isKeepingAssumed: boolean;
+  assumesUnknownFieldsKept: boolean;
 }
 
 /**
@@ -17,7 +17,8 @@ export interface Original extends Decoded {
  * the migration, whose mistake it would then repeat.
  */
 export function readOriginal(json: JsonObject): Original {
-  if (json.apiVersion !== V1) return { ...decodeCrd(json, 'v1beta1'), isOldStyle: true, isKeepingAssumed: false };
+  if (json.apiVersion !== V1)
+    return { ...decodeCrd(json, 'v1beta1'), isMigration: true, assumesUnknownFieldsKept: false };
 
   const { crd, problems } = validateAsWritten(json);
   const fatal = problems.filter(stopsLenientServer);
@@ -25,11 +26,11 @@ export function readOriginal(json: JsonObject): Original {
     fatal.some(({ kind }) => kind === 'structure') || (fatal.length > 0 && oldFieldsIn(json).length > 0);
   if (!needsOldServer) {
     const withScope = crd && { ...crd, scope: crd.scope || 'Namespaced' };
-    return { crd: withScope, problems, isOldStyle: false, isKeepingAssumed: false };
+    return { crd: withScope, problems, isMigration: false, assumesUnknownFieldsKept: false };
   }
 
   // No server takes it as v1, so any objects that exist were stored under a v1beta1 form of it. Assuming that their
   // undeclared fields were kept is the careful reading: dropping one is then a loss.
-  const isKeepingAssumed = typeof objectAt(json, 'spec').preserveUnknownFields !== 'boolean';
-  return { ...decodeCrd(json, 'mixed'), isOldStyle: true, isKeepingAssumed };
+  const assumesUnknownFieldsKept = typeof objectAt(json, 'spec').preserveUnknownFields !== 'boolean';
+  return { ...decodeCrd(json, 'mixed'), isMigration: true, assumesUnknownFieldsKept };
 }

@@ -18,7 +18,7 @@ export interface VerifySettings {
 }
 
 /** All places in it refer to the second CRD. */
-export interface Verdict {
+export interface Verification {
   /** Why a current server refuses the second CRD. A caller may know that patches complete it. */
   refusals: Problem[];
   /** How it behaves differently from the first. */
@@ -28,7 +28,7 @@ export interface Verdict {
 }
 
 /** Compares two CRDs, knowing nothing of how the second was made. Throws an InputError past the limits. */
-export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, settings: VerifySettings): Verdict {
+export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, settings: VerifySettings): Verification {
   const original = readOriginal(beforeJson);
   const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
   const ignoredKeys = isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
@@ -44,10 +44,10 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   }
 
   const samples = samplesOf(beforeJson, settings.samples);
-  const changes = compareCrds([before, after], samples, original.isOldStyle);
+  const changes = compareCrds([before, after], samples, original.isMigration);
   const observations = [
     ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length }),
-    ...(original.isKeepingAssumed && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
+    ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
     ...findExistingFaults(after),
   ];
   return { refusals, observations, ignoredKeys };

@@ -201,4 +201,34 @@ test('samples name each object and field, from lists and OLM examples', () => {
   );
 });
 
+const words = (...members) => ({ ...text, pattern: `^(${members.join('|')})$` });
+const joined = (junctor) => ({ ...text, [junctor]: [{ pattern: '^a' }, { pattern: 'z$' }] });
+const long = { ...text, pattern: '^a{0,50}$' };
+
+for (const [name, before, after, expected] of [
+  ['an enum for a pattern', words(...'abcde'), { ...text, enum: [...'abcd'] }, ['value-refused']],
+  ['an enum for a pattern that it may cover', words('a', 'b'), { ...text, enum: ['a', 'b'] }, ['not-provable']],
+  ['the same patterns under another junctor', joined('anyOf'), joined('oneOf'), ['not-provable']],
+  ['the same patterns, joined alike', joined('allOf'), { ...text, pattern: '^a', allOf: [{ pattern: 'z$' }] }, []],
+  [
+    'a changed pattern beside a new null',
+    long,
+    { ...text, pattern: '^a{0,49}$', nullable: true },
+    ['null-accepted', 'not-provable'],
+  ],
+  [
+    'a changed pattern beside a widening',
+    long,
+    { ...text, pattern: '^(b|a{0,49})$' },
+    ['value-accepted', 'not-provable'],
+  ],
+  ['a looser length beside a pattern', { ...long, maxLength: 5 }, { ...long, maxLength: 9 }, ['value-accepted']],
+  ['a pattern that is gone', long, text, ['value-accepted']],
+]) {
+  test(`what a search cannot prove is not passed: ${name}`, () => {
+    const inList = (items) => ({ type: 'array', items });
+    assert.equal(codes(compare(inList(before), inList(after))), expected);
+  });
+}
+
 test.run();

@@ -1,11 +1,12 @@
-import { isValidPattern, matches } from '../../kubernetes/patterns.js';
-import { altered, branches, mapValues, subschemas, TYPES, withBranches, type Schema } from '../../kubernetes/schema.js';
-import type { DeadRule, FieldChange } from '../changes.js';
+import { matches } from '../../kubernetes/patterns.js';
+import { altered, mapValues, withBranches, type Schema } from '../../kubernetes/schema.js';
+import type { FieldChange } from '../changes.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { numberCandidates } from '../witnesses/scalar-candidates.js';
 import { changeIn, type Comparator } from './field.js';
 
-// The changes that a migration makes on purpose, as the verifier recognises them from the two CRDs alone.
+// The changes that a migration makes on purpose, as the verifier recognises them from the two CRDs alone: object types,
+// quantities, and list keys that no server takes. Dead rules show in the search for values, in values.ts.
 
 /** The end of a field's name, where the Kubernetes API has quantities. */
 const QUANTITY_FIELD =
@@ -84,16 +85,3 @@ export const findDeliberateChanges: Comparator = (field, comparison) => {
   }
   return changes;
 };
-
-/** A rule that refused every value: of this schema, or anywhere in its junctors. */
-export function deadRuleIn(schema: Schema): DeadRule | undefined {
-  for (const part of [schema, ...branches(schema).flatMap(withDescendants)]) {
-    if (part.type && !TYPES.includes(part.type)) return { keyword: 'type', value: part.type };
-    if (part.pattern && !isValidPattern(part.pattern)) return { keyword: 'pattern', value: part.pattern };
-  }
-  return undefined;
-}
-
-function withDescendants(schema: Schema): Schema[] {
-  return [schema, ...[...subschemas(schema), ...branches(schema)].flatMap(withDescendants)];
-}

@@ -22,7 +22,10 @@ export interface Field {
   pruning: Pair<FieldPruning>;
 }
 
-/** A value is pruned twice: by the schema of its own version, then by the storage version's. Undefined is dropped. */
+/**
+ * A value is pruned twice: by the schema of its own version, then by the storage version's. `undefined` means that this
+ * schema prunes the field away.
+ */
 export interface FieldPruning {
   own: Pruning | undefined;
   storage: Pruning | undefined;

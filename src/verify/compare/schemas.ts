@@ -15,10 +15,10 @@ import { compareMergeStrategies } from './merge-strategy.js';
 import { compareNulls } from './nulls.js';
 import { comparePruning, isStored } from './pruning.js';
 import { compareRootMetadata } from './root-metadata.js';
-import { isSameScalar } from './same-spelling.js';
+import { isSameScalar } from './same-rules.js';
 import { compareValues, groupToSearch } from './values.js';
 
-/** These run on every field that both CRDs store. */
+/** These run on every field that both CRDs store, unless `isSameScalar` has settled it. */
 const COMPARATORS: readonly Comparator[] = [
   findDeliberateChanges,
   compareDefaults,
@@ -63,7 +63,7 @@ class SchemaWalk {
     if (holdsObjects && field.schemas.every(allowsKeys)) this.visitKeys(field, group);
     if (holdsLists && field.schemas.every((schema) => schema?.maxItems !== 0)) {
       const schemas = schemasInPlay(field);
-      // Below an untyped field with no `items` there is no end, and its keys have shown how it is pruned.
+      // An untyped field with no `items` may hold lists in lists without end. Its keys have shown how it is pruned.
       const isWorthVisiting = schemas.some(({ items }) => items) || (schemas.length > 0 && !holdsObjects);
       if (isWorthVisiting) this.visit(fieldBelow(field, 0, '[*]'), group?.items);
     }

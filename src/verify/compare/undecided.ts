@@ -1,29 +1,47 @@
-import xor from 'lodash/xor.js';
 import { checkedFormat } from '../../kubernetes/formats.js';
 import { isValidPattern } from '../../kubernetes/patterns.js';
 import { allowsType, type Schema } from '../../kubernetes/schema.js';
+import { mapPair } from '../pair.js';
 import { groupsBelow, type FieldGroup } from '../witnesses/field-group.js';
 import { MOST_ENTRIES } from '../witnesses/instances.js';
 import { LONGEST_EXAMPLE } from '../witnesses/pattern-examples.js';
 
 const BOUNDS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'] as const;
 
+export type Direction = 'narrowed' | 'widened';
+
 /**
- * A rule that only one side has, and for which finding no difference proves nothing: a pattern, a format, a length
- * beside either, or a bound too large to try. The candidates cover every other rule in full.
+ * A rule that may have narrowed or widened the field, although no value was found to show it. Trying values proves
+ * nothing about a pattern, a format, a length or an enum beside either, or a bound too large to try.
  */
-export function undecidedRule(group: FieldGroup): string | undefined {
+export function undecidedRule(group: FieldGroup, direction: Direction): string | undefined {
   const { reduced, inJunctors } = group;
-  // The members of an enum are all tried.
-  if (reduced.some((schema) => schema.enum)) return undefined;
+  // The side that would accept such a value, and the side that would refuse it.
+  const [accepting, refusing] = direction === 'narrowed' ? ([0, 1] as const) : ([1, 0] as const);
+  // Every member of an enum has been tried on the other side.
+  if (reduced[accepting].enum) return undefined;
+
   const bothMayHold = (type: 'string' | 'array' | 'object'): boolean =>
     reduced.every((schema) => mayHold(schema, type));
-  const before = openRules([reduced[0], ...inJunctors[0]], bothMayHold('string'));
-  const after = openRules([reduced[1], ...inJunctors[1]], bothMayHold('string'));
-  const [onOneSide] = xor(before, after);
-  if (onOneSide) return onOneSide;
+  const schemas = mapPair([0, 1] as const, (side) => [reduced[side], ...inJunctors[side]]);
+  const shapes = mapPair(schemas, (side) => (bothMayHold('string') ? side.flatMap(shapesOf) : []));
+  // Beside a pattern or a format, a string of a given length may exist and still not be found.
+  const longestTried = shapes.flat().length > 0 ? 1 : LONGEST_EXAMPLE;
+  const rulesOf = (side: 0 | 1): string[] => [
+    ...shapes[side],
+    ...(shapes[accepting].length > 0 ? schemas[side].flatMap(stringEnumOf) : []),
+    ...schemas[side].flatMap((schema) => untriedBounds(schema, longestTried, reduced[accepting])),
+  ];
+
+  const added = rulesOf(refusing).find((rule) => !rulesOf(accepting).includes(rule));
+  // Under `not` or `oneOf`, taking a rule away can refuse more too.
+  const removed = inJunctors[accepting]
+    .flatMap(shapesOf)
+    .find((shape) => shapes[accepting].includes(shape) && !shapes[refusing].includes(shape));
+  if (added ?? removed) return added ?? removed;
+
   const reachable = groupsBelow(group).filter((below) => bothMayHold(below === group.items ? 'array' : 'object'));
-  return reachable.map(undecidedRule).find(Boolean);
+  return reachable.map((below) => undecidedRule(below, direction)).find(Boolean);
 }
 
 function mayHold(schema: Schema, type: 'string' | 'array' | 'object'): boolean {
@@ -35,19 +53,27 @@ function mayHold(schema: Schema, type: 'string' | 'array' | 'object'): boolean {
   );
 }
 
-/** The rules that trying values cannot cover in full. */
-function openRules(schemas: readonly Schema[], takesStrings: boolean): string[] {
-  const shapes = schemas
-    .filter((schema) => takesStrings && allowsType(schema, 'string'))
-    .flatMap(({ pattern, format }) => [
-      ...(pattern && isValidPattern(pattern) ? [`the pattern ${pattern}`] : []),
-      ...(checkedFormat(format) ? [`the format ${format?.replaceAll('-', '')}`] : []),
-    ]);
-  // Beside a pattern or a format, a string of a given length may exist and still not be found.
-  const longestTried = shapes.length > 0 ? 1 : LONGEST_EXAMPLE;
-  const bounds = BOUNDS.flatMap((rule) => {
-    const largestTried = rule.endsWith('Length') ? longestTried : MOST_ENTRIES;
-    return schemas.filter((schema) => (schema[rule] ?? 0) > largestTried).map((schema) => `${rule} ${schema[rule]}`);
+/** Its pattern and its format, in words, as far as they have any effect. */
+export function shapesOf(schema: Schema): string[] {
+  if (!allowsType(schema, 'string')) return [];
+  const { pattern, format } = schema;
+  return [
+    ...(pattern && isValidPattern(pattern) ? [`the pattern ${pattern}`] : []),
+    ...(checkedFormat(format) ? [`the format ${format?.replaceAll('-', '')}`] : []),
+  ];
+}
+
+function stringEnumOf(schema: Schema): string[] {
+  const members = schema.enum?.filter((member) => typeof member === 'string') ?? [];
+  return members.length > 0 ? [`the enum ${members.toSorted().join(', ')}`] : [];
+}
+
+/** The bounds that no value was built for, but for those that all values of `accepting` meet anyway. */
+function untriedBounds(schema: Schema, longestTried: number, accepting: Schema): string[] {
+  return BOUNDS.flatMap((rule) => {
+    const bound = schema[rule] ?? 0;
+    const isTried = bound <= (rule.endsWith('Length') ? longestTried : MOST_ENTRIES);
+    const isMet = rule.startsWith('min') ? (accepting[rule] ?? 0) >= bound : (accepting[rule] ?? Infinity) <= bound;
+    return isTried || isMet ? [] : [`${rule} ${bound}`];
   });
-  return [...shapes, ...bounds];
 }

@@ -8,18 +8,19 @@ import { groupOf, type FieldGroup } from '../witnesses/field-group.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { Representatives } from '../witnesses/representatives.js';
 import { isObjectName } from '../witnesses/witnesses.js';
-import { deadRuleIn } from './deliberate.js';
+import { deadRuleIn } from './dead-rules.js';
 import { changeIn, type Comparison, type Field } from './field.js';
 import { isNullValidated } from './nulls.js';
-import { spellsSame } from './same-spelling.js';
-import { undecidedRule } from './undecided.js';
+import { hasSameValueRules } from './same-rules.js';
+import { suppositionsFor } from './shape-combinations.js';
+import { undecidedRule, type Direction } from './undecided.js';
 
 /** How many of the differing values are tried for a witness. */
 const WITNESS_TRIES = 8;
 
 /** Values that only one CRD accepts, all because of the same rule. */
 interface Disagreement {
-  direction: 'narrowed' | 'widened';
+  direction: Direction;
   /** Set for widened values only: that a null gets through is a smaller matter than any other value. */
   holdsNull: boolean;
   rule: BrokenRule;
@@ -29,21 +30,20 @@ interface Disagreement {
 /** The field with those that junctors link to it. Undefined where its rules are written alike, and need no search. */
 export function groupToSearch({ path, schemas }: Field, { budget }: Comparison): FieldGroup | undefined {
   const written = mapPair(schemas, (schema) => schema ?? ANYTHING);
-  // A custom resource is an object, whether or not its schema says so.
+  // A custom resource is an object, so adding that type to the root is no reason for a search.
   const meant = path.length === 0 ? mapPair(written, (schema) => altered(schema, { type: 'object' })) : written;
-  return spellsSame(...meant) ? undefined : groupOf(written, budget);
+  return hasSameValueRules(...meant) ? undefined : groupOf(written, budget);
 }
 
 /** Finds the values that only one CRD accepts in a field. */
 export function compareValues(field: Field, group: FieldGroup, comparison: Comparison): FieldChange[] {
   const disagreements = findDisagreements(field, group, comparison);
-  if (disagreements.length === 0) {
-    const rule = undecidedRule(group);
-    return rule ? [changeIn(field, comparison, { kind: 'undecided-rule', rule })] : [];
+  const deadRule = disagreements.length > 0 ? deadRuleIn(group.full[0]) : undefined;
+  if (!deadRule) {
+    const found = disagreements.map((disagreement) => toChange(disagreement, field, comparison));
+    const rule = findUndecided(disagreements, field, group, comparison);
+    return rule ? [...found, changeIn(field, comparison, { kind: 'undecided-rule', rule })] : found;
   }
-
-  const deadRule = deadRuleIn(group.full[0]);
-  if (!deadRule) return disagreements.map((disagreement) => toChange(disagreement, field, comparison));
 
   // All that a dead rule now lets through is one change.
   const [widened, narrowed] = partition(disagreements, ({ direction }) => direction === 'widened');
@@ -53,6 +53,25 @@ export function compareValues(field: Field, group: FieldGroup, comparison: Compa
   if (example === undefined) return changes;
   const search = { values: () => revived.slice(0, WITNESS_TRIES), shows: nowAccepted };
   return [changeIn(field, comparison, { kind: 'dead-rule-revived', example, rule: deadRule }, search), ...changes];
+}
+
+/** What may differ beyond the values that were found. A widening that was found must not hide a narrowing that was not. */
+function findUndecided(
+  found: Disagreement[],
+  field: Field,
+  group: FieldGroup,
+  comparison: Comparison,
+): string | undefined {
+  if (found.some(({ direction }) => direction === 'narrowed')) return undefined;
+  const isWidened = found.some(({ holdsNull }) => !holdsNull);
+  const rule = undecidedRule(group, 'narrowed') ?? (isWidened ? undefined : undecidedRule(group, 'widened'));
+  if (rule) return `${rule} is on one side only`;
+  if (isWidened) return undefined;
+
+  const differing = suppositionsFor(group).find(({ schemas }) =>
+    findDisagreements(field, groupOf(schemas, comparison.budget), comparison).some(({ holdsNull }) => !holdsNull),
+  );
+  return differing && `a string that fits ${differing.matching.join(' and ')} would be treated differently`;
 }
 
 function findDisagreements(field: Field, group: FieldGroup, comparison: Comparison): Disagreement[] {

@@ -22,7 +22,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'undecided-rule':
       return {
         code: 'not-provable',
-        message: `${name} may take other values than before: ${change.rule} is on one side only, and no value was found that shows a difference`,
+        message: `${name} may take other values than before: ${change.rule}, and no value was found that shows a difference`,
       };
     case 'cel-rules':
       return {

@@ -13,7 +13,7 @@ const POLICIES: Record<Mode, Omit<FieldPolicy, 'sampleCount'>> = {
   prune: { deliberateChange: 'warning', mayPrune: true },
 };
 
-/** Turns changes into what the user is told: each gets a code, a severity and a message here, and nowhere else. */
+/** Gives each change its code and message, and a severity where the mode overrides the code's usual one. */
 export function judgeChanges(
   changes: readonly Change[],
   { mode, sampleCount }: { mode: Mode; sampleCount: number },

@@ -1,19 +1,5 @@
-import type { Crd } from '../../kubernetes/crd.js';
-import { branches, subschemas, type Schema } from '../../kubernetes/schema.js';
+import type { Schema } from '../../kubernetes/schema.js';
 import { LIMITS, overLimit } from '../../limits.js';
-
-/** Refuses at once what would only use up the budget. */
-export function checkJunctors({ versions }: Crd): void {
-  const size = (schema: Schema): number =>
-    [...branches(schema), ...subschemas(schema)].reduce((sum, inner) => sum + size(inner), 1);
-  const visit = (schema: Schema): void => {
-    if (branches(schema).reduce((sum, branch) => sum + size(branch), 0) > LIMITS.junctorSchemas) {
-      throw overLimit('too many schemas in the junctors of one field', LIMITS.junctorSchemas);
-    }
-    for (const inner of subschemas(schema)) visit(inner);
-  };
-  for (const schema of new Set(versions.map((version) => version.schema))) if (schema) visit(schema);
-}
 
 /** Junctors can make the search for a difference exponential, so each CRD gets a fixed amount of work. */
 export class Budget {

@@ -14,7 +14,7 @@ import { freshKey, schemasFor } from './instances.js';
 /**
  * A field, together with the fields below it that its junctors speak of. Under
  * `oneOf: [{properties: {a: ...}}, {properties: {b: ...}}]`, whether a value of `a` passes depends on `b`, so the two
- * must be tried in combination. A field that no junctor names is not in the group, and is compared by itself.
+ * must be tried in combination. A field that no junctor has a schema for is not in the group, and is compared by itself.
  */
 export interface FieldGroup {
   /** The field's schemas as they are. */
@@ -23,7 +23,7 @@ export interface FieldGroup {
   reduced: Pair<Schema>;
   /** Every schema for this field that is inside a junctor, here or further up. */
   inJunctors: Pair<Schema[]>;
-  /** The schemas whose verdict the parent field goes by: the reduced ones, and those from its own junctors. */
+  /** What the parent field goes by: the reduced schemas, and what the junctors further up say of this field. */
   decidingSchemas: Schema[];
   /** The deciding schemas with all their branches. */
   allSchemas: Schema[];

@@ -1,3 +1,5 @@
+import clamp from 'lodash/clamp.js';
+import range from 'lodash/range.js';
 import { remembered } from '../../../transforms/core/remembered.js';
 import { isValidPattern, matches } from '../../kubernetes/patterns.js';
 
@@ -7,13 +9,15 @@ const TOKEN =
 const CHARACTERS = Array.from(
   'a1A0bz9Z-._/:@ +*=,;#$%&!?~^|\\\'"`()[]{}<>cdefghijklmnopqrstuvwxyBCDEFGHIJKLMNOPQRSTUVWXY2345678é\t\n',
 );
+const MOST_ALTERNATIVES = 32;
 export const LONGEST_EXAMPLE = 100_000;
 
 /** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
 export const patternExamples = remembered((pattern): readonly string[] => {
   if (!isValidPattern(pattern)) return [];
   const tokens = pattern.match(TOKEN) ?? [];
-  const attempts = [0, 1, 2, 3].flatMap((choice) =>
+  const alternatives = 1 + tokens.filter((token) => token === '|').length;
+  const attempts = range(clamp(alternatives, 4, MOST_ALTERNATIVES)).flatMap((choice) =>
     [0, 1].map((extra) => generate([...tokens].reverse(), choice, extra)),
   );
   return [...new Set(attempts)].filter((text) => matches(pattern, text));

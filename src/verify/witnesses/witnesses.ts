@@ -70,7 +70,7 @@ export class Witnesses {
   private search(path: Path, values: readonly Json[], shows: Test): Witness | undefined {
     const [oldRoot, newRoot] = this.roots;
     for (const value of values) {
-      // At best both CRDs accept the rest of the object. Where they cannot, one of them has to do.
+      // The rest of the object is built to be valid for both CRDs, or failing that for the first, or for the second.
       for (const roots of [this.roots, [oldRoot], [newRoot]]) {
         const witness = objectAt(this.surround(present(roots), path, value, true));
         const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness));

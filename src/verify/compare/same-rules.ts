@@ -1,8 +1,10 @@
 import isEqual from 'lodash/isEqual.js';
 import { hasJunctors, JUNCTOR_LISTS, type Schema } from '../../kubernetes/schema.js';
 
-/** Whether the rules for the value itself are written alike, which settles most places without a search. */
-export function spellsSame(a: Schema, b: Schema): boolean {
+// These settle most fields without a search, so a keyword that they leave out is never compared on those fields.
+
+/** Whether the rules for the value itself are written alike. */
+export function hasSameValueRules(a: Schema, b: Schema): boolean {
   return (
     a.type === b.type &&
     a.intOrString === b.intOrString &&
@@ -34,5 +36,5 @@ export function spellsSame(a: Schema, b: Schema): boolean {
 /** Most fields are scalars that both CRDs declare alike: nothing in them is pruned, and null is refused or dropped. */
 export function isSameScalar(a: Schema | undefined, b: Schema | undefined): boolean {
   if (!a || !b || (a.type !== 'string' && a.type !== 'integer' && a.type !== 'boolean')) return false;
-  return !a.nullable && a.default === b.default && a.celRules === b.celRules && spellsSame(a, b);
+  return !a.nullable && a.default === b.default && a.celRules === b.celRules && hasSameValueRules(a, b);
 }
