@@ -27,15 +27,15 @@ export interface ProjectFiles {
 export interface Visit {
   step: BuildStep;
   kustomization: Kustomization;
-  /** The same for all steps that are taken together. */
+  /** A token that all steps share which one run through one kustomization takes. */
   pass: object;
   gathered: Gathered;
   effects: Effect[];
   /** Why the effects are not known. They then list all that the step may reach. */
-  doubt: string | undefined;
+  whyNotModelled: string | undefined;
 }
 
-export const NOTHING_GATHERED: Gathered = { resources: [], configurations: [], vars: [], unseen: undefined };
+export const NOTHING_GATHERED: Gathered = { resources: [], configurations: [], vars: [], unseenSource: undefined };
 
 /** A model of `kustomize build`, which records what each step does. It knows nothing of the migration. */
 export class Builder {
@@ -63,7 +63,7 @@ export class Builder {
   private run(folder: string, start: Gathered): Gathered {
     const kustomization = this.open(folder);
     // A cycle, which kustomize refuses, ends here.
-    if (!kustomization || this.underway.has(folder)) return { ...start, unseen: start.unseen ?? folder };
+    if (!kustomization || this.underway.has(folder)) return { ...start, unseenSource: start.unseenSource ?? folder };
     this.underway.add(folder);
     const top = wholeOf(kustomization.document);
     const references = (...keys: string[]): string[] =>
@@ -90,11 +90,12 @@ export class Builder {
   }
 
   private resource(folder: string, reference: string): Gathered {
-    if (isRemote(reference)) return { ...NOTHING_GATHERED, unseen: reference };
+    if (isRemote(reference)) return { ...NOTHING_GATHERED, unseenSource: reference };
     const path = realPath(resolve(folder, reference));
-    if (isFolder(path)) return this.underway.has(path) ? { ...NOTHING_GATHERED, unseen: reference } : this.build(path);
+    if (isFolder(path))
+      return this.underway.has(path) ? { ...NOTHING_GATHERED, unseenSource: reference } : this.build(path);
     const resources = this.files.resourcesIn(path);
-    return { ...NOTHING_GATHERED, resources: resources ?? [], unseen: resources ? undefined : reference };
+    return { ...NOTHING_GATHERED, resources: resources ?? [], unseenSource: resources ? undefined : reference };
   }
 
   /** A component works on all that has been gathered so far. One that cannot be read may do anything to it. */
@@ -111,13 +112,13 @@ export class Builder {
         target: undefined,
         cause: `the component ${reference} cannot be read here`,
       } as const;
-      return { ...this.take(step, gathered, parent, {}), unseen: reference };
+      return { ...this.take(step, gathered, parent, {}), unseenSource: reference };
     }
     this.includedComponents.add(path);
     return this.run(path, gathered);
   }
 
-  private generated({ folder, document }: Kustomization): Pick<Gathered, 'resources' | 'unseen'> {
+  private generated({ folder, document }: Kustomization): Pick<Gathered, 'resources' | 'unseenSource'> {
     const setting = (key: string): ReturnType<typeof settingOf> => settingOf(document.value, key);
     const resources = Object.entries({ configMapGenerator: 'ConfigMap', secretGenerator: 'Secret' }).flatMap(
       ([key, kind]) =>
@@ -141,21 +142,21 @@ export class Builder {
       const files = folders.flatMap((chartFolder) => parts.flatMap((part) => DISK.filesUnder(join(chartFolder, part))));
       resources.push(...files.flatMap((file) => this.files.resourcesIn(realPath(file)) ?? []));
     }
-    if (charts.length > 0) return { resources, unseen: 'a Helm chart' };
-    return { resources, unseen: listAt(setting('generators')).length > 0 ? 'a generator' : undefined };
+    if (charts.length > 0) return { resources, unseenSource: 'a Helm chart' };
+    return { resources, unseenSource: listAt(setting('generators')).length > 0 ? 'a generator' : undefined };
   }
 
   private take(step: BuildStep, gathered: Gathered, kustomization: Kustomization, pass: object): Gathered {
     let effects: Effect[];
-    let doubt = step.kind === 'unknown' ? step.cause : undefined;
+    let whyNotModelled = step.kind === 'unknown' ? step.cause : undefined;
     try {
       effects = applyStep(step, gathered);
     } catch (error) {
       if (!(error instanceof NotModelled)) throw error;
-      doubt = error.message;
+      whyNotModelled = error.message;
       effects = gathered.resources.map((before) => ({ before, after: before }));
     }
-    this.visits.push({ step, kustomization, pass, gathered, effects, doubt });
+    this.visits.push({ step, kustomization, pass, gathered, effects, whyNotModelled });
     const changed = new Map(effects.map(({ before, after }) => [before, after]));
     return {
       ...gathered,
@@ -171,6 +172,6 @@ function combine(first: Gathered, second: Gathered): Gathered {
     resources: [...first.resources, ...second.resources],
     configurations: [...first.configurations, ...second.configurations],
     vars: [...first.vars, ...second.vars],
-    unseen: first.unseen ?? second.unseen,
+    unseenSource: first.unseenSource ?? second.unseenSource,
   };
 }

@@ -1,7 +1,7 @@
 import isEqual from 'lodash/isEqual.js';
-import { observe } from '../../findings/finding.js';
+import type { Observation } from '../../findings/finding.js';
 import { stringAt, type Json, type JsonObject } from '../../json.js';
-import { nameOf, V1BETA1 } from '../../kubernetes/crd.js';
+import { nameOf } from '../../kubernetes/crd.js';
 import { describeProblem } from '../../verify/policy/problems.js';
 import { verifyCrd } from '../../verify/verify-crd.js';
 import type { Builder } from './builder.js';
@@ -17,30 +17,31 @@ import type { Workspace } from './workspace.js';
 
 const BY_HAND = 'make that change by hand, or take the CRD out of the kustomization while you migrate it';
 
-/** Builds every kustomization again from the rewritten texts, and blocks those that do not give what they gave. */
+/** Compares the old and the new build of each kustomization, and blocks those that do not give what they gave. */
 export class ResultCheck {
-  /** The CRDs that are valid once they are patched. */
+  /** The CRDs that are valid with the patches of at least one kustomization. */
   readonly completed = new Set<JsonObject>();
   /** Each CRD is reported on once, in the innermost kustomization where it goes wrong. */
   private readonly reported = new Set<JsonObject>();
   /** For each old spec, the new ones that it has been verified against. */
   private readonly verified = new Map<Json | undefined, Set<Json | undefined>>();
+  /** For each CRD, the warnings that the user has had. */
+  private readonly warned = new Map<JsonObject, Set<string>>();
 
   constructor(
-    private readonly before: Builder,
-    private readonly after: Builder,
+    private readonly oldBuild: Builder,
+    private readonly newBuild: Builder,
     private readonly workspace: Workspace,
     private readonly units: Units,
   ) {}
 
   run(): void {
     const failures = this.newFailures();
-    for (const [folder, old] of this.before.results) {
-      const document = this.before.open(folder)?.document;
-      const built = this.after.results.get(folder);
+    for (const [folder, old] of this.oldBuild.results) {
+      const document = this.oldBuild.open(folder)?.document;
+      const built = this.newBuild.results.get(folder);
       if (!document || !built) continue;
       const place = wholeOf(document);
-      this.reportOutsiders(place, built);
       const migrated = old.resources.filter((resource) => this.workspace.isMigrated(resource));
       const fault = failures.get(folder) ?? faultOutsideCrds(old, built);
       if (fault && !migrated.some(({ original }) => this.reported.has(original)))
@@ -57,17 +58,17 @@ export class ResultCheck {
   /** For each kustomization, a step that works today and would not any more. */
   private newFailures(): Map<string, string> {
     const failingToday = new Set(
-      this.before.visits.flatMap(({ effects }) =>
+      this.oldBuild.visits.flatMap(({ effects }) =>
         effects.filter(({ failure }) => failure).map(({ before }) => before.original),
       ),
     );
     const failures = new Map<string, string>();
-    for (const { kustomization, effects } of this.after.visits) {
+    for (const { kustomization, effects } of this.newBuild.visits) {
       const effect = effects.find(
         ({ before, failure }) => failure && isCrd(before) && !failingToday.has(before.original),
       );
       if (!effect) continue;
-      const builds = [...this.after.results].filter(([, { resources }]) =>
+      const builds = [...this.newBuild.results].filter(([, { resources }]) =>
         resources.some(({ original }) => original === effect.before.original),
       );
       const fault = `a step of ${this.workspace.nameOf(kustomization.document.owner.file)} would fail on ${nameOf(effect.before.original)}: ${effect.failure}`;
@@ -103,17 +104,37 @@ export class ResultCheck {
 
     const { refusals, observations } = verifyCrd(old, built, this.workspace.settingsOf(crd));
     if (refusals.length === 0) this.completed.add(crd.original);
-    // The CRD's own file has the warnings and notes.
-    const errors = [...refusals.map((problem) => describeProblem(problem)), ...observations].filter(
-      ({ severity }) => severity === 'error',
-    );
-    for (const error of errors)
-      document.report({ ...error, at: [], crd: nameOf(crd.original), message: `with its patches, ${error.message}` });
+    const found = [
+      ...refusals.map((problem) => describeProblem(problem)),
+      ...observations,
+      ...this.transformReports(crd, old),
+    ];
+    const errors = found.filter(({ severity }) => severity === 'error');
+    const warnings = found.filter((each) => each.severity === 'warning' && this.isNewWarning(crd, each));
+    for (const each of [...errors, ...warnings])
+      document.report({ ...each, at: [], crd: nameOf(crd.original), message: `with its patches, ${each.message}` });
     if (errors.length > 0) this.units.join([document.owner.file, crd.file]);
   }
 
+  private transformReports(crd: Resource, patched: JsonObject): Observation[] {
+    const { steps } = this.workspace.expected({ ...crd, value: patched });
+    return steps.flatMap((step) =>
+      step.op === 'report' ? [{ code: step.code, severity: step.severity, message: step.message, at: [] }] : [],
+    );
+  }
+
+  /** The CRD's own file has the warnings about its own content, and a base those about its patches. */
+  private isNewWarning({ original, file }: Resource, { message }: Observation): boolean {
+    const ownFindings = this.workspace.migratedFiles.get(file)?.outcome.findings ?? [];
+    const known = this.warned.get(original) ?? new Set(ownFindings.map((finding) => finding.message));
+    this.warned.set(original, known);
+    if (known.has(message)) return false;
+    known.add(message);
+    return true;
+  }
+
   private wasRepaired({ original }: Resource): boolean {
-    return this.before.visits.some(
+    return this.oldBuild.visits.some(
       ({ step, effects }) =>
         step.kind === 'patch' &&
         isStale(step.patch.value) &&
@@ -121,23 +142,11 @@ export class ResultCheck {
     );
   }
 
-  private reportOutsiders({ document }: Place, { resources }: Gathered): void {
-    if (!this.workspace.fileAt(document.owner.file)) return;
-    for (const { value, original, file } of resources) {
-      const isOutside =
-        value.apiVersion === V1BETA1 && !this.workspace.fileAt(file) && !this.workspace.run.isExcluded(file);
-      if (!isOutside || this.reported.has(original)) continue;
-      this.reported.add(original);
-      const message = `this builds ${nameOf(original)} as v1beta1 from ${this.workspace.nameOf(file)}, which is not part of this run`;
-      document.report(observe('crd-outside-run', [], message, { crd: nameOf(original) }));
-    }
-  }
-
   /** Whatever this run edits among the files of the build may be the cause, so none of it is written. */
   private block(place: Place, message: string, crds: readonly Resource[], folder: string): void {
     for (const { original } of crds) this.reported.add(original);
     // A step that could not be rewritten has said so, and more exactly.
-    const hasKnownCause = crds.some(({ file }) => this.units.isBlocked(file));
+    const hasKnownCause = crds.some(({ file }) => this.units.hasBlockedStep(file));
     if (!hasKnownCause) this.units.block(place, message, crds);
     this.units.join([
       place.document.owner.file,

@@ -34,16 +34,17 @@ export interface Slot {
 /** The steps that one build takes with one CRD before it gets to a slot. */
 interface Stretch extends Omit<Correction, 'operations'> {
   /** The CRD after them, in the old build and in the new one. */
-  old: Resource | undefined;
-  built: Resource | undefined;
+  inOldBuild: Resource | undefined;
+  inNewBuild: Resource | undefined;
 }
 
 export function findCorrections(visits: readonly Visit[], workspace: Workspace, units: Units): Correction[] {
   const corrections = new Map<string, Correction>();
-  for (const { old, built, ...stretch } of followStretches(visits, workspace)) {
+  for (const { inOldBuild, inNewBuild, ...stretch } of followStretches(visits, workspace)) {
     const { kustomization, slot, crd, steps } = stretch;
-    if (units.isBlocked(crd.file)) continue;
-    const operations = old && built ? missingOperations(built.value, workspace.expected(old).crd) : [];
+    if (units.hasBlockedStep(crd.file)) continue;
+    const operations =
+      inOldBuild && inNewBuild ? missingOperations(inNewBuild.value, workspace.expected(inOldBuild).crd) : [];
     const name = nameOf(crd.original);
     const key = JSON.stringify([kustomization.folder, slot, name]);
     const known = corrections.get(key) ?? { ...stretch, operations };
@@ -69,9 +70,9 @@ export function findCorrections(visits: readonly Visit[], workspace: Workspace, 
 
 function followStretches(visits: readonly Visit[], workspace: Workspace): Stretch[] {
   const byPass = new Map<object, Map<string, Stretch>>();
-  for (const { step, pass, kustomization, effects, gathered, doubt } of visits) {
+  for (const { step, pass, kustomization, effects, gathered, whyNotModelled } of visits) {
     const isCorrectable = step.kind === 'patch' || (step.kind === 'fields' && step.section === 'namespace');
-    if (!isCorrectable || doubt) continue;
+    if (!isCorrectable || whyNotModelled) continue;
     const stretches = byPass.get(pass) ?? new Map<string, Stretch>();
     byPass.set(pass, stretches);
     const slot = slotAfter(step, kustomization);
@@ -79,17 +80,25 @@ function followStretches(visits: readonly Visit[], workspace: Workspace): Stretc
     for (const { before, after } of effects) {
       if (!workspace.isMigrated(before)) continue;
       if (step.kind === 'fields' && hasVarForNamespace(before, gathered)) continue;
+      // A step with no slot after it gets a stretch of its own.
       const key = JSON.stringify([slot ?? stretches.size, before.file, nameOf(before.original)]);
       const start = { ...before, value: workspace.expected(before).crd };
-      const stretch = stretches.get(key) ?? { kustomization, slot, crd: before, steps: [], old: before, built: start };
+      const stretch = stretches.get(key) ?? {
+        kustomization,
+        slot,
+        crd: before,
+        steps: [],
+        inOldBuild: before,
+        inNewBuild: start,
+      };
       stretches.set(key, stretch);
       stretch.steps.push(step);
-      stretch.old = after;
-      if (!stretch.built) continue;
-      stretch.built =
+      stretch.inOldBuild = after;
+      if (!stretch.inNewBuild) continue;
+      stretch.inNewBuild =
         step.kind === 'patch'
-          ? applyPatch(step, step.patch.editedValue, stretch.built).after
-          : applyFields(step, stretch.built, gathered, ({ document, at }) => valueAt(document.editedValue, at));
+          ? applyPatch(step, step.patch.editedValue, stretch.inNewBuild).after
+          : applyFields(step, stretch.inNewBuild, gathered, ({ document, at }) => valueAt(document.editedValue, at));
     }
   }
   return [...byPass.values()].flatMap((stretches) => [...stretches.values()]);
@@ -101,6 +110,7 @@ function hasVarForNamespace({ value }: Resource, gathered: Gathered): boolean {
   return namespaceVarIn(namespace, gathered) !== undefined;
 }
 
+/** kustomize runs patchesStrategicMerge, patches, namespace, patchesJson6902 and transformers, in that order. */
 function slotAfter(step: BuildStep, { document }: Kustomization): Slot | undefined {
   if (step.entry.document !== document) return undefined;
   if (step.kind !== 'patch') return { list: 'patchesJson6902', index: 0 };

@@ -5,8 +5,8 @@ import { listAt, objectAt, stringAt, type Json } from '../../json.js';
 import { ConfigText } from './config-text.js';
 import { isInlineText, isRemote, kustomizationIn } from './kustomization.js';
 
-// This decides whether the real kustomize may be run on a project. kustomize fetches any path that is a URL, so every
-// key must be known, and every path must lead to a local file.
+// Lists the files that a build reads, which says what a change affects, and whether the real kustomize may be run on them.
+// kustomize fetches any path that is a URL, so every key must be known, and every path must lead to a local file.
 
 export interface BuildInputs {
   /** The real paths of all that a build reads. */

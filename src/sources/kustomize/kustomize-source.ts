@@ -7,14 +7,16 @@ import type { Unit } from '../migrate-file.js';
 import { Builder, NOTHING_GATHERED, type ProjectFiles } from './builder.js';
 import { ResultCheck } from './check-result.js';
 import { findCorrections } from './corrections.js';
+import { nearestCrd } from './find-crd.js';
 import { isComponent, isKustomizationFile, kustomizationIn, settingOf, type Kustomization } from './kustomization.js';
 import { collectUnits } from './members.js';
+import { reportOutsideCrds } from './outside-crds.js';
 import type { Gathered, Resource } from './resource.js';
 import { rewriteConfigurations } from './rewrite-configurations.js';
 import { rewriteSteps } from './rewrite-steps.js';
 import { StepReader } from './steps.js';
 import { Units } from './units.js';
-import { nearestCrd, rewriteUnlistedPatches } from './unlisted.js';
+import { rewriteUnlistedPatches } from './unlisted.js';
 import { Workspace, type Run } from './workspace.js';
 import { writeCorrections } from './write-corrections.js';
 
@@ -36,27 +38,29 @@ export interface KustomizeResult {
 export function migrateKustomizations(run: Run): KustomizeResult {
   const workspace = new Workspace(run);
   const units = new Units();
-  const before = new Builder(workspace.before);
-  const kustomizations = foldersToBuild(run).flatMap((folder) => before.open(folder) ?? []);
+  const oldBuild = new Builder(workspace.before);
+  const kustomizations = foldersToBuild(run).flatMap((folder) => oldBuild.open(folder) ?? []);
   const folders = kustomizations.filter((kustomization) => !isComponent(kustomization)).map(({ folder }) => folder);
-  for (const folder of folders) before.build(folder);
+  for (const folder of folders) oldBuild.build(folder);
   const loose = kustomizations.filter(
-    (kustomization) => isComponent(kustomization) && !before.includedComponents.has(kustomization.folder),
+    (kustomization) => isComponent(kustomization) && !oldBuild.includedComponents.has(kustomization.folder),
   );
   const starts = new Map(loose.map((component) => [component.folder, crdsNamedBy(component, workspace)]));
-  for (const [folder, crds] of starts) before.build(folder, startWith(crds, workspace.before));
+  for (const [folder, crds] of starts) oldBuild.build(folder, startWith(crds, workspace.before));
 
   try {
-    rewriteSteps(before.visits, workspace, units);
-    rewriteConfigurations(before, workspace, units);
-    rewriteUnlistedPatches(before, workspace, units);
-    writeCorrections(findCorrections(before.visits, workspace, units), before.visits, workspace, units);
+    rewriteSteps(oldBuild.visits, workspace, units);
+    rewriteConfigurations(oldBuild, workspace, units);
+    rewriteUnlistedPatches(oldBuild, workspace, units);
+    writeCorrections(findCorrections(oldBuild.visits, workspace, units), oldBuild.visits, workspace, units);
+
+    reportOutsideCrds(oldBuild, workspace);
 
     const rewritten = workspace.printAll();
-    const after = new Builder(rewritten);
-    for (const folder of folders) after.build(folder);
-    for (const [folder, crds] of starts) after.build(folder, startWith(crds, rewritten));
-    const check = new ResultCheck(before, after, workspace, units);
+    const newBuild = new Builder(rewritten);
+    for (const folder of folders) newBuild.build(folder);
+    for (const [folder, crds] of starts) newBuild.build(folder, startWith(crds, rewritten));
+    const check = new ResultCheck(oldBuild, newBuild, workspace, units);
     check.run();
     excuseIncompleteBases(check.completed, workspace);
   } catch (error) {
@@ -88,7 +92,7 @@ function startWith(crds: readonly Resource[], files: ProjectFiles): Gathered {
   const resources = crds.flatMap(
     ({ file, original }) => files.resourcesIn(file)?.find((resource) => resource.original === original) ?? [],
   );
-  return { ...NOTHING_GATHERED, resources, unseen: 'whatever includes this component' };
+  return { ...NOTHING_GATHERED, resources, unseenSource: 'whatever includes this component' };
 }
 
 /** A base may be invalid by itself and rely on its patches. Its file is migrated again, knowing that. */

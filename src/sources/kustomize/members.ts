@@ -40,7 +40,7 @@ function newFile(real: string, workspace: Workspace): Pick<RunFile, 'path' | 're
   return kustomization && { real, path: join(dirname(kustomization.path), relative(dirname(real), real)) };
 }
 
-/** What was a patch is dealt with, and a v1beta1 CRD that is still in the result is not. */
+/** What a person still has to do in a config: whatever was not read as a patch, and is still there after the edits. */
 function leftoversIn(config: ConfigText, result: string): Finding[] {
   const claimed = config.documents.flatMap((document) => document.claimedLines());
   const before = findLeftovers(config.text, 'manifest', claimed);

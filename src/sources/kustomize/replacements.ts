@@ -8,7 +8,7 @@ import { isCrd, NotModelled, type Resource } from './resource.js';
 import { selects } from './selectors.js';
 
 /** Keys whose values decide how a CRD is migrated, so that a stand-in for the value will not do. */
-const STEERING =
+const KEYS_THE_MIGRATION_READS =
   /^(apiVersion|kind|type|strategy|served|storage|preserveUnknownFields|nullable|additionalProperties|x-kubernetes-.*)$/;
 const NUMERIC = /^(port|priority|multipleOf|m(in|ax)(imum|Length|Items|Properties))$/;
 const SOME_NUMBER = 997;
@@ -84,10 +84,13 @@ export function applyReplacement(resource: Resource, target: Json | undefined, s
 function standInFor(path: Path, current: Json | undefined, source: string, isInCrd: boolean): Json {
   const key = String(path.at(-1));
   const isLabelOrAnnotation = path[0] === 'metadata' && path.length === 3;
-  const isSteering =
-    STEERING.test(key) && path[1] !== 'names' && !path.includes('additionalPrinterColumns') && !isLabelOrAnnotation;
+  const isRead =
+    KEYS_THE_MIGRATION_READS.test(key) &&
+    path[1] !== 'names' &&
+    !path.includes('additionalPrinterColumns') &&
+    !isLabelOrAnnotation;
   const isCollection = current === undefined ? isCollectionKey(key) : typeof current === 'object' && current !== null;
-  if (isInCrd && (isSteering || isCollection || key === APPROVAL))
+  if (isInCrd && (isRead || isCollection || key === APPROVAL))
     throw new NotModelled(`it sets ${path.join('.')}, which the migration has to read`);
   if (typeof current === 'number' || (NUMERIC.test(key) && !isLabelOrAnnotation)) return SOME_NUMBER;
   return typeof current === 'boolean' ? !current : `$(replaced by ${source})`;

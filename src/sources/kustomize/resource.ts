@@ -21,7 +21,7 @@ export interface Gathered {
   configurations: Place[];
   vars: Place[];
   /** Something that adds objects which the model cannot see, such as a remote base. */
-  unseen: string | undefined;
+  unseenSource: string | undefined;
 }
 
 export function toResource(object: JsonObject, file: string): Resource {

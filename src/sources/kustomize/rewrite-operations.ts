@@ -81,7 +81,7 @@ function translate(
 ): JsonObject[] {
   const { op, path: oldPointer } = operation;
   if (oldPointer === '/apiVersion' && 'value' in operation) return [{ ...operation, value: V1 }];
-  // The flag stays where a patch asks for it, whether or not the result depends on it.
+  // An operation that sets preserveUnknownFields to false stays, although v1 may not need it.
   if (oldPointer === '/spec/preserveUnknownFields' && operation.value === false && op !== 'test') return [operation];
 
   const versions = listAt(goal ?? current, 'spec', 'versions').map((_, index) => [String(index)]);

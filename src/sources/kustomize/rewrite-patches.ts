@@ -18,7 +18,7 @@ import type { Workspace } from './workspace.js';
 export interface PatchUse extends Effect {
   /** Undefined for a patch that no kustomization lists. */
   step: PatchStep | undefined;
-  unseen: string | undefined;
+  unseenSource: string | undefined;
 }
 
 /** Whether a patch works on v1beta1 only. */
@@ -49,37 +49,41 @@ export function rewritePatch(
 
 /** A string says why there is none. */
 function agreedRewrite(patch: Json, uses: readonly PatchUse[], workspace: Workspace): Step[] | string {
-  let first: { steps: Step[]; result: Json; name: string } | undefined;
+  let agreed: { steps: Step[]; result: Json; name: string } | undefined;
   for (const use of uses.filter(({ before }) => isCrd(before))) {
     const name = nameOf(use.before.original);
     const steps = rewriteFor(patch, use, workspace);
-    if (typeof steps === 'string') return `for ${name}, ${steps}`;
+    if (typeof steps === 'string') return steps;
     const result = withoutApiVersion(applied(patch, steps));
-    if (first && !isEqual(first.result, result))
-      return `${first.name} and ${name} need different v1 forms of it; give each a copy, with a target of its own`;
-    if (!first || steps.length > first.steps.length) first = { steps, result, name };
+    if (agreed && !isEqual(agreed.result, result))
+      return `${agreed.name} and ${name} need different v1 forms of it; give each a copy, with a target of its own`;
+    // The results differ in the apiVersion at most, and the one with more steps has that changed too.
+    if (!agreed || steps.length > agreed.steps.length) agreed = { steps, result, name };
   }
-  if (!first || isEqual(first.result, withoutApiVersion(patch))) return first?.steps ?? [];
+  // A patch that keeps its content goes on doing the same to any other object.
+  if (!agreed || isEqual(agreed.result, withoutApiVersion(patch))) return agreed?.steps ?? [];
 
   const other = uses.find(({ before }) => !isCrd(before));
   if (other)
     return `it is applied to ${describeResource(other.before)} too; give the CRDs a copy, with "kind: ${CRD_KIND}" in its target`;
   const broad = uses.find(
-    ({ step, before, unseen }) => unseen && step?.target && settingOf(step.target, 'name') !== nameOf(before.original),
+    ({ step, before, unseenSource }) =>
+      unseenSource && step?.target && settingOf(step.target, 'name') !== nameOf(before.original),
   );
   if (broad)
-    return `its target may also select objects from ${broad.unseen}, which cannot be seen here; give the target the name of its CRD`;
-  return first.steps;
+    return `its target may also select objects from ${broad.unseenSource}, which cannot be seen here; give the target the name of its CRD`;
+  return agreed.steps;
 }
 
 function rewriteFor(patch: Json, use: PatchUse, workspace: Workspace): Step[] | string {
   const { before, after, failure, step } = use;
+  const name = nameOf(before.original);
   if (!workspace.isMigrated(before)) return isStale(patch) ? repairFor(patch, before, workspace) : [];
   const touchesSpec = !isEqual(before.value.spec, after?.value.spec);
   if (touchesSpec && after && workspace.fileAt(before.file)?.context.language)
-    return 'which is a template, the result depends on its values; make the change in the template';
+    return `${name} is a template, so the result depends on its values; make the change in the template`;
   if (failure && (Array.isArray(patch) || touchesSpec))
-    return `${failure}; mend that first, so that the project builds`;
+    return `on ${name}, ${failure}; mend that first, so that the project builds`;
 
   if (Array.isArray(patch))
     return rewriteOperations(patch, before.value, (value) => workspace.expected({ ...before, value }));
@@ -90,16 +94,20 @@ function rewriteFor(patch: Json, use: PatchUse, workspace: Workspace): Step[] | 
 
 /** A stale patch for a CRD that this run does not change. It fails the build, or makes the CRD invalid. */
 function repairFor(patch: Json, crd: Resource, workspace: Workspace): Step[] | string {
+  const name = nameOf(crd.original);
   if (crd.value.apiVersion !== V1) {
-    return workspace.fileAt(crd.file) ? [] : `which is in ${workspace.nameOf(crd.file)}; add that file to the run`;
+    return workspace.fileAt(crd.file) ? [] : `${name} is in ${workspace.nameOf(crd.file)}; add that file to the run`;
   }
   if (Array.isArray(patch))
-    return renameOperations(patch, crd.value) ?? 'which is v1 already, its operations do not apply; write them for v1';
+    return (
+      renameOperations(patch, crd.value) ??
+      `${name} is v1 already, and the operations do not apply to it; write them for v1`
+    );
   const hasVersionFields = [...Object.keys(MOVED_TO_VERSIONS), 'versions'].some(
     (key) => key in objectAt(patch, 'spec'),
   );
   if (hasVersionFields)
-    return 'which is v1 already, it has v1beta1 versions or schemas; write it as a JSON 6902 patch for v1';
+    return `${name} is v1 already, and the patch has v1beta1 versions or schemas; write it as a JSON 6902 patch for v1`;
   return rewriteMergePatch(objectAt(patch), { start: crd.value, goal: crd.value, standsAlone: false });
 }
 

@@ -1,4 +1,5 @@
 import type { Visit } from './builder.js';
+import { reportMissingCrd } from './find-crd.js';
 import { isCrd } from './resource.js';
 import { isStale, rewritePatch } from './rewrite-patches.js';
 import { rewriteReplacement } from './rewrite-replacements.js';
@@ -6,24 +7,23 @@ import { rewriteTarget } from './rewrite-targets.js';
 import { namesCrds } from './selectors.js';
 import type { PatchStep } from './steps.js';
 import type { Units } from './units.js';
-import { reportMissingCrd } from './unlisted.js';
 import type { Workspace } from './workspace.js';
 
 type PatchVisit = Visit & { step: PatchStep };
 
 /** Rewrites each step once, for all the builds that take it. */
 export function rewriteSteps(visits: readonly Visit[], workspace: Workspace, units: Units): void {
-  for (const { step, effects, doubt } of visits) {
+  for (const { step, effects, whyNotModelled } of visits) {
     const crds = effects.map(({ before }) => before).filter((resource) => workspace.isMigrated(resource));
-    if (doubt === undefined || crds.length === 0) continue;
+    if (whyNotModelled === undefined || crds.length === 0) continue;
     units.block(
       step.entry,
-      `this may change a CRD, and ${doubt}; take it out while you migrate, then make it work on the v1 CRD`,
+      `this may change a CRD, and ${whyNotModelled}; take it out while you migrate, then make it work on the v1 CRD`,
       crds,
     );
   }
 
-  const understood = visits.filter(({ doubt }) => doubt === undefined);
+  const understood = visits.filter(({ whyNotModelled }) => whyNotModelled === undefined);
   for (const group of grouped(
     understood,
     ({ step }) => step.entry.document,
@@ -36,22 +36,18 @@ export function rewriteSteps(visits: readonly Visit[], workspace: Workspace, uni
 
   const patchVisits = understood.filter((visit): visit is PatchVisit => visit.step.kind === 'patch');
   for (const group of grouped(patchVisits, ({ step }) => step.patch)) {
-    const [
-      {
-        step: { patch },
-      },
-    ] = group;
+    const { patch } = group[0].step;
     const uses = group.flatMap(({ step, effects, gathered }) =>
-      effects.map((effect) => ({ ...effect, step, unseen: gathered.unseen })),
+      effects.map((effect) => ({ ...effect, step, unseenSource: gathered.unseenSource })),
     );
     if (uses.some(({ before }) => isCrd(before))) rewritePatch(patch, uses, workspace, units);
     else if (isStale(patch.value) && group.some(mayBeForUnseenCrd)) reportMissingCrd(patch, units);
   }
 }
 
-/** With no target the build fails. With one that selects nothing here, the patch is idle, unless there is more to select. */
+/** Whether a stale patch that reached no CRD may be meant for one that cannot be seen here. Otherwise it is idle. */
 function mayBeForUnseenCrd({ step, gathered, effects }: PatchVisit): boolean {
-  return !step.target || (gathered.unseen !== undefined && (namesCrds(step.target) || effects.length === 0));
+  return !step.target || (gathered.unseenSource !== undefined && (namesCrds(step.target) || effects.length === 0));
 }
 
 /** Groups by an object and, within that, by a text. */

@@ -22,7 +22,7 @@ export function rewriteTarget(entry: Place, visits: readonly Visit[], workspace:
   if (selectsOnlyV1beta1(target)) {
     const fault =
       migrating.length > 0
-        ? moveToV1(place, selected, visits, workspace)
+        ? tryMoveToV1(place, selected, visits, workspace)
         : faultOfIdleTarget(target, selected, passedOver, visits);
     if (fault) {
       units.block(place, fault, migrating);
@@ -31,8 +31,8 @@ export function rewriteTarget(entry: Place, visits: readonly Visit[], workspace:
   }
 
   const newTarget = valueAt(place.document.editedValue, place.at);
-  const woken = passedOver.filter((crd) => selects(newTarget, workspace.isMigrated(crd) ? asV1(crd) : crd));
-  const [first] = woken;
+  const newlySelected = passedOver.filter((crd) => selects(newTarget, workspace.isMigrated(crd) ? asV1(crd) : crd));
+  const [first] = newlySelected;
   if (!first) return;
   const advice = workspace.isMigrated(first)
     ? 'remove the entry if it is not meant to apply, or make its version v1beta1'
@@ -40,12 +40,12 @@ export function rewriteTarget(entry: Place, visits: readonly Visit[], workspace:
   units.block(
     place,
     `this target does not select ${nameOf(first.original)} today, and would after the migration; ${advice}`,
-    [...woken, ...migrating],
+    [...newlySelected, ...migrating],
   );
 }
 
-/** Returns why that cannot be done. */
-function moveToV1(
+/** Edits the target to ask for v1, or returns why that cannot be done. */
+function tryMoveToV1(
   place: Place,
   selected: readonly Resource[],
   visits: readonly Visit[],
@@ -56,9 +56,9 @@ function moveToV1(
   if (other)
     return `this target also selects ${describeResource(other)}, which stays v1beta1; give the CRDs an entry of their own, with "kind: ${CRD_KIND}" and their name`;
   const isForOneCrd = selected.every(({ original }) => settingOf(target, 'name') === nameOf(original));
-  const unseen = visits.find(({ gathered }) => gathered.unseen)?.gathered.unseen;
-  if (unseen && !isForOneCrd)
-    return `this target may also select objects from ${unseen}, which cannot be seen here; give it the name of its CRD`;
+  const unseenSource = visits.find(({ gathered }) => gathered.unseenSource)?.gathered.unseenSource;
+  if (unseenSource && !isForOneCrd)
+    return `this target may also select objects from ${unseenSource}, which cannot be seen here; give it the name of its CRD`;
 
   place.document.edit([set([...place.at, keyAsWritten(target, 'version')], 'v1')]);
   // Many other objects are v1.
@@ -81,7 +81,7 @@ function faultOfIdleTarget(
   if (missed) {
     return `this patch is silently skipped, since ${nameOf(missed.original)} is v1 already; make the version v1 if it is meant to apply, or remove the entry`;
   }
-  const isInDoubt = visits.some(({ gathered }) => gathered.unseen);
+  const isInDoubt = visits.some(({ gathered }) => gathered.unseenSource);
   return isInDoubt ? 'this v1beta1 patch is left to you: its CRD is not among the files of this run' : undefined;
 }
 

@@ -24,7 +24,8 @@ export class Units {
     this.blockedFiles.add(document.owner.file);
   }
 
-  isBlocked(file: string): boolean {
+  /** Whether `block` was called for the unit of this file. Any other error stops a unit too, when it is delivered. */
+  hasBlockedStep(file: string): boolean {
     const unit = this.unitOf(file);
     return [...this.blockedFiles].some((blocked) => this.unitOf(blocked) === unit);
   }

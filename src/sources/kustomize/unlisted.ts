@@ -1,4 +1,4 @@
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename } from 'node:path';
 import { isWithin } from '../../files/paths.js';
 import { readText } from '../../files/read.js';
 import { objectAt } from '../../json.js';
@@ -6,8 +6,8 @@ import { isPatch, nameOf } from '../../kubernetes/crd.js';
 import { findCrds } from '../manifest/crd-places.js';
 import type { Builder } from './builder.js';
 import { ConfigText, type ConfigDocument } from './config-text.js';
+import { nearestCrd, reportMissingCrd } from './find-crd.js';
 import { applyOperation } from './json-patch.js';
-import { wholeOf } from './kustomization.js';
 import { applyMergePatch } from './merge-patch.js';
 import { isCrd, type Resource } from './resource.js';
 import { isStale, rewritePatch, type PatchUse } from './rewrite-patches.js';
@@ -40,37 +40,11 @@ export function rewriteUnlistedPatches(builder: Builder, workspace: Workspace, u
   }
 }
 
-export function reportMissingCrd(patch: ConfigDocument, units: Units): void {
-  const name = nameOf(patch.value);
-  const message = `this v1beta1 patch is left to you: ${name ? `the CRD ${name}` : 'its CRD'} is not among the files of this run; run on a folder that holds both`;
-  units.block({ ...wholeOf(patch), at: ['apiVersion'] }, message, []);
-}
-
 function holdsOnlyPatches(file: RunFile): boolean {
   const source = readText(file);
   const values = 'text' in source ? new ConfigText(file.real, source.text).documents.map(({ value }) => value) : [];
   const holdsWholeCrd = values.some((value) => findCrds(value).some(({ crd }) => crd !== value || !isPatch(crd)));
   return !holdsWholeCrd && values.some(isStale);
-}
-
-/** The CRD of that name in the nearest file that has one. */
-export function nearestCrd(name: string, near: string, workspace: Workspace): Resource | undefined {
-  const stepsUp = ({ real }: RunFile): number =>
-    relative(dirname(near), real)
-      .split(sep)
-      .filter((step) => step === '..').length;
-  const candidates = workspace.run.files.filter(
-    (file) => !workspace.configs.has(file.real) && file.definedGroups.some((group) => name.endsWith(`.${group}`)),
-  );
-  for (const file of candidates.toSorted((a, b) => stepsUp(a) - stepsUp(b))) {
-    const source = readText(file);
-    if (!('text' in source) || !source.text.includes(name)) continue;
-    const crd = workspace.before
-      .resourcesIn(file.real)
-      ?.find((resource) => isCrd(resource) && nameOf(resource.value) === name);
-    if (crd) return crd;
-  }
-  return undefined;
 }
 
 /** A list of operations names no CRD. Its commented-out entry does, unless the kustomization has only one. */
@@ -93,5 +67,11 @@ function tryPatch({ value: patch }: ConfigDocument, before: Resource): PatchUse 
       )
     : applyMergePatch(before.value, objectAt(patch));
   const failure = value ? undefined : 'one of its operations does not apply';
-  return { before, after: { ...before, value: value ?? before.value }, failure, step: undefined, unseen: undefined };
+  return {
+    before,
+    after: { ...before, value: value ?? before.value },
+    failure,
+    step: undefined,
+    unseenSource: undefined,
+  };
 }

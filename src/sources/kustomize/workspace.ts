@@ -37,7 +37,10 @@ export interface Run {
 
 export type MigratedFile = ReturnType<typeof migrateFile> & { file: RunFile };
 
-/** The files that kustomizations lead to, in the run or outside it. Each is read once, and migrated once. */
+/**
+ * The files that kustomizations lead to, in the run or outside it. A file with CRDs is migrated when it is first read,
+ * and once more if it turns out that patches complete it.
+ */
 export class Workspace {
   readonly configs = new Map<string, { source: TextFile; text: ConfigText }>();
   readonly migratedFiles = new Map<string, MigratedFile>();
@@ -48,7 +51,7 @@ export class Workspace {
   private readonly migratedBases = new Map<JsonObject, JsonObject>();
   private readonly expectations = new Map<Json | undefined, TransformResult>();
 
-  /** The project as it is. Its configs are the ones to edit. */
+  /** The project before the migration. Its configs are the ones to edit. */
   readonly before: ProjectFiles = {
     openConfig: (path) => this.openConfig(path),
     resourcesIn: (path) => this.resourcesIn(path),

@@ -1,0 +1,21 @@
+import { observe } from '../../findings/finding.js';
+import type { JsonObject } from '../../json.js';
+import { nameOf, V1BETA1 } from '../../kubernetes/crd.js';
+import type { Builder } from './builder.js';
+import type { Workspace } from './workspace.js';
+
+/** Reports each v1beta1 CRD that a kustomization of the run takes from a file outside it, where it is first built. */
+export function reportOutsideCrds(builder: Builder, workspace: Workspace): void {
+  const reported = new Set<JsonObject>();
+  for (const [folder, { resources }] of builder.results) {
+    const document = builder.open(folder)?.document;
+    if (!document || !workspace.fileAt(document.owner.file)) continue;
+    for (const { value, original, file } of resources) {
+      const isOutside = value.apiVersion === V1BETA1 && !workspace.fileAt(file) && !workspace.run.isExcluded(file);
+      if (!isOutside || reported.has(original)) continue;
+      reported.add(original);
+      const message = `this builds ${nameOf(original)} as v1beta1 from ${workspace.nameOf(file)}, which is not part of this run`;
+      document.report(observe('crd-outside-run', [], message, { crd: nameOf(original) }));
+    }
+  }
+}
