@@ -113,6 +113,7 @@ const PRODUCERS = {
   'pruning-off': () => migrate(old.replace('v1beta1', 'v1')),
   'template-blocked': () => ofCase('charts/included-schema'),
   'template-skipped': () => ofCase('charts/both-forms-in-two-files'),
+  'crd-reused': () => ofCase('charts/file-with-keys-added'),
   'helm-crd-install-hook': () =>
     migrate(old.replace('metadata:', 'metadata:\n  annotations: {helm.sh/hook: crd-install}')),
   'patch-blocked': () => ofCase('kustomize/plugin'),

@@ -310,8 +310,13 @@ export const CODES = {
   },
   'template-skipped': {
     severity: 'note',
-    why: 'The template already chooses between both API versions, and gives a current cluster the v1 form, so it was left alone.',
+    why: 'The template already chooses between both API versions, and gives a current cluster the v1 form, so it was left alone. It is a warning where a value that is not known makes the choice.',
     fix: 'Render both forms and compare them with `crd-migrate verify`.',
+  },
+  'crd-reused': {
+    severity: 'error',
+    why: 'A template or a generator does more with this file than to print it: it adds keys, replaces text, reads fields, takes a checksum or puts it into a ConfigMap. That result would change with the migration, or break.',
+    fix: 'Look at that line. If it suits the v1 CRD, run with `--allow crd-reused --no-build`.',
   },
   'helm-crd-install-hook': {
     severity: 'warning',
@@ -322,7 +327,7 @@ export const CODES = {
     severity: 'error',
     isFinal: true,
     why: 'A patch, target, replacement or transformer of a kustomization cannot be made to do to the v1 CRD what it did to the old one, and to other objects what it does today. Left as it is, it fails the build or is silently skipped.',
-    fix: 'Change that entry as the message says, and run again on a folder that holds both it and the CRD.',
+    fix: 'Do as the message says, and run again.',
   },
   'patch-not-verified': {
     severity: 'warning',
@@ -349,7 +354,7 @@ export const CODES = {
     severity: 'error',
     isFinal: true,
     why: 'Helm or kustomize built the project before and after the migration, on a copy. The result does not build, has a CRD that a current server refuses or that behaves differently, or changes another object.',
-    fix: 'Take out what ties that object to the text of the CRD, or migrate this project by hand. If the difference is meant, run with `--no-build`.',
+    fix: 'Find what makes that part of the build from the v1beta1 text, and change it, or migrate this project by hand. Run with `--no-build` only if the difference is one that you want.',
   },
   'not-built': {
     severity: 'note',

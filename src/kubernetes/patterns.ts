@@ -17,3 +17,13 @@ export function isValidPattern(pattern: string): boolean {
 export function matches(pattern: string, text: string): boolean {
   return compile(pattern)?.test(text) ?? false;
 }
+
+/** Undefined where the pattern does not compile, or the replacement refers to a group. */
+export function replaceMatches(pattern: string, text: string, replacement: string): string | undefined {
+  return /[$\\]/.test(replacement) ? undefined : compile(pattern)?.matcher(text).replaceAll(replacement);
+}
+
+export function firstMatch(pattern: string, text: string): string | undefined {
+  const matcher = compile(pattern)?.matcher(text);
+  return matcher && (matcher.find() ? (matcher.group() ?? '') : '');
+}

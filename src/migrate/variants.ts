@@ -2,6 +2,9 @@ import groupBy from 'lodash/groupBy.js';
 import type { Finding } from '../findings/finding.js';
 import type { Variant } from './source.js';
 
+/** The choice that stands for rendering with the values of values.yaml. */
+export const OWN_VALUES = "the chart's own values apply";
+
 /**
  * The findings of all variants of one CRD, each once. One that only some variants have says under which conditions of
  * the template it was found.
@@ -18,8 +21,13 @@ export function acrossVariants(results: readonly { choices: Variant['choices']; 
     const shared = [...(first.choices ?? [])].filter(([name, holds]) =>
       group.every(({ choices }) => choices?.get(name) === holds),
     );
-    if (group.length >= results.length || shared.length === 0) return [first.finding];
-    const conditions = shared.map(([name, holds]) => `${name} is ${holds}`).join(' and ');
+    const conditions = shared.flatMap(describeChoice).join(' and ');
+    if (group.length >= results.length || !conditions) return [first.finding];
     return [{ ...first.finding, message: `${first.finding.message} (where ${conditions})` }];
   });
+}
+
+function describeChoice([name, holds]: [string, boolean]): string[] {
+  if (name !== OWN_VALUES) return [`${name} is ${holds}`];
+  return holds ? [name] : [];
 }

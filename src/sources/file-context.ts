@@ -1,11 +1,16 @@
-import { basename, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
+import memoize from 'lodash/memoize.js';
 import type { FileTree } from '../files/tree.js';
-import { chartOfTemplate, chartsAbove, readChart, type Chart } from './helm/chart.js';
-import { classify, type TextContext } from './text-kind.js';
+import { chartOfTemplate, chartsAbove, filesIn, readChart } from './helm/chart.js';
+import { findReuses } from './helm/reuses.js';
+import { classify, hasSignOfCrd, type TextContext } from './text-kind.js';
 
 /** Tells the context of the files in one tree, and reads each chart once for that. */
 export class FileContexts {
-  private readonly charts = new Map<string, Chart>();
+  private readonly chartAt = memoize((folder: string) => readChart(folder, this.tree));
+  private readonly reusesIn = memoize((folder: string) =>
+    findReuses(filesIn(folder, 'templates', this.tree), this.chartAt(folder)),
+  );
 
   constructor(private readonly tree: FileTree) {}
 
@@ -13,15 +18,22 @@ export class FileContexts {
   of(path: string, text: string, isNamed: boolean, name = basename(path)): TextContext {
     const folder = name ? chartOfTemplate(path, this.tree) : undefined;
     const context = classify(text, { name, isNamed, isChartTemplate: folder !== undefined });
+    if (name === 'Chart.yaml' && text.includes('kubeVersion') && this.chartAt(dirname(path)).hasCrds) {
+      return { ...context, mayHoldCrd: true, isChartFile: true };
+    }
     if (!context.mayHoldCrd || !name) return context;
-    if (folder !== undefined) return { ...context, isInChart: true, chart: this.chartAt(folder) };
+
+    const charts = chartsAbove(path, this.tree);
+    const reusedBy = hasSignOfCrd(text) ? this.findReuse(path, text, charts) : undefined;
+    if (folder !== undefined) return { ...context, reusedBy, isInChart: true, chart: this.chartAt(folder) };
     const isInCrdsFolder = path.split(sep).includes('crds');
-    return { ...context, isInCrdsFolder, isInChart: isInCrdsFolder && chartsAbove(path, this.tree).length > 0 };
+    return { ...context, reusedBy, isInCrdsFolder, isInChart: isInCrdsFolder && charts.length > 0 };
   }
 
-  private chartAt(folder: string): Chart {
-    const chart = this.charts.get(folder) ?? readChart(folder, this.tree);
-    this.charts.set(folder, chart);
-    return chart;
+  private findReuse(path: string, text: string, charts: readonly string[]): string | undefined {
+    const reuses = charts.flatMap((chart) =>
+      this.reusesIn(chart).filter((reuse) => reuse.takes({ name: relative(chart, path), text })),
+    );
+    return reuses[0]?.where;
   }
 }

@@ -1,4 +1,4 @@
-import { forReport } from '../findings/finding.js';
+import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
 import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
 import type { Source } from '../migrate/source.js';
@@ -20,10 +20,16 @@ export function migrateText(text: string, context: TextContext, settings: Settin
   const samples = [...settings.samples, ...ownSamples];
   const migration = migrateSource(source, { ...settings, samples }, context);
   const leftovers = findLeftovers(text, context.kind, source.claimedLines);
+  const needsChange = migration.text !== text || hasErrors(migration.findings);
+  const reuse = needsChange && context.reusedBy ? [describeReuse(context.reusedBy)] : [];
   return {
     ...migration,
     samples,
     documents: source.documents,
-    findings: forReport([...migration.findings, ...leftovers], settings.allow),
+    findings: forReport([...migration.findings, ...leftovers, ...reuse], settings.allow),
   };
+}
+
+export function describeReuse(where: string): Finding {
+  return finding('crd-reused', `${where} makes something else from the text of this file, which would change with it`);
 }

@@ -6,6 +6,7 @@ import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { positionFinder } from '../positions.js';
 import { readDocuments } from '../yaml/documents.js';
 import { looksTemplated } from './helm/lexer.js';
+import { checkKubeVersion } from './helm/refusals.js';
 import { isTemplateAt, templateSource } from './helm/template-source.js';
 import { manifestSource } from './manifest/manifest-source.js';
 import type { TextContext } from './text-kind.js';
@@ -16,6 +17,7 @@ const YTT_CODE = /(?:^[ \t]*|[:-][ \t]+)#@[ a-z]/m;
 /** Chooses the kind of source for a text. One that cannot be read says so in its findings. */
 export function openSource(text: string, context: TextContext): Source {
   if (!context.mayHoldCrd) return sourceWithNoCrds(text);
+  if (context.isChartFile) return sourceWithNoCrds(text, checkKubeVersion(text), []);
   try {
     checkText(text);
     if (context.language && looksTemplated(text)) return templateSource(text, context.language, context.chart);

@@ -1,23 +1,9 @@
-import { basename, dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { parseTar } from 'nanotar';
 import { causeOf, decodeLoosely } from '../files/encoding.js';
-import { listedTree, type FileTree } from '../files/tree.js';
 import { finding, forReport, type Finding } from '../findings/finding.js';
-import { LIMITS } from '../limits.js';
 import type { Settings } from '../migrate/settings.js';
 import { FileContexts } from './file-context.js';
+import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './helm/archive.js';
 import { migrateText } from './migrate-text.js';
-
-/** Real subcharts are nested two or three deep. */
-const DEEPEST_ARCHIVE = 8;
-
-export function isPackagedChart(path: string, tree: FileTree): boolean {
-  const charts = dirname(path);
-  return (
-    /\.(tgz|tar\.gz)$/.test(path) && basename(charts) === 'charts' && tree.has(join(dirname(charts), 'Chart.yaml'))
-  );
-}
 
 /** An archive is never edited, but Helm installs it with its parent, so it must need no migration. */
 export function checkPackagedChart(archive: Uint8Array, settings: Settings): Finding[] {
@@ -36,11 +22,11 @@ export function checkPackagedChart(archive: Uint8Array, settings: Settings): Fin
 
 function filesToMigrate(archive: Uint8Array, settings: Settings, depth: number): string[] {
   if (depth > DEEPEST_ARCHIVE) throw new Error('its archives are nested too deep');
-  const members = parseTar(gunzipSync(archive, { maxOutputLength: 4 * LIMITS.fileBytes }));
-  const files = members.flatMap(({ name, data }) => (data ? [{ name, path: join('/', name), data }] : []));
-  const tree = listedTree(new Map(files.map(({ path, data }) => [path, () => data])));
+  const tree = unpack(archive);
   const contexts = new FileContexts(tree);
-  return files.flatMap(({ name, path, data }) => {
+  return tree.filesUnder('/').flatMap((path) => {
+    const name = path.slice(1);
+    const data = tree.read(path) ?? new Uint8Array();
     if (isPackagedChart(path, tree))
       return filesToMigrate(data, settings, depth + 1).map((inner) => `${name}: ${inner}`);
     const text = decodeLoosely(data);

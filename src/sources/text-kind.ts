@@ -13,6 +13,10 @@ export interface TextContext extends Surroundings {
   /** Set where its name or its place says that it is a template. */
   language?: 'go' | 'jinja';
   chart?: Chart;
+  /** Set for the Chart.yaml of a chart with CRDs, where that limits the Kubernetes version. */
+  isChartFile?: boolean;
+  /** Where something else is made from the text of this file, and would change with it. */
+  reusedBy?: string;
   dialect?: Dialect;
 }
 

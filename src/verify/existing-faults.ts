@@ -5,6 +5,7 @@ import { CA_PLACEHOLDER } from '../kubernetes/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/crd.js';
 import { RESOURCE_FIELDS } from '../kubernetes/prune.js';
 import { schemaFor, type Schema } from '../kubernetes/schema.js';
+import { isPlaceholder } from './placeholders.js';
 
 const ANNOTATION_BYTES = 256 * 1024;
 const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;
@@ -53,7 +54,7 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
 
 /** What is no base64, or is kubebuilder's own placeholder, makes the CRD invalid, and is reported as that. */
 function isBase64WithNoCertificate(caBundle: string | undefined): boolean {
-  if (!caBundle || caBundle === CA_PLACEHOLDER) return false;
+  if (!caBundle || caBundle === CA_PLACEHOLDER || isPlaceholder(caBundle)) return false;
   const isBase64 = /^[a-z\d+/]+=*$/i.test(caBundle) && caBundle.length % 4 === 0;
   return isBase64 && !Buffer.from(caBundle, 'base64').includes('BEGIN CERTIFICATE');
 }

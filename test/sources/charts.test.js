@@ -38,6 +38,9 @@ for (const [condition, isLost] of [
   ['not (.Capabilities.APIVersions.Has "apiextensions.k8s.io/v1")', true],
   ['and .Values.crds (semverCompare ">=1.11, <1.22-0" .Capabilities.KubeVersion.GitVersion)', true],
   ['or .Values.force (lt (.Capabilities.KubeVersion.Minor | trimSuffix "+" | int) 22)', true],
+  ['.Capabilities.APIVersions.Has "policy/v1beta1"', true],
+  ['not (.Capabilities.APIVersions.Has (printf "%s/v1" .Values.group))', false],
+  ['ge (int (regexReplaceAll "[^0-9]" .Capabilities.KubeVersion.Minor "")) 11', false],
   ['semverCompare "<1.22 || >=1.25" .Capabilities.KubeVersion.Version', false],
   ['semverCompare "<2.0" .Chart.AppVersion', false],
   ['not (.Capabilities.APIVersions.Has "example.com/v1")', false],
@@ -47,6 +50,24 @@ for (const [condition, isLost] of [
     assert.equal(codes(migrate(`{{- if ${condition} }}\n${crd}{{- end }}\n`)), isLost ? ['template-blocked'] : []);
   });
 }
+
+test('Jinja guards are evaluated too', () => {
+  const guarded = (condition) => codes(migrate(`{% if ${condition} %}\n${crd}{% endif %}\n`));
+  assert.equal(guarded("kube_version < '1.22'"), ['template-blocked']);
+  assert.equal(guarded("install and k8s_version is version('1.22', '<')"), ['template-blocked']);
+  assert.equal(guarded("install and kube_version >= '1.11'"), []);
+});
+
+test('a guard is followed into a packaged library chart', async () => {
+  const legacy =
+    '{{ define "legacy" }}{{ if semverCompare "<1.22" .Capabilities.KubeVersion.Version }}yes{{ end }}{{ end }}';
+  const folder = scratch({
+    'Chart.yaml': CHART,
+    'charts/sub-1.0.0.tgz': packaged({ 'templates/_a.tpl': legacy }),
+    'templates/crd.yaml': `{{- if include "legacy" . }}\n${crd}{{- end }}\n`,
+  });
+  assert.equal(codes(await migrateProject(folder)), ['template-blocked']);
+});
 
 const withFields = (count, rule = () => 'type: object') =>
   `${crd}  validation:\n    openAPIV3Schema:\n      properties:\n        always: {type: string}\n` +

@@ -82,3 +82,17 @@ function pack(wanted: Map<string, boolean>, packed: Map<string, boolean>[]): voi
 export function agree(a: Choices, b: Choices): boolean {
   return [...a].every(([name, holds]) => (b.get(name) ?? holds) === holds);
 }
+
+/** Real guards have a handful of conditions. */
+const MOST_TRIES = 4096;
+
+/** Whether some choice gives the answer true. */
+export function isPossible(question: Question<boolean>): boolean {
+  let tries = 0;
+  for (const { outcome } of everyChoice(question)) {
+    tries++;
+    // What cannot be ruled out counts as possible.
+    if (outcome || tries === MOST_TRIES) return true;
+  }
+  return false;
+}

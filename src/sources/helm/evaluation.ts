@@ -136,14 +136,11 @@ export class Evaluation {
     const operands = [...args, ...(of ? [of] : [])].map((operand) => this.evaluate(operand, at));
     const [first, second] = operands;
     const { cluster } = this.facts;
-    if (
-      cluster &&
-      name.toLowerCase() === 'has' &&
-      typeof first?.known === 'string' &&
-      second?.name?.startsWith(API_VERSIONS)
-    ) {
-      const isServed = serves(cluster, first.known);
-      return isServed === undefined ? { name: `the cluster has ${first.known}` } : { known: isServed };
+    const asksForApi = name.toLowerCase() === 'has' && second?.name?.startsWith(API_VERSIONS);
+    // A name that is partly unknown is taken to be of the chart's own API, unless it shows otherwise.
+    if (cluster && first && asksForApi && !first.name?.includes('apiextensions')) {
+      const isServed = typeof first.known === 'string' ? serves(cluster, first.known) : undefined;
+      return isServed === undefined ? { name: `the cluster has ${nameOf(first)}` } : { known: isServed };
     }
     if ((name === 'include' || name === 'template') && typeof first?.known === 'string')
       return this.include(first.known, second);

@@ -2,7 +2,7 @@ import isEqual from 'lodash/isEqual.js';
 import coerce from 'semver/functions/coerce.js';
 import satisfies from 'semver/functions/satisfies.js';
 import { isObject, type Json } from '../../json.js';
-import { matches } from '../../kubernetes/patterns.js';
+import { firstMatch, matches, replaceMatches } from '../../kubernetes/patterns.js';
 
 /** Undefined where the result cannot be told. */
 type TemplateFunction = (...args: Json[]) => Json | undefined;
@@ -81,6 +81,8 @@ export const FUNCTIONS = new Map<string, TemplateFunction>(
     contains: onStrings((part, text) => text.includes(part)),
     hasPrefix: onStrings((prefix, text) => text.startsWith(prefix)),
     hasSuffix: onStrings((suffix, text) => text.endsWith(suffix)),
+    regexReplaceAll: onStrings(replaceMatches),
+    regexFind: onStrings(firstMatch),
     regexMatch: onStrings(matches),
     hasKey: (map, key) => (isObject(map) && typeof key === 'string' ? Object.hasOwn(map, key) : undefined),
     semverCompare: onStrings(isInRange),

@@ -1,6 +1,6 @@
 import { V1BETA1 } from '../../kubernetes/crd.js';
 import { isPlaceholder } from '../../verify/placeholders.js';
-import { everyChoice, type Question } from './choices.js';
+import { isPossible } from './choices.js';
 import { BEFORE_V1_CLUSTER, CURRENT_CLUSTER, LAST_OLD_CLUSTER, type Cluster } from './cluster.js';
 import { findCrdDocuments, type CrdLines, type TemplateDocument } from './crd-documents.js';
 import type { Decide } from './evaluation.js';
@@ -10,19 +10,6 @@ import type { Scope } from './scope.js';
 import { branchesAround, contains, isChoice, type Action, type Block, type Branch, type Template } from './template.js';
 
 // What a current cluster gets from a template, compared with what an old one got from it with the same values.
-
-/** Real guards have a handful of conditions. */
-const MOST_TRIES = 4096;
-
-function isPossible(question: Question<boolean>): boolean {
-  let tries = 0;
-  for (const { outcome } of everyChoice(question)) {
-    tries++;
-    // What cannot be ruled out counts as possible.
-    if (outcome || tries === MOST_TRIES) return true;
-  }
-  return false;
-}
 
 function reaches(scope: Scope, branch: Branch | undefined, cluster: Cluster, decide: Decide): boolean {
   return scope.evaluate({ cluster, decide }).reaches(branch);
@@ -71,6 +58,11 @@ export function guardThatLoses({ guard }: CrdLines, twins: readonly Twin[], scop
   return isLost(guard) ? branchesAround(guard).find(isLost)?.head : undefined;
 }
 
+/** Whether some values give this branch to a current cluster. */
+export function canBePrinted(branch: Branch | undefined, scope: Scope): boolean {
+  return isPossible((decide) => reaches(scope, branch, CURRENT_CLUSTER, decide));
+}
+
 /** Whether a current cluster surely gets this branch with the chart's own values. */
 export function isPrintedByDefault(branch: Branch | undefined, scope: Scope): boolean {
   const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
@@ -90,9 +82,7 @@ export function blockThatAsksTheCluster({ shapingBlocks }: TemplateDocument, sco
 export function oldLookups(scope: Scope): Action[] {
   const looksUpOldApi = ({ expression }: Action): boolean =>
     /\blookup\s+["`]apiextensions\.k8s\.io\/v1beta1["`]/.test(expression);
-  return scope.template.actions.filter(
-    (action) => looksUpOldApi(action) && isPossible((decide) => reaches(scope, action.branch, CURRENT_CLUSTER, decide)),
-  );
+  return scope.template.actions.filter((action) => looksUpOldApi(action) && canBePrinted(action.branch, scope));
 }
 
 /**

@@ -5,6 +5,7 @@ const TESTS_FOR_API = /^(?<api>["'][\w./]+\/v\w+(?:\/\w+)?["']) (?<not>not )?in 
 /** Ansible's test, on a variable whose name says that it is the cluster's version. */
 const TESTS_VERSION =
   /^\S*(k8s|kube|cluster|server)\S* (?:is|\|) version(?:_compare)? \( ["']v?(?<version>[\d.]+)["'] , ["'](?<operator>[<>=!]+|\w\w)["']/i;
+const COMPARES_VERSION = /^\S*(k8s|kube|cluster|server)\S* (?<operator>[<>](?: =)?) ["']v?(?<version>[\d.]+)["']$/i;
 const OPERATORS: Record<string, string> = { lt: '<', le: '<=', gt: '>', ge: '>=', eq: '=', ne: '!=', '==': '=' };
 const CAPABILITIES: Expression = { kind: 'field', of: { kind: 'variable', name: '.' }, name: 'Capabilities' };
 
@@ -38,9 +39,9 @@ function simple(words: string[]): Expression {
     );
     return not ? call('not', has) : has;
   }
-  const { version, operator } = TESTS_VERSION.exec(text)?.groups ?? {};
+  const { version, operator } = (TESTS_VERSION.exec(text) ?? COMPARES_VERSION.exec(text))?.groups ?? {};
   if (version && operator) {
-    const range = (OPERATORS[operator] ?? operator) + version;
+    const range = (OPERATORS[operator] ?? operator.replace(' ', '')) + version;
     return call(
       'semverCompare',
       { kind: 'literal', value: range },

@@ -1,10 +1,11 @@
-import { stringAt, valueAt } from '../../json.js';
-import { APPROVAL, needsApproval } from '../../kubernetes/validate-crd.js';
+import { stringAt } from '../../json.js';
+import { findObstacleToApproval } from './approval.js';
 import { isInBody, type TemplateDocument } from './crd-documents.js';
 import { isUnder } from './find-guards.js';
 import { blockThatAsksTheCluster } from './guards.js';
-import { FILLER, hasContent, keyOf } from './lines.js';
+import { hasContent, keyOf } from './lines.js';
 import type { Scope } from './scope.js';
+import { keyBefore } from './stand-ins.js';
 import { branchesAround, contains, shown, type Action, type Block, type Branch } from './template.js';
 import type { RenderedVariant } from './variants.js';
 
@@ -30,7 +31,7 @@ const partOfALine: Check = (document) => {
   const actions = document.shapingBlocks.flatMap((block) => block.actions);
   return obstacleAt(
     actions.find((action) => !standsAlone(action)),
-    'shapes the CRD in the middle of a line; give it a line of its own, around whole keys or items',
+    'shapes the CRD, and is not on a line of its own around whole keys or items; write it so, or repeat the whole CRD in each branch',
   );
 };
 
@@ -82,41 +83,31 @@ const loopOverVersions: Check = ({ shapingBlocks, crds }) => {
   return obstacleAt(loop?.actions[0], 'makes versions whose schemas differ by a condition; write the versions out');
 };
 
-/** The approval annotation must end up outside any condition, and beside no second `annotations` key. */
-const conditionalAnnotations: Check = ({ crds, actions }, variants) => {
-  const lacksApproval = variants.some(({ document }) =>
-    document.crds.some(
-      ({ json }) =>
-        needsApproval(stringAt(json, 'spec', 'group')) && !valueAt(json, ['metadata', 'annotations', APPROVAL]),
-    ),
+/** With nothing to loop over, v1beta1 fell back on `spec.version`, which the migration removes. */
+const loopBesideVersion: Check = ({ shapingBlocks, crds }, variants) => {
+  const lines = crds.flatMap((crd) => crd.lines);
+  const hasVersion = variants.some(({ document }) =>
+    document.crds.some(({ json }) => stringAt(json, 'spec', 'version')),
   );
-  if (!lacksApproval) return undefined;
-  const message = `a template decides the group or the annotations; add "${APPROVAL}: unapproved" to the annotations so that it is always there, and run again`;
-  const hasTemplatedGroup = variants.some(({ document }) =>
-    document.crds.some(({ json }) => /tpl[\da-f]{12}x$/.test(stringAt(json, 'spec', 'group'))),
+  const holdsFirstVersion = (block: Block): boolean => {
+    const before = lines.findLast((line) => line.start < block.start);
+    return block.keyword === 'range' && before !== undefined && keyOf(before) === 'versions';
+  };
+  return obstacleAt(
+    hasVersion ? shapingBlocks.find(holdsFirstVersion)?.actions[0] : undefined,
+    'may make no version at all, where v1 has no spec.version to fall back on; remove spec.version, and run again',
   );
-  for (const { metadata, lines, guard } of crds) {
-    for (const span of metadata) {
-      const annotations = lines.find((line) => keyOf(line) === 'annotations' && contains(span, line));
-      const inside = actions.filter((action) => contains(span, action));
-      const isConditional = annotations && inside.findLast(({ start }) => start < annotations.start)?.nextBranch;
-      const isSafe = annotations
-        ? !annotations.skeleton.includes(FILLER) &&
-          (isConditional ?? guard) === guard &&
-          hasOwnEntries(annotations.start, span.end, lines)
-        : !inside.some(({ line, text }) => line.kind === 'actions' && /annotations|metadata/i.test(text));
-      if (!isSafe || hasTemplatedGroup) return { offset: annotations?.start ?? span.start, message };
-    }
-  }
-  return undefined;
 };
 
-function hasOwnEntries(start: number, end: number, lines: TemplateDocument['crds'][number]['lines']): boolean {
-  const [own, next] = lines.filter((line) => line.start >= start && line.start < end);
-  return own !== undefined && (own.skeleton.includes('{') || (next !== undefined && next.indent > own.indent));
-}
-
-const CHECKS = [partOfALine, assignment, clusterCondition, branchNotTried, loopOverVersions, conditionalAnnotations];
+const CHECKS = [
+  partOfALine,
+  assignment,
+  clusterCondition,
+  branchNotTried,
+  loopOverVersions,
+  loopBesideVersion,
+  findObstacleToApproval,
+];
 
 /** The first reason why a document that can be read cannot be edited. */
 export function findObstacle(
@@ -129,4 +120,32 @@ export function findObstacle(
     if (obstacle) return obstacle;
   }
   return undefined;
+}
+
+/** Keys whose values decide what the migration writes. */
+const DECIDING_KEYS = /^(type|scope|nullable|preserveUnknownFields|additionalProperties|x-kubernetes-.*)$/;
+
+/** The likeliest reason why the edited template did not render as intended. */
+export function guessObstacle(document: TemplateDocument): Obstacle {
+  const inBody = document.actions.filter((action) => isInBody(action, document) && action.role !== 'comment');
+  const outputs = inBody.filter(({ role }) => role === 'output');
+  const rebinding = document.shapingBlocks.filter(({ keyword }) => keyword === 'range' || keyword === 'with');
+  const usesOuterDot = (action: Action): boolean =>
+    /(^|[\s(])\.[A-Z]/.test(action.expression) &&
+    rebinding.length > 0 &&
+    !rebinding.some((block) => contains(block, action));
+  return (
+    obstacleAt(
+      outputs.find((action) => DECIDING_KEYS.test(keyBefore(action))),
+      'gives a value that decides how the CRD is migrated; write the value out, and run again',
+    ) ??
+    obstacleAt(
+      outputs.find(usesOuterDot),
+      'may have to move into a range or with, where the dot is another; start it with $, and run again',
+    ) ??
+    obstacleAt(
+      inBody.find(({ trimsRight }) => trimsRight) ?? document.shapingBlocks[0]?.actions[0] ?? inBody[0],
+      'or another action of this CRD would not print the same after the blocks have moved; write its result out, migrate, and put it back',
+    ) ?? { offset: document.start, message: 'the edited template does not render as intended' }
+  );
 }

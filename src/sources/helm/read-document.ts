@@ -5,17 +5,18 @@ import { finding, locate, type Finding } from '../../findings/finding.js';
 import { stringAt } from '../../json.js';
 import { isPatch, nameOf, V1, V1BETA1 } from '../../kubernetes/crd.js';
 import type { SourceCrd, Variant } from '../../migrate/source.js';
-import { acrossVariants } from '../../migrate/variants.js';
+import { acrossVariants, OWN_VALUES } from '../../migrate/variants.js';
 import type { Position } from '../../positions.js';
 import { isPlaceholder, validateAsWritten } from '../../verify/placeholders.js';
 import { describeProblem } from '../../verify/policy/problems.js';
 import { CURRENT_CLUSTER } from './cluster.js';
 import { choosesApiVersion, type TemplateDocument } from './crd-documents.js';
-import { guardThatLoses, isPrintedByDefault, saysV1beta1, twinsOf } from './guards.js';
+import { canBePrinted, guardThatLoses, isPrintedByDefault, saysV1beta1, twinsOf } from './guards.js';
 import { keyOf } from './lines.js';
+import { printedAfterCrd } from './printed-after.js';
 import type { Scope } from './scope.js';
 import { shown, type Action } from './template.js';
-import { OWN_VALUES, renderVariants, type RenderedVariant } from './variants.js';
+import { renderVariants, type RenderedVariant } from './variants.js';
 
 /** What one document of a template gives to its source. */
 export interface ReadDocument {
@@ -48,20 +49,21 @@ export class DocumentReader {
       const lost = finding('template-blocked', `${shown(losing)} ${LOST}`, this.positionAt(losing.start));
       return { crds: crds.map((crd) => ({ ...crd, isLeftAlone: true })), findings: [lost], unread };
     }
-    if (guarded.every(({ twins }) => twins.length > 0)) {
-      const isStillUsed = document.crds.some(({ guard }) => isPrintedByDefault(guard, scope));
-      const message = `${STILL_OLD}, beside its v1 form; guard it so that only old clusters get it, or remove it`;
-      return {
-        crds: [],
-        findings: [
-          isStillUsed
-            ? finding('template-blocked', message, this.head)
-            : finding('template-skipped', CHOOSES, this.head),
-        ],
-        unread: [],
-      };
-    }
+    if (guarded.every(({ twins }) => twins.length > 0)) return { crds: [], findings: [this.judgeTwin()], unread: [] };
     return this.readBody();
+  }
+
+  /** A v1beta1 CRD whose v1 form is elsewhere in the chart is left alone, if a current cluster does not get it. */
+  private judgeTwin(): Finding {
+    const { scope, document, head } = this;
+    const guards = document.crds.map(({ guard }) => guard);
+    if (guards.some((guard) => isPrintedByDefault(guard, scope))) {
+      const advice = 'change its condition or the values so that only old clusters get it, or remove it';
+      return finding('template-blocked', `${STILL_OLD}, although it has a v1 form; ${advice}`, head);
+    }
+    if (scope.chart || !guards.some((guard) => canBePrinted(guard, scope)))
+      return finding('template-skipped', CHOOSES, head);
+    return finding('template-skipped', `${CHOOSES}; see that your values choose v1`, { ...head, severity: 'warning' });
   }
 
   /** Where the CRD gives its API version: the old one, if it has both. */
@@ -86,7 +88,10 @@ export class DocumentReader {
         isChoosing,
       );
     }
-    const computed = variants.find((variant) => variant.computed)?.computed ?? this.includedSpec(variants);
+    const computed =
+      variants.find((variant) => variant.computed)?.computed ??
+      this.includedSpec(variants) ??
+      printedAfterCrd(this.document, this.scope);
     if (computed) {
       const cause = `${shown(computed)} prints a part of the CRD that cannot be known here; write that part out in its place`;
       return this.unreadable(cause, computed.start, variants, isChoosing);

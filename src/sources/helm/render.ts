@@ -80,8 +80,8 @@ function renderAction(
   if (ownsLine) return;
 
   const known = value.name === undefined ? printed(value.known) : undefined;
-  // An empty value is mostly one that has to be given at install time.
-  const isUsable = known !== undefined && known !== '' && !known.includes('\n');
+  // An empty value is mostly one that has to be given at install time, but v1beta1 had a default for the scope.
+  const isUsable = known !== undefined && (known !== '' || key === 'scope') && !known.includes('\n');
   const text = isUsable ? known : standInFor(key, placeholderFor(nameOf(value)), () => evaluation.isTrue(value));
   rendering.yaml.standIn(text, action.start);
 }

@@ -36,7 +36,7 @@ export class Scope {
 }
 
 /** A template that cannot be parsed gets its finding when it is opened itself. */
-function parseAll(texts: readonly string[]): Template[] {
+export function parseAll(texts: readonly string[]): Template[] {
   return texts.flatMap((text) => {
     try {
       return [parseTemplate(text, 'go')];

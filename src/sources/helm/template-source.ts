@@ -9,6 +9,7 @@ import { oldLookups, otherLostBlocks } from './guards.js';
 import { guessLanguage, type Language } from './lexer.js';
 import { FILLER, withFiller } from './lines.js';
 import { DocumentReader } from './read-document.js';
+import { failuresOnCurrentCluster } from './refusals.js';
 import { Scope } from './scope.js';
 import { parseTemplate, shown, type Template } from './template.js';
 import { writeTemplate } from './write-template.js';
@@ -63,7 +64,12 @@ function findOldApiUses(
         'holds on old clusters only, so a current one would silently not get what it guards; ask for apiextensions.k8s.io/v1, or remove the condition',
     })),
   );
-  return [...lookups, ...guards].map(({ action, cause }) =>
+  const hasCrds = documents.length > 0 || scope.chart?.hasCrds;
+  const failures = (hasCrds ? failuresOnCurrentCluster(scope) : []).map((action) => ({
+    action,
+    cause: 'stops the chart on a current cluster, which then gets none of its CRDs; remove it',
+  }));
+  return [...lookups, ...guards, ...failures].map(({ action, cause }) =>
     finding('template-blocked', `${shown(action)} ${cause}`, positionAt(action.start)),
   );
 }

@@ -1,6 +1,8 @@
 import { InputError } from '../../errors.js';
 import { listAt, objectAt, type Json } from '../../json.js';
 import { LIMITS, overLimit } from '../../limits.js';
+import { OWN_VALUES } from '../../migrate/variants.js';
+import type { Position } from '../../positions.js';
 import { offsetOf, readDocument, type SourceDocument } from '../../yaml/documents.js';
 import { CrdDocument } from '../manifest/crd-document.js';
 import { choicesToTry, decideBy, type Choices, type Question } from './choices.js';
@@ -12,7 +14,6 @@ import { blocksToDecide, render } from './render.js';
 import type { Scope } from './scope.js';
 import { keyBefore, needsTwoValues } from './stand-ins.js';
 import type { Action } from './template.js';
-import type { Position } from '../../positions.js';
 
 /** One document of a template, as one choice of its branches prints it. */
 export interface RenderedVariant {
@@ -24,9 +25,6 @@ export interface RenderedVariant {
   document: CrdDocument;
   computed: Action | undefined;
 }
-
-/** The choice that stands for "the values are those of values.yaml". */
-export const OWN_VALUES = "the chart's own values apply";
 
 /**
  * Renders a document for each choice of its branches, and once with the chart's own values. With no `cluster`, what

@@ -7,10 +7,10 @@ import { positionFinder } from '../../positions.js';
 import { replaceDocuments } from '../../yaml/documents.js';
 import { printDocument } from '../../yaml/print.js';
 import { AllBranches } from './all-branches.js';
-import { findCrdDocuments, isInBody, type TemplateDocument } from './crd-documents.js';
+import { findCrdDocuments, type TemplateDocument } from './crd-documents.js';
 import { NoGuard } from './find-guards.js';
 import { VariantMerger } from './merge-variants.js';
-import { findObstacle, obstacleAt, type Obstacle } from './obstacles.js';
+import { findObstacle, guessObstacle, obstacleAt, type Obstacle } from './obstacles.js';
 import { Scope } from './scope.js';
 import { parseTemplate } from './template.js';
 import { renderVariant, type RenderedVariant } from './variants.js';
@@ -48,10 +48,9 @@ function printEdits({ document, variants }: EditedDocument, scope: Scope): strin
   if (!all.parsed) throw new NoGuard();
   const { value, origin, guarded } = new VariantMerger(all, document.shapingBlocks, variants).merge();
   const printed = printDocument(all.parsed, value, origin, { isTemplate: true });
-  const lost = obstacleAt(
-    all.lostAction(printed),
-    'is in a field that the migration removes or rewrites; write its value out and run again',
-  );
+  const action = all.lostAction(printed);
+  const cure = action?.role === 'output' ? 'write its value out' : 'give it a line of its own';
+  const lost = obstacleAt(action, `is in a field that the migration removes or rewrites; ${cure}, and run again`);
   if (lost) throw blocked(lost, scope);
   return all.unmask(document.shapingBlocks.length > 0 ? writeGuards(printed, guarded, scope.template) : printed);
 }
@@ -79,17 +78,7 @@ function orBlocked<Result>({ document }: EditedDocument, scope: Scope, action: (
     return action();
   } catch (error) {
     if (!(error instanceof NoGuard || error instanceof InputError)) throw error;
-    const inBody = document.actions.filter((each) => isInBody(each, document) && each.role !== 'comment');
-    const suspect = inBody.find(({ trimsRight }) => trimsRight) ?? document.shapingBlocks[0]?.actions[0] ?? inBody[0];
-    const cause =
-      'or another action of this CRD would not print the same after the blocks have moved; write its result out, migrate, and put it back';
-    throw blocked(
-      obstacleAt(suspect, cause) ?? {
-        offset: document.start,
-        message: 'the edited template does not render as intended',
-      },
-      scope,
-    );
+    throw blocked(guessObstacle(document), scope);
   }
 }
 
