@@ -14,7 +14,8 @@ export function isWithin(path: string, top: string): boolean {
 /** Absolute, with every link resolved, also where the last steps do not exist yet. */
 export function realPath(path: string): string {
   const absolute = resolve(path);
-  if (existsSync(absolute)) return realpathSync.native(absolute);
+  // A pipe exists, but has no real path.
+  if (isFile(absolute) || isFolder(absolute)) return realpathSync.native(absolute);
   return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
 }
 

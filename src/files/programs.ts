@@ -31,6 +31,12 @@ function isExecutable(path: string): boolean {
   }
 }
 
+/** From `Error:` to the next empty line, or else the last line. */
+function lastWords(errors: string): string {
+  const words = /^error:.*(\n.+)*/im.exec(errors)?.[0] ?? errors.trim().split('\n').at(-1) ?? '';
+  return words.replaceAll(/\s+/g, ' ');
+}
+
 /** Runs a program with no shell and no input. A failure is its last words. */
 export function runProgram(
   program: string,
@@ -42,7 +48,7 @@ export function runProgram(
     const child = execFile(program, args, settings, (error, output, errors) => {
       if (!error) resolve({ output });
       else if (error.killed) resolve({ failure: `it took more than ${timeLimitMs / 1000} s` });
-      else resolve({ failure: /^error:.*/im.exec(errors)?.[0] ?? errors.trim().split('\n').at(-1) ?? error.message });
+      else resolve({ failure: lastWords(errors) || error.message });
     });
     child.stdin?.end();
   });

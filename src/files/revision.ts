@@ -44,9 +44,12 @@ export function openRevision(revision: string, path: string): Revision {
     else if (mode !== LINK_MODE)
       readers.set(absolute(name), () => git(top, ['cat-file', 'blob', object], `git cannot read ${name}`));
   }
+  // git does not look at files that are marked assume-unchanged or skip-worktree, whose tag is not H.
+  const unwatched = list('ls-files', '-v', '-z').flatMap((row) => (row.startsWith('H') ? [] : row.slice(2)));
   const changed = [
     ...list('diff', '--name-only', '--no-renames', '-z', commit, '--'),
     ...list('ls-files', '--others', '--exclude-standard', '-z'),
+    ...unwatched.filter((name) => existsSync(absolute(name))),
   ];
   return {
     top: realPath(top),

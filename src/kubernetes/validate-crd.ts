@@ -105,15 +105,12 @@ function checkConversion({ strategy, url, service, caBundle, reviewVersions }: C
   if ((url === undefined) === (service === undefined)) complain(config, 'must have exactly one of url and service');
   if (url !== undefined && !/^https:\/\/[^/?#@]+(\/[^?#]*)?$/.test(url))
     complain([...config, 'url'], 'must be an https URL with no user, query or fragment');
-  if (
-    service &&
-    (!service.name ||
-      !service.namespace ||
-      service.port < 1 ||
-      service.port > 65_535 ||
-      !/^(\/|$)/.test(service.path ?? ''))
-  ) {
-    complain([...config, 'service'], 'must have a name, a namespace, a valid port and a path that starts with /');
+  if (service) {
+    const at = [...config, 'service'];
+    if (!service.name) complain([...at, 'name'], 'is required');
+    if (!service.namespace) complain([...at, 'namespace'], 'is required');
+    if (service.port < 1 || service.port > 65_535) complain([...at, 'port'], 'must be between 1 and 65535');
+    if (service.path && !service.path.startsWith('/')) complain([...at, 'path'], 'must start with /');
   }
   if (caBundle === CA_PLACEHOLDER)
     complain(

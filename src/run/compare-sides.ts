@@ -17,7 +17,7 @@ export interface Comparison {
 export interface PairingOptions {
   /** Whether two files with one CRD each are compared even if the names differ. */
   pairsAnyName?: boolean;
-  /** Files that both sides have alike, and that were left out of them. */
+  /** Files that were left out of the first side, in which a CRD that seems new may have been. */
   unchanged?: () => SideFile[];
 }
 

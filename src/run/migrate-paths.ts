@@ -2,10 +2,11 @@ import { findFiles, type Found } from '../files/find-files.js';
 import { excludedBy } from '../files/ignored.js';
 import { isWithin, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
-import { finding } from '../findings/finding.js';
+import { finding, forReport } from '../findings/finding.js';
 import { chartsAbove } from '../sources/helm/chart.js';
 import { migrateKustomizations } from '../sources/kustomize/kustomize-source.js';
 import type { Member, Unit } from '../sources/migrate-file.js';
+import { describeReuse } from '../sources/migrate-text.js';
 import { checkBuilds } from './builds/check-builds.js';
 import { deliver, withFindings } from './deliver.js';
 import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
@@ -69,9 +70,11 @@ export async function runMigration(
 
   // The files of charts and kustomizations wait for their builds. Any other is delivered at once.
   const builds = options.build !== false && !prints;
-  let waiting = [...kustomize.units];
+  const withReuse = (member: Member): Member => withFindingIfReused(member, kustomize.reusedBy, settings.allow);
+  let waiting = kustomize.units.map((unit) => unit.map(withReuse));
   let done = 0;
-  for await (const member of runJobs(rest, settings, samplesFor)) {
+  for await (const migrated of runJobs(rest, settings, samplesFor)) {
+    const member = withReuse(migrated);
     if (prints) await finish([withNoteIfEmpty(member)]);
     else if (builds && chartsAbove(member.file.real, DISK).length > 0) waiting.push([member]);
     else await finish([member]);
@@ -113,6 +116,11 @@ function withNoteIfEmpty(member: Member): Member {
   return holdsCrd || findings.length > 0
     ? member
     : withFindings(member, [finding('no-crd', 'there is no CRD in this input')]);
+}
+
+function withFindingIfReused(member: Member, reusedBy: ReadonlyMap<string, string>, allow: readonly string[]): Member {
+  const where = member.outcome.text === undefined ? undefined : reusedBy.get(member.file.real);
+  return where ? withFindings(member, forReport([describeReuse(where)], allow)) : member;
 }
 
 function needsWork(file: ScannedFile): boolean {

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, relative, sep } from 'node:path';
+import partition from 'lodash/partition.js';
 import { UsageError } from '../errors.js';
 import { findFiles, type FoundFile } from '../files/find-files.js';
 import { excludedBy, SKIPPED_FOLDERS } from '../files/ignored.js';
-import { ancestors, isFile, isWithin, realPath } from '../files/paths.js';
+import { ancestors, isWithin, realPath } from '../files/paths.js';
 import { openRevision, type Revision } from '../files/revision.js';
 import { DISK } from '../files/tree.js';
 import { finding } from '../findings/finding.js';
@@ -32,49 +33,59 @@ export async function verifyAgainst(
   const hasChanged = changeTest(revision);
   const { files } = await findFiles(paths.filter(existsSync), { exclude });
   const present = files.filter(({ real, error }) => hasChanged(real) || error !== undefined);
-  const earlier = [...present, ...deletedFiles(revision, paths, exclude)].flatMap((file) => {
-    const bytes = revision.tree.read(file.real);
-    return bytes ? [{ path: file.path, real: file.real, isNamed: false, bytes }] : [];
-  });
+  const found = new Set(files.map(({ real }) => real));
+  const gone = [...revision.changed].filter((real) => !found.has(real));
+  const [deleted, changedElsewhere] = partition(gone, inRunTest(paths, exclude));
 
   const toSide = (file: ScannedFile): SideFile => sideFileOf(file, file.real);
-  const before = scanFiles(earlier, revision.tree)
-    .filter(mayMatter)
-    .map((file) => ({ ...toSide(file), label: `in ${name}` }));
+  const asInRevision = (some: readonly Pick<FoundFile, 'path' | 'real'>[]): SideFile[] => {
+    const earlier = some.flatMap(({ path, real }) => {
+      const bytes = revision.tree.read(real);
+      return bytes ? [{ path, real, isNamed: false, bytes }] : [];
+    });
+    return scanFiles(earlier, revision.tree)
+      .filter(mayMatter)
+      .map((file) => ({ ...toSide(file), label: `in ${name}` }));
+  };
+  const before = asInRevision([...present, ...deleted.map(toFile)]);
   const after = scanFiles(present.map((file) => ({ ...file, isNamed: false })))
     .filter(mayMatter)
     .map((file) => (isInSubmodule(file, revision) ? notComparedInSubmodule(file) : toSide(file)));
-  const unchanged = (): SideFile[] =>
-    scanFiles(files.filter(({ real }) => !hasChanged(real)))
+  // A CRD that seems new may have come from a file that did not change, or from one outside the paths that is gone.
+  const unchanged = (): SideFile[] => [
+    ...scanFiles(files.filter(({ real }) => !hasChanged(real)))
       .filter(({ context }) => context.mayHoldCrd)
-      .map(toSide);
+      .map(toSide),
+    ...asInRevision(changedElsewhere.filter((real) => !existsSync(real)).map(toFile)),
+  ];
 
   const comparison = compareSides(before, after, settings, { unchanged });
   return { version: 1, files: comparison.files, compared: comparison.compared };
 }
 
-/** A template also changes with the helpers and values of its chart. */
+/** A template also changes with the helpers and values of its chart, its parents and their subcharts. */
 function changeTest({ changed }: Revision): (real: string) => boolean {
   const shared = [...changed].filter((path) => /^(_.*|values\.yaml)$/.test(basename(path)));
-  const changedCharts = new Set(shared.flatMap((path) => chartsAbove(path, DISK).slice(0, 1)));
+  const changedCharts = new Set(shared.flatMap((path) => chartsAbove(path, DISK).slice(-1)));
   return (real) =>
     ancestors(real).some((path) => changed.has(path)) ||
-    (changedCharts.size > 0 && changedCharts.has(chartOfTemplate(real, DISK) ?? ''));
+    (changedCharts.size > 0 &&
+      chartOfTemplate(real, DISK) !== undefined &&
+      changedCharts.has(chartsAbove(real, DISK).at(-1) ?? ''));
 }
 
-function deletedFiles({ changed, top }: Revision, paths: readonly string[], exclude: readonly string[]): FoundFile[] {
-  const isInRun = (real: string): boolean =>
+/** Whether the run would have found a file, had it not been deleted, replaced by a link, or dropped by git. */
+function inRunTest(paths: readonly string[], exclude: readonly string[]): (real: string) => boolean {
+  return (real) =>
     paths.some((path) => {
-      const isSkipped = relative(realPath(path), real)
-        .split(sep)
-        .some((step) => SKIPPED_FOLDERS.includes(step));
+      const steps = relative(realPath(path), real).split(sep);
+      const isSkipped = steps.some((step) => SKIPPED_FOLDERS.includes(step));
       return isWithin(real, realPath(path)) && !isSkipped && !excludedBy(exclude, path)(real, false);
     });
-  // A file that a link has replaced is gone too: the link is found under the name of what it leads to.
-  const deleted = [...changed].filter(
-    (real) => isWithin(real, top) && (!isFile(real) || realPath(real) !== real) && isInRun(real),
-  );
-  return deleted.map((real) => ({ path: relative('', real), real, isNamed: false }));
+}
+
+function toFile(real: string): Pick<FoundFile, 'path' | 'real'> {
+  return { path: relative('', real), real };
 }
 
 function isInSubmodule({ real }: ScannedFile, { submodules }: Revision): boolean {

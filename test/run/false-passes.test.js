@@ -21,7 +21,7 @@ test('pipes are read like files', () => {
   assert.match(bash('crd-migrate --check <(cat old) <(cat old)', cwd).stdout, '2 files to migrate');
   assert.match(bash('crd-migrate verify <(cat old) <(cat migrated)', cwd).stdout, '1 file verified; 1 CRD compared');
   assert.is(bash('crd-migrate verify <(cat old) <(cat withoutStatus)', cwd).status, 1);
-  assert.is(bash('crd-migrate --write <(cat old)', cwd).status, 2);
+  assert.match(bash('crd-migrate --write <(cat old)', cwd).stdout, 'not written: it is a pipe');
 });
 
 test('a CRD in a script is found however far its kind is from its apiVersion', () => {
@@ -75,6 +75,18 @@ test('--against fails where the old side cannot be read', () => {
   writeFileSync(join(cwd, 'a.yaml'), withoutStatus);
   const { status, stdout } = cli(['verify', '--against', 'HEAD'], { cwd });
   assert.equal([status, /unreadable in HEAD, line \d+/.test(stdout)], [2, true]);
+});
+
+test('--against sees a file that git was told to overlook, to forget, or that came from outside the paths', () => {
+  const after = (change, paths = []) => {
+    const cwd = committed(scratch({ 'a.yaml': migrated }));
+    writeFileSync(join(cwd, 'a.yaml'), withoutStatus);
+    bash(change, cwd);
+    return cli(['verify', '--against', 'HEAD', ...paths], { cwd }).stdout;
+  };
+  assert.match(after('git update-index --assume-unchanged a.yaml'), 'status-subresource-changed');
+  assert.match(after('git rm -qf --cached a.yaml; echo a.yaml > .gitignore'), 'crd-missing');
+  assert.match(after('mv a.yaml b.yaml', ['b.yaml']), 'status-subresource-changed');
 });
 
 test('a template is compared with the helpers of its own side', () => {

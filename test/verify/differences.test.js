@@ -206,7 +206,7 @@ const joined = (junctor) => ({ ...text, [junctor]: [{ pattern: '^a' }, { pattern
 const long = { ...text, pattern: '^a{0,50}$' };
 
 for (const [name, before, after, expected] of [
-  ['an enum for a pattern', words(...'abcde'), { ...text, enum: [...'abcd'] }, ['value-refused']],
+  ['an enum for a pattern', words('a', 'b', 'c', 'd', 'e'), { ...text, enum: ['a', 'b', 'c', 'd'] }, ['value-refused']],
   ['an enum for a pattern that it may cover', words('a', 'b'), { ...text, enum: ['a', 'b'] }, ['not-provable']],
   ['the same patterns under another junctor', joined('anyOf'), joined('oneOf'), ['not-provable']],
   ['the same patterns, joined alike', joined('allOf'), { ...text, pattern: '^a', allOf: [{ pattern: 'z$' }] }, []],

@@ -48,7 +48,7 @@ export async function checkBuilds(
     const verdicts = await buildAll(pending, units, options);
     const before = changedMembers(units);
     for (const [project, verdict] of verdicts) {
-      if (verdict.kind === 'not-built') notBuilt.set(project, verdict);
+      if (verdict.kind === 'not-built' && !project.isPartOfAnother) notBuilt.set(project, verdict);
       if (verdict.kind === 'differs') units = block(units, project, verdict.cause);
     }
     // A project that shares a file with a blocked one now gets only some of its changes, and is checked with those.

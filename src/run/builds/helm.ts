@@ -3,6 +3,7 @@ import { realPath } from '../../files/paths.js';
 import { findProgram } from '../../files/programs.js';
 import { DISK } from '../../files/tree.js';
 import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/crd.js';
+import { isSubchart } from '../../sources/helm/chart.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../../sources/helm/cluster.js';
 import type { Project } from './project.js';
 
@@ -20,6 +21,7 @@ export function helmProject(folder: string): Project {
     inputs: files.map(realPath),
     obstacle: helm ? undefined : 'helm is not on the PATH',
     asksTheCluster: true,
+    isPartOfAnother: isSubchart(folder, DISK),
     build(stage, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);

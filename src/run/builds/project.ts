@@ -8,6 +8,8 @@ export interface Project {
   inputs: readonly string[];
   /** Why it must not or cannot be built. */
   obstacle?: string;
+  /** A subchart may need the values of its parent, whose build covers it too. */
+  isPartOfAnother?: boolean;
   build(stage: Stage, workshop: Workshop): Promise<ProgramResult>;
   /** Whether the program gives an old cluster other objects than a current one. */
   asksTheCluster: boolean;

@@ -86,12 +86,13 @@ export class ResultCheck {
 
     const [missing] = missingOperations(built, this.workspace.expected({ ...crd, value: old }).crd);
     if (missing) {
-      this.block(
-        place,
-        `after the migration this would build ${nameOf(crd.original)} with another ${stringAt(missing, 'path')}; ${BY_HAND}`,
-        [crd],
-        folder,
-      );
+      const change = `${nameOf(crd.original)} with another ${stringAt(missing, 'path')}`;
+      const edited = inputsOf(folder).files.filter((file) => this.workspace.isEdited(file));
+      const names = edited.map((file) => this.workspace.nameOf(file)).join(', ');
+      const message = isMigrated
+        ? `after the migration this would build ${change}; ${BY_HAND}`
+        : `the v1beta1 paths in ${names} do not reach a CRD that is v1 already, and as v1 paths they would build ${change}; move them by hand if that is meant`;
+      this.block(place, message, [crd], folder);
     } else if (isMigrated && old.spec !== crd.original.spec) {
       this.verify(crd, old, built, place);
     }

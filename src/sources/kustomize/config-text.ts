@@ -67,6 +67,12 @@ export class ConfigDocument {
     return this.source.root.value;
   }
 
+  /** Of a list of operations kustomize reads the first document alone, even if that is empty. */
+  get isOnlyDocument(): boolean {
+    const markersBefore = this.owner.text.slice(0, this.source.start).match(/^\uFEFF?---/gm) ?? [];
+    return this.owner.documents.length === 1 && markersBefore.length <= 1;
+  }
+
   /** With the edits so far. */
   get editedValue(): Json {
     return this.edited.value;

@@ -80,7 +80,10 @@ class InputFinder {
   }
 
   private addPlugins(text: ConfigText, runner: string): void {
-    for (const config of documentsOf(text)) {
+    const configs = documentsOf(text).flatMap((value) =>
+      stringAt(value, 'kind') === 'List' ? listAt(value, 'items') : [value],
+    );
+    for (const config of configs) {
       const kind = stringAt(config, 'kind');
       if (stringAt(config, 'apiVersion') !== 'builtin' || kind.startsWith('Helm'))
         throw new Unbuildable(`it needs the plugin ${kind}`);

@@ -8,6 +8,7 @@ import { Builder, NOTHING_GATHERED, type ProjectFiles } from './builder.js';
 import { ResultCheck } from './check-result.js';
 import { findCorrections } from './corrections.js';
 import { nearestCrd } from './find-crd.js';
+import { findGeneratorInputs } from './generated-from.js';
 import { isComponent, isKustomizationFile, kustomizationIn, settingOf, type Kustomization } from './kustomization.js';
 import { collectUnits } from './members.js';
 import { reportOutsideCrds } from './outside-crds.js';
@@ -25,6 +26,8 @@ export interface KustomizeResult {
   units: Unit[];
   /** The kustomizations that can be built by themselves. */
   folders: string[];
+  /** For each file whose text goes into a generated object, the place that says so. */
+  reusedBy: Map<string, string>;
 }
 
 /**
@@ -47,6 +50,7 @@ export function migrateKustomizations(run: Run): KustomizeResult {
   );
   const starts = new Map(loose.map((component) => [component.folder, crdsNamedBy(component, workspace)]));
   for (const [folder, crds] of starts) oldBuild.build(folder, startWith(crds, workspace.before));
+  const reusedBy = findGeneratorInputs(kustomizations, workspace);
 
   try {
     rewriteSteps(oldBuild.visits, workspace, units);
@@ -64,9 +68,9 @@ export function migrateKustomizations(run: Run): KustomizeResult {
     check.run();
     excuseIncompleteBases(check.completed, workspace);
   } catch (error) {
-    return { units: failAll(error, workspace), folders };
+    return { units: failAll(error, workspace), folders, reusedBy };
   }
-  return { units: collectUnits(workspace, units), folders };
+  return { units: collectUnits(workspace, units), folders, reusedBy };
 }
 
 function foldersToBuild({ files, looksAbove }: Run): string[] {

@@ -11,10 +11,11 @@ export function reportOutsideCrds(builder: Builder, workspace: Workspace): void 
     const document = builder.open(folder)?.document;
     if (!document || !workspace.fileAt(document.owner.file)) continue;
     for (const { value, original, file } of resources) {
-      const isOutside = value.apiVersion === V1BETA1 && !workspace.fileAt(file) && !workspace.run.isExcluded(file);
+      const isOutside =
+        value.apiVersion === V1BETA1 && !workspace.fileAt(file)?.context.mayHoldCrd && !workspace.run.isExcluded(file);
       if (!isOutside || reported.has(original)) continue;
       reported.add(original);
-      const message = `this builds ${nameOf(original)} as v1beta1 from ${workspace.nameOf(file)}, which is not part of this run`;
+      const message = `this builds ${nameOf(original)} as v1beta1 from ${workspace.nameOf(file)}, which is not among the manifests of this run`;
       document.report(observe('crd-outside-run', [], message, { crd: nameOf(original) }));
     }
   }

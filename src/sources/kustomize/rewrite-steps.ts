@@ -9,6 +9,8 @@ import type { PatchStep } from './steps.js';
 import type { Units } from './units.js';
 import type { Workspace } from './workspace.js';
 
+const TAKE_IT_OUT = 'take it out while you migrate, then make it work on the v1 CRD';
+
 type PatchVisit = Visit & { step: PatchStep };
 
 /** Rewrites each step once, for all the builds that take it. */
@@ -16,11 +18,8 @@ export function rewriteSteps(visits: readonly Visit[], workspace: Workspace, uni
   for (const { step, effects, whyNotModelled } of visits) {
     const crds = effects.map(({ before }) => before).filter((resource) => workspace.isMigrated(resource));
     if (whyNotModelled === undefined || crds.length === 0) continue;
-    units.block(
-      step.entry,
-      `this may change a CRD, and ${whyNotModelled}; take it out while you migrate, then make it work on the v1 CRD`,
-      crds,
-    );
+    const advice = (step.kind === 'unknown' && step.advice) || TAKE_IT_OUT;
+    units.block(step.entry, `this may change a CRD, and ${whyNotModelled}; ${advice}`, crds);
   }
 
   const understood = visits.filter(({ whyNotModelled }) => whyNotModelled === undefined);

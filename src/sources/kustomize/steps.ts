@@ -1,7 +1,8 @@
 // Mirrors kustomize: configureBuiltinTransformers in api/internal/target/kusttarget_configplugin.go.
 import { resolve } from 'node:path';
 import { realPath } from '../../files/paths.js';
-import { isObject, objectAt, stringAt, type Json } from '../../json.js';
+import { isObject, listAt, objectAt, stringAt, type Json } from '../../json.js';
+import { CRD_KIND } from '../../kubernetes/crd.js';
 import type { ConfigDocument, ConfigText, Place } from './config-text.js';
 import type { Section } from './field-specs.js';
 import {
@@ -51,6 +52,8 @@ export interface UnknownStep {
   entry: Place;
   target: Json | undefined;
   cause: string;
+  /** What to do, where there is a better way than to take it out. */
+  advice?: string;
 }
 
 /** Opens a file by its real path. Undefined where there is none. */
@@ -91,6 +94,7 @@ export class StepReader {
   read(): BuildStep[] {
     const { top } = this;
     return [
+      ...this.customSchema(),
       ...this.patchList('patchesStrategicMerge'),
       ...this.patchList('patches'),
       ...this.setting('namespace'),
@@ -103,6 +107,16 @@ export class StepReader {
       ...this.replacements(top),
       ...itemsOf(top, 'transformers').flatMap((entry) => this.transformersAt(entry, this.kustomization.folder, [])),
     ];
+  }
+
+  /** An OpenAPI schema for CRDs would give their lists merge keys. */
+  private customSchema(): UnknownStep[] {
+    const entry = { ...this.top, at: [keyAsWritten(valueOf(this.top), 'openapi')] };
+    const reference = stringAt(settingOf(valueOf(entry), 'path'));
+    const isForCrds = reference && this.textAt(entry, reference, false)?.text.includes(CRD_KIND);
+    return isForCrds
+      ? [{ kind: 'unknown', entry, target: undefined, cause: 'it decides how patches are merged into one' }]
+      : [];
   }
 
   private setting(section: Section): FieldsStep[] {
@@ -136,7 +150,9 @@ export class StepReader {
       // A file that is missing fails the build, before and after alike, so only its target can go stale unnoticed.
       return text || target || isRemote(reference) ? [{ kind: 'unknown', entry, target, cause }] : [];
     }
-    return text.documents.map((patch) => ({ kind: 'patch', entry, list, patch, target }));
+    return text.documents.map(
+      (patch) => oddPatch(patch, entry, target) ?? { kind: 'patch', entry, list, patch, target },
+    );
   }
 
   private textAt(
@@ -187,6 +203,7 @@ export class StepReader {
   private transformer(entry: Place): BuildStep[] {
     const config = valueOf(entry);
     const kind = stringAt(config, 'kind');
+    if (kind === 'List') return itemsOf(entry, 'items').flatMap((item) => this.transformer(item));
     const isBuiltIn = stringAt(config, 'apiVersion') === 'builtin';
     if (isBuiltIn && /^Patch(Json6902|StrategicMerge)?Transformer$/.test(kind)) {
       return [...itemsOf(entry, 'paths'), entry].flatMap((place) => this.patchesAt(place, 'transformers'));
@@ -204,6 +221,23 @@ export class StepReader {
       return { kind: 'fields', entry, section, value, specs: itemsOf(entry, 'fieldSpecs'), alsoUses: 'nothing' };
     });
   }
+}
+
+/** Forms that kustomize takes, and that cannot be rewritten. */
+function oddPatch(patch: ConfigDocument, entry: Place, target: Json | undefined): UnknownStep | undefined {
+  if (Array.isArray(patch.value) && !patch.isOnlyDocument) {
+    const cause = 'only the first YAML document of its operations is applied';
+    return { kind: 'unknown', entry, target, cause, advice: 'remove the others, even empty ones' };
+  }
+  const items = listAt(patch.value, 'items');
+  if (items.length === 0 || !(target || items.some((item) => stringAt(item, 'kind') === CRD_KIND))) return undefined;
+  return {
+    kind: 'unknown',
+    entry,
+    target,
+    cause: 'its patch is a List',
+    advice: 'make each item a document of its own',
+  };
 }
 
 function labelsStep(entry: Place): FieldsStep {

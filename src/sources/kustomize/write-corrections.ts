@@ -64,7 +64,7 @@ function isEmptiedFile(step: BuildStep, crd: Correction['crd'], visits: readonly
       use.step.entry.at.join() === step.entry.at.join() &&
       use.effects.every(({ before }) => nameOf(before.original) === nameOf(crd.original)),
   );
-  return isEmptied && owner.documents.length === 1 && servesOnlyThis;
+  return isEmptied && step.patch.isOnlyDocument && servesOnlyThis;
 }
 
 function createFile(
