@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import partition from 'lodash/partition.js';
 import { contents, scratch } from '../support/files.js';
 import { migrateProject } from '../support/projects.js';
 import { assert, suite } from '../support/suite.js';
@@ -22,6 +23,8 @@ const KINDS = {
   },
 };
 
+const isOldCrd = ({ apiVersion }) => apiVersion === 'apiextensions.k8s.io/v1beta1';
+
 /** Undefined where the project as composed does not build, or does not install on the old server. */
 async function tryProject({ compose, build }, seed) {
   const project = compose(seed);
@@ -34,11 +37,11 @@ async function tryProject({ compose, build }, seed) {
   // Where one CRD is blocked and another is not, the old server still has to get the same.
   const after = await build(project, top, errors.length > 0 ? 'old' : 'new');
   for (const [index, objects] of before.entries()) {
-    const isWritten = (_object, position) =>
-      errors.length === 0 || after[index][position]?.apiVersion !== 'apiextensions.k8s.io/v1beta1';
-    await assertSameBuild(objects.filter(isWritten), after[index].filter(isWritten));
-    const isLeft = (object, position) => !isWritten(object, position);
-    assert.equal(after[index].filter(isLeft), objects.filter(isLeft));
+    const left = errors.length > 0 ? after[index].filter(isOldCrd) : [];
+    const isLeft = (object) => isOldCrd(object) && left.some(({ metadata }) => metadata.name === object.metadata.name);
+    const [[wasLeft, wasWritten], [, written]] = [objects, after[index]].map((all) => partition(all, isLeft));
+    assert.equal(left, wasLeft);
+    await assertSameBuild(wasWritten, written);
   }
   if (errors.length > 0) return 'blocked';
   const done = contents(top);

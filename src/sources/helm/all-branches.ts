@@ -23,17 +23,15 @@ export function uniqueKey(key: string | number, index: number): string {
   return `${key}tplkey${index}x`;
 }
 
-export function plainKeys(text: string): string {
-  return text.replaceAll(/tplkey\d+x/g, '');
-}
-
 /**
  * A document of a template as one piece of YAML with all its branches in it, which is what the printer edits. The lines
  * of shaping blocks are taken out, any other line of actions is masked as a comment, and an action in a line as a word.
  */
 export class AllBranches {
   readonly parsed: SourceDocument | undefined;
-  private readonly yaml: MappedText;
+  private yaml = new MappedText('');
+  /** Offsets in the template, in order. */
+  private readonly repeatedKeyEnds: number[] = [];
   private readonly masked = new Map<string, { text: string; action: Action }>();
   private readonly byOffset = new Map<number, TemplateEntry>();
   private readonly branches: Branch[];
@@ -43,10 +41,10 @@ export class AllBranches {
     private readonly template: Template,
     document: TemplateDocument,
   ) {
-    this.yaml = new MappedText(template.text);
     this.branches = document.shapingBlocks.flatMap(({ branches }) => branches);
-    this.mask(document);
-    this.parsed = readDocument(this.yaml.text, { start: 0, end: this.yaml.text.length });
+    this.parsed = this.parse(document);
+    if (this.parsed && this.branches.length > 0) this.findRepeatedKeys(this.parsed.root);
+    if (this.repeatedKeyEnds.length > 0) this.parsed = this.parse(document);
     if (this.parsed) this.index(this.parsed.root, [], []);
   }
 
@@ -62,10 +60,29 @@ export class AllBranches {
 
   unmask(edited: string): string {
     // A word that follows a # in a comment is no line of actions.
-    return plainKeys(edited).replaceAll(
-      MASK,
-      (mask) => this.masked.get(mask)?.text ?? mask.replace(/tpl.*/, (word) => this.masked.get(word)?.text ?? word),
-    );
+    return edited
+      .replaceAll(/tplkey\d+x/g, '')
+      .replaceAll(
+        MASK,
+        (mask) => this.masked.get(mask)?.text ?? mask.replace(/tpl.*/, (word) => this.masked.get(word)?.text ?? word),
+      );
+  }
+
+  private parse(document: TemplateDocument): SourceDocument | undefined {
+    this.yaml = new MappedText(this.template.text);
+    this.mask(document);
+    return readDocument(this.yaml.text, { start: 0, end: this.yaml.text.length });
+  }
+
+  /** Copies a stretch of the template, and makes each repeated key in it unique. */
+  private copy(start: number, end: number): void {
+    let done = start;
+    for (const keyEnd of this.repeatedKeyEnds.filter((offset) => offset > start && offset <= end)) {
+      this.yaml.copy(done, keyEnd);
+      this.yaml.standIn(uniqueKey('', keyEnd), keyEnd);
+      done = keyEnd;
+    }
+    this.yaml.copy(done, end);
   }
 
   private mask(document: TemplateDocument): void {
@@ -82,36 +99,48 @@ export class AllBranches {
       }
       if (action.block && document.shapingBlocks.includes(action.block)) {
         const hasComment = line.skeleton.includes('#');
-        this.yaml.copy(done, hasComment ? action.start : line.start);
+        this.copy(done, hasComment ? action.start : line.start);
         done = hasComment ? line.start + line.skeleton.indexOf('#') : line.end;
         continue;
       }
       const text = this.template.text.slice(start, end);
       const mask = (line.kind === 'actions' ? '#' : '') + placeholderFor(text);
       this.masked.set(mask, { text, action });
-      this.yaml.copy(done, start);
+      this.copy(done, start);
       this.yaml.standIn(mask, action.start);
       done = end;
     }
-    this.yaml.copy(done, document.end);
+    this.copy(done, document.end);
+  }
+
+  /** A key that is repeated with no branch in between is a plain duplicate, of which the last one wins. */
+  private findRepeatedKeys(node: SyntaxNode): void {
+    const hasBranches = new Set(node.entries.map((entry) => this.guardOf(entry).at(-1))).size > 1;
+    const seen = new Set<string | number>();
+    for (const entry of node.entries) {
+      const isQuoted = /["']/.test(this.yaml.text.charAt(entry.start));
+      const lastCharacter = this.yaml.toOriginal(entry.keyEnd - (isQuoted ? 2 : 1));
+      if (hasBranches && seen.has(entry.key)) this.repeatedKeyEnds.push(lastCharacter + 1);
+      seen.add(entry.key);
+      this.findRepeatedKeys(entry.node);
+    }
+  }
+
+  private guardOf(entry: Entry): Branch[] {
+    const start = this.yaml.toOriginal(entry.start);
+    return this.branches.filter((branch) => contains(branch, { start, end: start + 1 }));
   }
 
   /** Returns whether anything in the node has a guard that the node itself has not. */
   private index(node: SyntaxNode, path: Path, inherited: Branch[]): boolean {
-    const offsetOf = (entry: Entry): number => this.yaml.toOriginal(entry.start);
-    const guardOf = (entry: Entry): Branch[] =>
-      this.branches.filter((branch) => contains(branch, { start: offsetOf(entry), end: offsetOf(entry) + 1 }));
-    const hasBranches = node.entries.some((entry) => guardOf(entry).length !== inherited.length);
-    const seen = new Set<string | number>();
-    let hasGuards = hasBranches;
+    let hasGuards = false;
     for (const entry of node.entries) {
-      if (hasBranches && seen.has(entry.key)) entry.key = uniqueKey(entry.key, entry.index);
-      seen.add(entry.key);
-      const guard = guardOf(entry);
+      const offset = this.yaml.toOriginal(entry.start);
+      const guard = this.guardOf(entry);
       const below = [...path, entry.key];
       const hasGuardsBelow = this.index(entry.node, below, guard);
-      this.byOffset.set(offsetOf(entry), { entry, path: below, offset: offsetOf(entry), guard, hasGuardsBelow });
-      hasGuards ||= hasGuardsBelow;
+      this.byOffset.set(offset, { entry, path: below, offset, guard, hasGuardsBelow });
+      hasGuards ||= hasGuardsBelow || guard.length !== inherited.length;
     }
     return hasGuards;
   }

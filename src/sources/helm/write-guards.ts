@@ -1,9 +1,7 @@
-import groupBy from 'lodash/groupBy.js';
 import { lineEndOf } from '../../yaml/documents.js';
 import { Layout } from '../../yaml/layout.js';
 import { parseTree } from '../../yaml/parse.js';
 import type { Entry, SyntaxNode } from '../../yaml/tree.js';
-import { plainKeys } from './all-branches.js';
 import { NoGuard } from './find-guards.js';
 import { hasContent } from './lines.js';
 import type { GuardedEntry, Merged } from './merge-variants.js';
@@ -33,9 +31,8 @@ class GuardWriter {
   visit(node: SyntaxNode, guarded: Merged['guarded']): void {
     let open: Branch[] = [];
     let previous: Entry | undefined;
-    const guardOfEntry = pairUp(node.entries, guarded);
     for (const entry of node.entries) {
-      const wanted = guardOfEntry.get(entry);
+      const wanted = guarded.get(entry.key);
       const guard = wanted?.guard ?? [];
       if (guard.length > 0 && !node.isBlock) throw new NoGuard();
       const { closing, opening } = this.transition(open, guard, this.layout.column(entry.start));
@@ -111,16 +108,6 @@ class GuardWriter {
     this.pieces.push(this.text.slice(this.done, at), ...lines);
     this.done = at;
   }
-}
-
-/**
- * Several branches may have the same key. The printer writes a new one with the suffix that tells it apart, but keeps
- * the text of those that the template had, which are therefore told apart by their order.
- */
-function pairUp(entries: readonly Entry[], guarded: Merged['guarded']): Map<Entry, GuardedEntry | undefined> {
-  const printedKeys = new Set(entries.map(({ key }) => key));
-  const byPrintedKey = groupBy([...guarded], ([key]) => `key ${printedKeys.has(key) ? key : plainKeys(String(key))}`);
-  return new Map(entries.map((entry) => [entry, byPrintedKey[`key ${entry.key}`]?.shift()?.[1]]));
 }
 
 function indexOf(branch: Branch): number {
