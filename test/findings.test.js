@@ -85,6 +85,13 @@ const PRODUCERS = {
     ofField({ ...keyed, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['a'] }),
   'pruning-enabled': () => ofField({ ...OBJECT, properties: { a: STRING } }, { prune: true }),
   'pruning-held-back': () => ofField({ ...OBJECT, required: ['b'], properties: { a: STRING } }, { prune: true }),
+  'marker-removed': () => migrateCrd(current(withSpec(STRING)), { prune: true, includeV1: true }),
+  'prune-suggested': () =>
+    migrate(
+      toYaml(beta(withSpec(STRING))).replace('metadata:', 'metadata:\n  labels: {controller-tools.k8s.io: "1.0"}'),
+    ),
+  'v1-left-alone': () => migrate(v1, { prune: true }),
+  'field-unmatched': () => migrate(old, { quantities: ['size'] }),
   'storage-type-mismatch': () =>
     migrateCrd(
       beta(undefined, { versions: [version('v1', { ...OBJECT, properties: { a: STRING } }), version('v2', OBJECT)] }),

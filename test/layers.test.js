@@ -112,7 +112,9 @@ test('the verifier takes only types and plain-data helpers from the transforms',
   const shared = judges.map(([, target]) => target).filter((target) => target.startsWith('transforms/'));
   assert.equal(
     [...new Set(shared)].toSorted(),
-    ['apply', 'contract', 'field-map', 'remembered', 'spelling'].map((name) => `transforms/core/${name}.ts`),
+    ['apply', 'contract', 'field-map', 'field-names', 'remembered', 'spelling'].map(
+      (name) => `transforms/core/${name}.ts`,
+    ),
   );
 });
 

@@ -1,5 +1,7 @@
 import type { BuiltInTransform } from './core/contract.js';
+import { generatedSchemas } from './pruning/generated-schemas.js';
 import { preserveUnknownFields } from './pruning/preserve-unknown-fields.js';
+import { pruneMarkers } from './pruning/prune-markers.js';
 import { pruningFlag } from './pruning/pruning-flag.js';
 import { storageVersion } from './pruning/storage-version.js';
 import { usedFields } from './pruning/used-fields.js';
@@ -39,6 +41,7 @@ export {
   conversionWebhook,
   deadRules,
   generatedFields,
+  generatedSchemas,
   ignoredKeys,
   junctorFields,
   junctors,
@@ -47,6 +50,7 @@ export {
   objectTypes,
   preserveUnknownFields,
   printerColumns,
+  pruneMarkers,
   pruningFlag,
   quantities,
   rootMetadata,
@@ -92,6 +96,6 @@ const STRUCTURAL = [
 ];
 
 /** Keeps the data that v1 would drop. */
-const PRUNING = [preserveUnknownFields, usedFields, storageVersion, pruningFlag];
+const PRUNING = [generatedSchemas, preserveUnknownFields, usedFields, storageVersion, pruneMarkers, pruningFlag];
 
 export const defaultTransforms: readonly BuiltInTransform[] = Object.freeze([...SHAPE, ...STRUCTURAL, ...PRUNING]);

@@ -27,6 +27,8 @@ export interface MigrateFlags extends SharedFlags {
   diff?: boolean;
   build?: boolean;
   quantity?: string[];
+  keep?: string[];
+  includeV1?: boolean;
   pinPruning?: boolean;
   skip?: string[];
   transform?: string[];
@@ -43,7 +45,13 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   }
   const transforms = (await Promise.all((flags.transform ?? []).map(loadTransforms))).flat();
   const sameNames = { exact, prune, allow, exclude, write, outDir, diff, build, pinPruning, skip, transforms };
-  const options = { ...sameNames, quantities: flags.quantity, samplePaths: flags.samples };
+  const options = {
+    ...sameNames,
+    quantities: flags.quantity,
+    keep: flags.keep,
+    includeV1: flags.includeV1,
+    samplePaths: flags.samples,
+  };
 
   const [first = ''] = paths;
   const isPipe = first === '-' || (existsSync(first) && !isFile(first) && !isFolder(first));

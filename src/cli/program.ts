@@ -12,7 +12,8 @@ Examples:
   crd-migrate crd.yaml | kubectl apply -f -     one file, to standard output
   crd-migrate --diff .                          see what would change in a repository
   crd-migrate --write .                         change it
-  crd-migrate --prune --samples objects.yaml --write crd.yaml
+  crd-migrate --prune --include-v1 --samples objects.yaml --write .
+                                                later, turn pruning on
   crd-migrate verify old.yaml new.yaml          check a migration made by hand
   crd-migrate verify --against HEAD             check the changes since the last commit
   crd-migrate verify --against "$(git merge-base origin/main HEAD)"
@@ -72,6 +73,8 @@ export function createProgram(): Command {
     .option('--no-build', 'do not check with helm or kustomize, even if they are installed');
   withSharedOptions(program)
     .option('--quantity <field>', 'make this field int-or-string, such as .spec.size (repeatable)', collect)
+    .option('--keep <field>', 'with --prune, leave the undeclared fields under this field (repeatable)', collect)
+    .option('--include-v1', 'apply --prune, --quantity, --pin-pruning and --transform to valid v1 CRDs too')
     .option('--pin-pruning', 'always write spec.preserveUnknownFields: false')
     .option('--skip <transform>', 'leave out a transform (repeatable)', collect)
     .option('--transform <module>', 'also run the transforms that this module exports (repeatable)', collect)

@@ -11,6 +11,8 @@ export interface Explanation {
   isFailure?: true;
   /** Each one is a job for a person, so the text report names every file, as it does for an error. */
   isChore?: true;
+  /** It is about the run, and so is said once. */
+  isOncePerRun?: true;
 }
 
 const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
@@ -184,7 +186,7 @@ export const CODES = {
   },
   'quantity-widened': {
     severity: 'warning',
-    why: 'A deliberate change: a string that is a `resource.Quantity` became int-or-string, so that `2` is as good as `"2"`. It is an error under `--exact`.',
+    why: 'A deliberate change: a string that is a `resource.Quantity` became int-or-string, so that `2` is as good as `"2"`. So did a string or number that `--quantity` names. It is an error under `--exact`.',
     fix: 'If the controller decodes the field as a plain string, use `--skip quantities` or `--exact`.',
   },
   'dead-rule-changed': {
@@ -200,7 +202,7 @@ export const CODES = {
   'union-rewritten': {
     severity: 'note',
     why: 'v1 allows no `type` inside a junctor. The field is untyped, and pairs such as `minimum: 1` with `maximum: 0` refuse each type that the union left out.',
-    fix: 'Nothing. The bounds look like a mistake, but are exact.',
+    fix: 'Nothing: the bounds are exact. For a string or a whole number, `--quantity FIELD` gives int-or-string instead.',
   },
   'list-keys-dropped': {
     severity: 'warning',
@@ -215,7 +217,28 @@ export const CODES = {
   'pruning-held-back': {
     severity: 'note',
     why: 'With `--prune`, an object still keeps its undeclared fields, since a sample, `required`, a scale path or a column uses one.',
-    fix: 'Declare the field and migrate again, to prune there too.',
+    fix: 'Declare the field, or mend the sample, and run with `--prune --include-v1` to prune there too.',
+  },
+  'marker-removed': {
+    severity: 'note',
+    why: 'With `--prune --include-v1`, an object that declares its fields no longer keeps others. They are dropped from stored objects too, as those are read.',
+    fix: 'Where such fields are meant to stay, name the object with `--keep FIELD`.',
+  },
+  'prune-suggested': {
+    severity: 'note',
+    why: 'The schema was generated from Go types, so it declares all that the controller reads. Keeping undeclared fields takes a marker on every object, under which a misspelt field passes strict validation.',
+    fix: 'Run with `--prune` and your objects as `--samples`, now or later with `--include-v1`. Make the generator write v1.',
+  },
+  'v1-left-alone': {
+    severity: 'note',
+    isOncePerRun: true,
+    why: '`--prune`, `--quantity`, `--pin-pruning` and your transforms apply only to CRDs that are being migrated.',
+    fix: 'Add `--include-v1` to apply them to valid v1 CRDs too.',
+  },
+  'field-unmatched': {
+    severity: 'warning',
+    why: 'A field that was named with `--quantity` or `--keep` is in no CRD of the run, so the option did nothing.',
+    fix: 'Correct the name. `.spec.size` is a whole path, and `size` the end of one.',
   },
   'storage-type-mismatch': {
     severity: 'warning',
@@ -239,7 +262,7 @@ export const CODES = {
   },
   'quantity-suggested': {
     severity: 'note',
-    why: 'The field looks like a quantity, but only by its name, or it has an enum, format or pattern of its own. A controller that decodes a string breaks on an integer.',
+    why: 'The field looks like a quantity, but only by its name, or a sample holds something else there, or it has an enum, format or pattern of its own. A controller that decodes a string breaks on an integer.',
     fix: 'If its Go type is `resource.Quantity`, run with `--quantity FIELD`.',
   },
   'ignored-key': {

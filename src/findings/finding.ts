@@ -55,11 +55,28 @@ export function canBeAllowed(code: string): boolean {
   return !explanationOf(code)?.isFinal;
 }
 
-/** The findings of one file as the user gets them: in the order of their lines, with allowed errors as warnings. */
+/** Leaves out what is said once in a run, and has been. `said` has the codes of those, and is added to. */
+export function withoutRepeats(findings: readonly Finding[], said: Set<string>): Finding[] {
+  return findings.filter(({ code }) => {
+    if (said.has(code)) return false;
+    if (explanationOf(code)?.isOncePerRun) said.add(code);
+    return true;
+  });
+}
+
+/**
+ * The findings of one file as the user gets them: in the order of their lines, with allowed errors as warnings, and
+ * without the reminders that were allowed.
+ */
 export function forReport(findings: readonly Finding[], allow: readonly string[]): Finding[] {
+  const isQuieted = ({ code }: Finding): boolean => {
+    const explanation = explanationOf(code);
+    return allow.includes(code) && explanation?.isChore === true && explanation.severity === 'warning';
+  };
   const isAllowed = ({ code, severity }: Finding): boolean =>
     severity === 'error' && allow.includes(code) && canBeAllowed(code);
-  return findings
+  return withoutRepeats(findings, new Set())
+    .filter((item) => !isQuieted(item))
     .map((item): Finding => (isAllowed(item) ? { ...item, severity: 'warning' } : item))
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 }

@@ -1,5 +1,5 @@
 import uniqBy from 'lodash/uniqBy.js';
-import type { Edit, Step } from '../../transforms/core/contract.js';
+import { isEdit, type Edit, type Step } from '../../transforms/core/contract.js';
 import { describeFailure } from '../findings/failure.js';
 import { locate, type Finding, type Observation } from '../findings/finding.js';
 import { toField, type JsonObject } from '../json.js';
@@ -7,6 +7,7 @@ import { isPatch, nameOf } from '../kubernetes/crd.js';
 import type { Position } from '../positions.js';
 import { describeProblem, REFUSED } from '../verify/policy/problems.js';
 import { verifyCrd } from '../verify/verify-crd.js';
+import { matchedOptions } from './named-fields.js';
 import type { Settings } from './settings.js';
 import { CannotWrite, type Source, type SourceCrd, type Variant } from './source.js';
 import { transformCrd } from './transform-crd.js';
@@ -28,6 +29,8 @@ export interface Migration {
   findings: Finding[];
   crds: MigratedCrd[];
   edits: ExplainedEdit[];
+  /** The user's options that name a field of one of its CRDs. */
+  matched: string[];
 }
 
 export interface MigratedCrd {
@@ -66,6 +69,10 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
     findings,
     crds: outcomes(crds, false),
     edits: [],
+    matched: matchedOptions(
+      crds.flat().map(({ variant }) => variant.json),
+      settings,
+    ),
   });
   if (crds.flat().some(({ state }) => state === 'failed')) return withNoResult(findingsSoFar());
 
@@ -86,6 +93,7 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
       crds.flat().flatMap(({ edits }) => edits),
       (edit) => JSON.stringify(edit),
     ),
+    matched: matchedOptions(crds.flat().map(resultOf), settings),
   };
 }
 
@@ -95,14 +103,15 @@ function transformVariant(variant: Variant, crd: SourceCrd, settings: Settings, 
   attempt(work, () => {
     // Some choices of a template's branches may be ones that no values make.
     const mustInstall = surroundings.isInChart === true && crd.variants.length === 1;
-    const { reading, observations } = triage(variant.json, mustInstall);
+    const { reading, observations } = triage(variant.json, mustInstall, settings);
     if (!surroundings.isInCrdsFolder && !isPatch(variant.json)) report(work, warnOfInstallHook(variant.json));
     report(work, observations);
     if (!reading) return;
-    for (const step of transformCrd(variant.json, settings, reading).steps) takeStep(work, step, settings);
+    const { steps } = transformCrd(variant.json, settings, reading);
+    for (const step of steps) takeStep(work, step, settings);
     // A schema that was copied to several versions is reported on once.
     work.findings = uniqBy(work.findings, (finding) => JSON.stringify(finding));
-    work.state = 'transformed';
+    if (!reading.isValidV1 || steps.some(isEdit)) work.state = 'transformed';
   });
   return work;
 }
@@ -152,7 +161,10 @@ function attempt(work: Work, action: () => void): void {
 function outcomes(crds: readonly Work[][], isWritten: boolean): MigratedCrd[] {
   return crds.flatMap(([first]) => {
     if (!first || isPatch(first.variant.json)) return [];
-    const { variant, state } = first;
-    return [{ before: variant.json, after: isWritten && state === 'transformed' ? variant.readBack() : variant.json }];
+    return [{ before: first.variant.json, after: isWritten ? resultOf(first) : first.variant.json }];
   });
+}
+
+function resultOf({ variant, state }: Work): JsonObject {
+  return state === 'transformed' ? variant.readBack() : variant.json;
 }

@@ -4,7 +4,8 @@ import type { VerifySettings } from '../verify/verify-crd.js';
 /** Options that were checked, with their defaults. */
 export interface Settings extends VerifySettings {
   allow: readonly string[];
-  quantities: readonly string[];
+  keep: readonly string[];
+  includeV1: boolean;
   pinPruning: boolean;
   skip: readonly string[];
   /** The user's own. */

@@ -2,6 +2,7 @@ import type { Edit } from '../../transforms/core/contract.js';
 import type { Finding } from '../findings/finding.js';
 import type { Json, JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
+import type { Sample } from '../verify/samples.js';
 
 /** A text that holds CRDs. Migrating and verifying both see it through this, so neither can miss what the other sees. */
 export interface Source {
@@ -12,8 +13,9 @@ export interface Source {
   unread: readonly Finding[];
   /** The lines with an `apiVersion` that this source deals with. A v1beta1 CRD on any other line is left over. */
   claimedLines: readonly number[];
-  /** The values of its plain documents, among which there may be samples. */
+  /** The values of its plain documents, and the objects in those, which may be custom resources. */
   documents: readonly Json[];
+  samples?: readonly Sample[];
   /** The text with all edits in it. Throws a PrintError or a CannotWrite. */
   write(): { text: string; findings: Finding[] };
 }

@@ -7,11 +7,13 @@ import { APPROVAL } from '../kubernetes/validate-crd.js';
 import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
 import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
 import { checkJunctors } from './junctor-limit.js';
+import type { Settings } from './settings.js';
 
 /** How the transforms are to understand a CRD. The verifier is never told. */
 export interface Reading {
   keptUnknownFields: boolean;
   wasReadAsV1: boolean;
+  isValidV1?: boolean;
 }
 
 export interface Triage {
@@ -27,7 +29,7 @@ const SUPPLIED = ['scope', APPROVAL, 'conversionReviewVersions'];
  * Decides whether a CRD is to be transformed, and what there is to say of it either way. `mustInstall` makes it an
  * error, not a warning, if a v1 CRD is refused for a reason that no transform mends.
  */
-export function triage(crd: JsonObject, mustInstall: boolean): Triage {
+export function triage(crd: JsonObject, mustInstall: boolean, settings: Settings): Triage {
   if (crd.apiVersion !== V1 && crd.apiVersion !== V1BETA1) {
     if (awaitsValue(crd, ['apiVersion'])) return { observations: [] };
     const message = `apiVersion must be ${V1BETA1} or ${V1}, not ${JSON.stringify(crd.apiVersion ?? null)}`;
@@ -38,13 +40,15 @@ export function triage(crd: JsonObject, mustInstall: boolean): Triage {
     const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a folder that holds the patch, its kustomization and the CRD`;
     return { observations: [observe('patch-blocked', ['apiVersion'], message)] };
   }
-  return crd.apiVersion === V1 ? triageV1(crd, mustInstall) : ifDecodable(crd, readingOf(crd), []);
+  return crd.apiVersion === V1
+    ? triageV1(crd, mustInstall, settings)
+    : ifDecodable(crd, readingOf(crd), warnOfGenerator(crd));
 }
 
-function triageV1(crd: JsonObject, mustInstall: boolean): Triage {
+function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Triage {
   const { problems } = validateAsWritten(crd);
   const main = problems.find(({ kind }) => kind !== 'unknown-key') ?? problems[0];
-  if (!main) return { observations: [] };
+  if (!main) return triageValidV1(crd, settings);
 
   const hasOldBody = oldFieldsIn(crd).length > 0 || problems.some(({ kind }) => kind === 'structure');
   const lacksOnlySupplied = problems.every(({ at }) => SUPPLIED.includes(String(at.at(-1))));
@@ -57,13 +61,23 @@ function triageV1(crd: JsonObject, mustInstall: boolean): Triage {
   return ifDecodable(crd, readingOf(crd, problems), [observe('half-migrated', ['apiVersion'], message)]);
 }
 
+function triageValidV1(crd: JsonObject, { includeV1, mode, quantities, pinPruning, transforms }: Settings): Triage {
+  const asksForChange = mode === 'prune' || pinPruning || quantities.length > 0 || transforms.length > 0;
+  if (!asksForChange) return { observations: [] };
+  if (includeV1) return ifDecodable(crd, readingOf(crd, []), []);
+  const message =
+    'CRDs that are v1 already, such as this one, were left alone; --include-v1 applies your options to them too';
+  return { observations: [observe('v1-left-alone', ['apiVersion'], message)] };
+}
+
 export function readingOf(crd: JsonObject, knownProblems?: readonly Problem[]): Reading {
   const keptByDefault = objectAt(crd, 'spec').preserveUnknownFields !== false;
   if (crd.apiVersion !== V1) return { keptUnknownFields: keptByDefault, wasReadAsV1: false };
 
   const problems = knownProblems ?? validateAsWritten(crd).problems;
   // Without strict validation a server drops stray keys and takes the rest, so clusters may be running it as it is.
-  if (!problems.some(stopsLenientServer)) return { keptUnknownFields: false, wasReadAsV1: true };
+  if (!problems.some(stopsLenientServer))
+    return { keptUnknownFields: false, wasReadAsV1: true, isValidV1: problems.length === 0 };
   const cameFromV1beta1 = oldFieldsIn(crd).length > 0 || problems.some(({ kind }) => kind === 'structure');
   return { keptUnknownFields: cameFromV1beta1 && keptByDefault, wasReadAsV1: false };
 }
@@ -84,6 +98,13 @@ function describeUndecodable(crd: JsonObject, problem: Problem): Observation {
   if (!awaitsValue(crd, problem.at)) return describeProblem(problem, 'no server takes this CRD');
   const message = `a template fills in ${toField(problem.at).slice(1)}, which the migration has to read`;
   return observe('template-blocked', problem.at, message);
+}
+
+function warnOfGenerator(crd: JsonObject): Observation[] {
+  const at = ['metadata', 'annotations', 'controller-gen.kubebuilder.io/version'];
+  const version = stringAt(crd, ...at);
+  const message = `controller-gen ${version} wrote this CRD, and its next run writes v1beta1 again; give it crd:crdVersions=v1, or use v0.4 or later`;
+  return version ? [observe('generator-setting', at, message)] : [];
 }
 
 export function warnOfInstallHook(crd: JsonObject): Observation[] {

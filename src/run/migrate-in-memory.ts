@@ -4,6 +4,7 @@ import { finding, forReport, hasErrors, type Finding } from '../findings/finding
 import type { Json, JsonObject } from '../json.js';
 import { checkSize } from '../limits.js';
 import { migrateSource } from '../migrate/migrate-source.js';
+import { describeUnmatched } from '../migrate/named-fields.js';
 import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { objectSource } from '../sources/manifest/manifest-source.js';
 import { migrateText } from '../sources/migrate-text.js';
@@ -21,7 +22,10 @@ export type MigrateCrdResult =
 /** Migrates every CRD in a YAML or JSON text, and keeps the rest of the text as it is. */
 export function migrate(text: string, options: MigrateOptions = {}): MigrateResult {
   if (typeof text !== 'string') throw new UsageError('migrate takes text; migrateCrd takes an object');
-  const { text: result, findings } = migrateText(text, classify(text, GIVEN_TEXT), toMigrateSettings(options));
+  const settings = toMigrateSettings(options);
+  const migration = migrateText(text, classify(text, GIVEN_TEXT), settings);
+  const { text: result } = migration;
+  const findings = [...migration.findings, ...describeUnmatched(migration.matched, settings)];
   if (result === undefined || hasErrors(findings)) return { status: 'blocked', findings };
   return { status: result === text ? 'unchanged' : 'migrated', text: result, findings };
 }
@@ -35,7 +39,10 @@ export function migrateCrd(crd: object, options: MigrateOptions = {}): MigrateCr
     return { status: 'blocked', findings: [source.findings[0] ?? noCrd] };
   }
   const migration = migrateSource(source, settings);
-  const findings = forReport(migration.findings, settings.allow);
+  const findings = [
+    ...forReport(migration.findings, settings.allow),
+    ...describeUnmatched(migration.matched, settings),
+  ];
   if (migration.text === undefined || hasErrors(findings)) return { status: 'blocked', findings };
   // Parsing makes a fresh copy, in which no two versions share a schema.
   const result = JSON.parse(migration.text) as JsonObject;

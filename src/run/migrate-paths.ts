@@ -13,7 +13,8 @@ import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
 import { checkPaths, toPathsSettings, type MigratePathsOptions } from './options.js';
 import { runJobs } from './pool.js';
 import { journalsIn, recover } from './recover.js';
-import type { FileReport, PathsResult, Report } from './results.js';
+import { Results } from './result-list.js';
+import type { PathsResult, Report } from './results.js';
 import { sampleFinder, withNamedSamples, withTreeSamples } from './sample-files.js';
 import { scanFiles, type ScannedFile } from './scan.js';
 
@@ -92,7 +93,7 @@ export async function runMigration(
     });
   }
   for (const unit of waiting) await finish(unit);
-  return { version: 1, files: results.list() };
+  return { version: 1, files: results.list(settings) };
 }
 
 /** A run that was killed while it filled an output folder is finished by writing that folder again. */
@@ -127,28 +128,4 @@ function needsWork(file: ScannedFile): boolean {
   return (
     file.fault !== undefined || file.isNamed || file.context.mayHoldCrd || file.mayHaveLeftovers || file.isPackagedChart
   );
-}
-
-/** Keeps the results that are worth listing, in the order of the files, with new files last. */
-class Results {
-  private readonly byPath: Map<string, FileReport | undefined>;
-  private readonly named: Set<string>;
-
-  constructor(files: readonly ScannedFile[]) {
-    this.byPath = new Map(files.map(({ path }) => [path, undefined]));
-    this.named = new Set(files.filter(({ isNamed }) => isNamed).map(({ path }) => path));
-  }
-
-  add(unit: readonly Member[], results: readonly FileReport[]): void {
-    const holdingCrds = new Set(unit.filter(({ outcome }) => outcome.holdsCrd).map(({ file }) => file.path));
-    for (const result of results) {
-      const { path, status, findings } = result;
-      if (status !== 'unchanged' || findings.length > 0 || holdingCrds.has(path) || this.named.has(path))
-        this.byPath.set(path, result);
-    }
-  }
-
-  list(): FileReport[] {
-    return [...this.byPath.values()].filter((result) => result !== undefined);
-  }
 }

@@ -22,6 +22,10 @@ export interface VerifyOptions {
 export interface MigrateOptions extends VerifyOptions {
   /** Fields to make int-or-string: a whole path such as `.spec.size`, or the end of one. */
   quantities?: readonly string[];
+  /** With `prune`, fields under which undeclared fields stay, named in the same way. */
+  keep?: readonly string[];
+  /** Apply `prune`, `quantities`, `pinPruning` and `transforms` to valid v1 CRDs too. */
+  includeV1?: boolean;
   /** Always write `spec.preserveUnknownFields: false`. */
   pinPruning?: boolean;
   /** Names of transforms to leave out. */
@@ -69,6 +73,8 @@ const verifyOptions = {
 const migrateOptions = {
   ...verifyOptions,
   quantities: words,
+  keep: words,
+  includeV1: flag,
   pinPruning: flag,
   skip: words,
   transforms: z.optional(z.array(transform, 'must be a list')),
@@ -113,6 +119,8 @@ function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Sett
     exact = false,
     prune = false,
     pinPruning = false,
+    includeV1 = false,
+    keep = [],
     allow = [],
     quantities = [],
     skip = [],
@@ -121,6 +129,7 @@ function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Sett
   } = options;
   if (exact && prune) throw new UsageError('exact and prune exclude each other');
   if (exact && quantities.length > 0) throw new UsageError('a quantity is a deliberate change, which exact rules out');
+  if (keep.length > 0 && !prune) throw new UsageError('keep goes with prune; without that, all fields are kept');
   const final = allow.find((code) => !canBeAllowed(code));
   if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
   const names = [...defaultTransforms, ...transforms].map(({ name }) => name);
@@ -133,6 +142,8 @@ function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Sett
     mode: exact ? 'exact' : lossyMode,
     explainsEdits: false,
     pinPruning,
+    includeV1,
+    keep,
     allow,
     quantities,
     skip,

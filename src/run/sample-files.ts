@@ -6,7 +6,8 @@ import type { Finding } from '../findings/finding.js';
 import { checkText } from '../limits.js';
 import type { Settings } from '../migrate/settings.js';
 import { positionFinder } from '../positions.js';
-import { objectsIn, type Sample } from '../verify/samples.js';
+import { samplesIn } from '../sources/manifest/samples.js';
+import type { Sample } from '../verify/samples.js';
 import { readDocuments } from '../yaml/documents.js';
 import type { ScannedFile } from './scan.js';
 
@@ -47,8 +48,7 @@ function readSamples(file: Readable): Sample[] | Finding {
   if (!('text' in source)) return source;
   try {
     checkText(source.text);
-    const objects = readDocuments(source.text).flatMap(({ root }) => objectsIn(root.value));
-    return objects.map((object) => ({ object, source: file.path }));
+    return samplesIn(source.text, readDocuments(source.text), (line) => `${file.path}:${line}`);
   } catch (error) {
     return describeFailure(error, error instanceof InputError ? positionFinder(source.text)(error.offset) : {});
   }

@@ -16,6 +16,7 @@ export interface FileOutcome {
   /** Of the bytes that the result was made from; undefined for a new file. */
   hash?: string;
   edits?: ExplainedEdit[];
+  matched?: string[];
 }
 
 /** A file with its outcome. */
@@ -35,8 +36,8 @@ export function migrateFile(
   const source = context.mayHoldCrd ? readText(file) : readForSearch(file);
   if (!('text' in source)) return { outcome: { findings: [source], holdsCrd: false } };
   const migration = migrateText(source.text, context, settings);
-  const { findings, crds, edits, text } = migration;
-  return { outcome: { ...outcomeOf(source, text, findings), holdsCrd: crds.length > 0, edits }, migration };
+  const { findings, crds, edits, matched, text } = migration;
+  return { outcome: { ...outcomeOf(source, text, findings), holdsCrd: crds.length > 0, edits, matched }, migration };
 }
 
 export function outcomeOf(source: TextFile, text: string | undefined, findings: Finding[]): FileOutcome {

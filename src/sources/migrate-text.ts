@@ -2,7 +2,7 @@ import { finding, forReport, hasErrors, type Finding } from '../findings/finding
 import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
 import type { Source } from '../migrate/source.js';
-import { objectsIn, type Sample } from '../verify/samples.js';
+import type { Sample } from '../verify/samples.js';
 import { findLeftovers } from './leftovers.js';
 import { openSource } from './open-source.js';
 import type { TextContext } from './text-kind.js';
@@ -16,7 +16,7 @@ export interface TextMigration extends Migration {
 /** Migrates the CRDs of a text, and says what is left in it. Every text comes here, wherever it was read from. */
 export function migrateText(text: string, context: TextContext, settings: Settings): TextMigration {
   const source = openSource(text, context);
-  const ownSamples = source.documents.flatMap(objectsIn).map((object) => ({ object, isIncidental: true }));
+  const ownSamples = (source.samples ?? []).map((sample) => ({ ...sample, isIncidental: true }));
   const samples = [...settings.samples, ...ownSamples];
   const migration = migrateSource(source, { ...settings, samples }, context);
   const leftovers = findLeftovers(text, context.kind, source.claimedLines);

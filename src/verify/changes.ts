@@ -59,7 +59,7 @@ export type FieldDifference =
   | { kind: 'storage-type-mismatch' }
   | { kind: 'metadata-required-lost'; names: string[] }
   | { kind: 'metadata-rule-lost' | 'metadata-junctor-lost' }
-  | { kind: 'object-type-added' | 'quantity-widened' | 'list-keys-dropped' }
+  | { kind: 'object-type-added' | 'quantity-widened' | 'fractions-refused' | 'list-keys-dropped' }
   | { kind: 'dead-rule-revived'; example: Json; rule: DeadRule };
 
 /** The rule that refuses the example on one side, and the path within the example that it applies to. */

@@ -1,4 +1,4 @@
-import { oldFieldsIn } from '../../transforms/core/field-map.js';
+import { hasV1Webhook, oldFieldsIn } from '../../transforms/core/field-map.js';
 import { objectAt, type JsonObject } from '../json.js';
 import { decodeCrd, V1, type Decoded } from '../kubernetes/crd.js';
 import { stopsLenientServer } from '../kubernetes/problems.js';
@@ -17,8 +17,9 @@ export interface Original extends Decoded {
  * the migration, whose mistake it would then repeat.
  */
 export function readOriginal(json: JsonObject): Original {
+  const oldDialect = hasV1Webhook(json) ? 'mixed' : 'v1beta1';
   if (json.apiVersion !== V1)
-    return { ...decodeCrd(json, 'v1beta1'), isMigration: true, assumesUnknownFieldsKept: false };
+    return { ...decodeCrd(json, oldDialect), isMigration: true, assumesUnknownFieldsKept: false };
 
   const { crd, problems } = validateAsWritten(json);
   const fatal = problems.filter(stopsLenientServer);

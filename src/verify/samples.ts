@@ -1,6 +1,6 @@
 import { isObject, listAt, stringAt, type Json, type JsonObject } from '../json.js';
 
-/** A user's custom resource, and the file that it came from. */
+/** A user's custom resource, and the file and line that it came from. */
 export interface Sample {
   object: JsonObject;
   source?: string;

@@ -15,6 +15,8 @@ import { samplesOf, type Sample } from './samples.js';
 export interface VerifySettings {
   mode: Mode;
   samples: readonly Sample[];
+  /** Fields that the user asked to be made int-or-string. */
+  quantities: readonly string[];
 }
 
 /** All places in it refer to the second CRD. */
@@ -44,7 +46,10 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   }
 
   const samples = samplesOf(beforeJson, settings.samples);
-  const changes = compareCrds([before, after], samples, original.isMigration);
+  const changes = compareCrds([before, after], samples, {
+    isMigration: original.isMigration,
+    quantities: settings.quantities,
+  });
   const observations = [
     ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length }),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),

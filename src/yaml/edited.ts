@@ -6,6 +6,7 @@ import { listAt, valueAt, type Json, type Path } from '../json.js';
 import type { SourceDocument } from './documents.js';
 import { createOrigin, originalPath, recordCopy, recordMove, recordRemoval } from './origins.js';
 import { parseTree } from './parse.js';
+import type { PrintOptions } from './plan.js';
 import { printDocument } from './print.js';
 
 /** A document's value with edits applied, which remembers where each part came from. */
@@ -40,8 +41,8 @@ export class EditedValue {
   }
 
   /** The edited text, and the value read back from it, which is checked to be the intended one. */
-  print(document: SourceDocument): { text: string; value: Json } {
-    const text = printDocument(document, this.value, this.origin);
+  print(document: SourceDocument, options?: PrintOptions): { text: string; value: Json } {
+    const text = printDocument(document, this.value, this.origin, options);
     try {
       const value = parseTree(text, document.dialect)?.value ?? null;
       if (isEqual(value, this.value)) return { text, value };

@@ -21,6 +21,14 @@ export type Slot = Item | { comments: string[] };
 export interface PrintOptions {
   /** In a template, both of two equal keys may be needed, and only the top of a map is surely outside any condition. */
   isTemplate?: boolean;
+  comments?: NewComments;
+}
+
+/** Comments that the printer adds to new keys in block style. */
+export interface NewComments {
+  after(key: string, map: JsonObject): string | undefined;
+  /** Such a comment goes when its key does. Any other stays. */
+  isOwn(comment: string): boolean;
 }
 
 /** Decides what to print in which order, and keeps track of the anchors printed so far. */
@@ -35,7 +43,7 @@ export class Planner {
     text: string,
     private readonly root: SyntaxNode,
     origin: Origin,
-    private readonly options: PrintOptions,
+    readonly options: PrintOptions,
   ) {
     this.layout = new Layout(text);
     this.style = detectStyle(root, this.layout);
@@ -174,7 +182,8 @@ export class Planner {
   }
 
   private remains(entry: Entry): Slot {
-    return { comments: this.layout.allComments(entry, this.relocated) };
+    const comments = this.layout.allComments(entry, this.relocated);
+    return { comments: comments.filter((comment) => !this.options.comments?.isOwn(comment)) };
   }
 
   private insertionPoint({ key, value }: Item, slots: Slot[], node: SyntaxNode): number {

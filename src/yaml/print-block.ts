@@ -16,10 +16,14 @@ export function printBlock(
   const isList = Array.isArray(value);
   let text = node && !node.isBlock ? commentLines(planner, planner.layout.innerComments(node), indent) : '';
   for (const slot of planner.slots(value, node, origin)) {
-    if (!('key' in slot)) text += commentLines(planner, slot.comments, indent);
-    else
-      text +=
-        printInOldLines(planner, slot, isList, indent, text === '') ?? printInNewLines(planner, slot, isList, indent);
+    if (!('key' in slot)) {
+      text += commentLines(planner, slot.comments, indent);
+      continue;
+    }
+    const lines =
+      printInOldLines(planner, slot, isList, indent, text === '') ?? printInNewLines(planner, slot, isList, indent);
+    const comment = isList || slot.entry ? undefined : planner.options.comments?.after(String(slot.key), value);
+    text += comment ? `${lines.trimEnd()} ${comment}${planner.style.eol}` : lines;
   }
   return text;
 }

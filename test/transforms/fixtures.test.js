@@ -27,7 +27,8 @@ for (const transform of defaultTransforms) {
     runAlone(transform, text, context),
   );
   test(`${transform.name} has a case that it changes and one that it leaves`, () => {
-    assert.is(new Set(cases.map(({ written }) => written.includes('>>> after'))).size, 2);
+    const effect = transform.description.startsWith('Changes nothing') ? '>>> findings' : '>>> after';
+    assert.is(new Set(cases.map(({ written }) => written.includes(effect))).size, 2);
   });
 }
 

@@ -14,7 +14,9 @@ export type ReportCode =
   | 'generated-field-removed'
   | 'ignored-key'
   | 'keyword-respelt'
+  | 'marker-removed'
   | 'metadata-schema-trimmed'
+  | 'prune-suggested'
   | 'pruning-held-back'
   | 'quantity-suggested'
   | 'template-blocked'
@@ -53,6 +55,13 @@ export interface TransformContext {
   pinPruning: boolean;
   /** Whether servers read the CRD as v1 already, and so ignored any v1beta1 field in it. */
   wasReadAsV1?: boolean;
+  /** Whether the user's options are to apply to v1 CRDs too, and whether this is one that needs no migration. */
+  includeV1?: boolean;
+  isValidV1?: boolean;
+  /** Fields under which the user wants undeclared fields to stay. */
+  keep?: readonly string[];
+  /** Names one of the samples for a message, with its file and line. */
+  describeSample?: (sample: JsonObject) => string;
 }
 
 export interface Transform {

@@ -1,4 +1,4 @@
-import { listAt, valueAt, type Json, type Path } from './json.js';
+import { listAt, objectAt, valueAt, type Json, type Path } from './json.js';
 
 // Where the fields of v1beta1 are in v1. The transforms, the server model and the kustomize source all read it here.
 
@@ -32,6 +32,12 @@ export function oldFieldsIn(crd: Json): Path[] {
     for (const column of listAt(crd, ...columns).keys()) places.push([...columns, column, COLUMN_PATH.v1beta1]);
   }
   return places.filter((path) => valueAt(crd, path) !== undefined);
+}
+
+/** Whether its webhook is in the v1 place alone. No old server took that, so it is a v1 CRD, whatever it says. */
+export function hasV1Webhook(crd: Json): boolean {
+  const conversion = objectAt(crd, 'spec', 'conversion');
+  return conversion.strategy === 'Webhook' && Boolean(conversion.webhook) && !conversion.webhookClientConfig;
 }
 
 /**

@@ -12,8 +12,9 @@ const FLAG = ['spec', 'preserveUnknownFields'];
 export const pruningFlag: BuiltInTransform = {
   name: 'pruning-flag',
   description: 'Writes `spec.preserveUnknownFields: false` where the result depends on it, and removes it otherwise.',
-  needs: ['root-metadata'],
-  *run(crd, { mode, pinPruning }) {
+  needs: ['root-metadata', 'prune-markers'],
+  *run(crd, { mode, pinPruning, isValidV1 }) {
+    if (isValidV1 && !pinPruning) return;
     const current = valueAt(crd, FLAG);
     if (mode === 'prune' || pinPruning || schemaNodes(crd).some(({ schema }) => schema.default !== undefined)) {
       if (current !== false) yield set(FLAG, false, 'the result depends on it');

@@ -1,5 +1,5 @@
 import { move, remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
-import { oldFieldsIn } from '../core/field-map.js';
+import { hasV1Webhook, oldFieldsIn } from '../core/field-map.js';
 import { isObject, listAt, objectAt, startsWith, type Json, type JsonObject, type Path } from '../core/json.js';
 import { CRD_SHAPE, SCHEMA_KEYWORDS, V1_ONLY_KEYS, type Shape } from '../core/known-keys.js';
 import { LIST_JUNCTORS } from '../core/schemas.js';
@@ -17,7 +17,8 @@ export const ignoredKeys: BuiltInTransform = {
   *run(crd, { wasReadAsV1 }) {
     const strays = wasReadAsV1 ? oldFieldsIn(crd) : [];
     for (const path of strays) yield* removeUnknown(path, []);
-    for (const step of clean(crd, CRD_SHAPE, [], crd.apiVersion === 'apiextensions.k8s.io/v1')) {
+    const isV1 = crd.apiVersion === 'apiextensions.k8s.io/v1' || hasV1Webhook(crd);
+    for (const step of clean(crd, CRD_SHAPE, [], isV1)) {
       if (!strays.some((stray) => startsWith(step.path, stray))) yield step;
     }
   },

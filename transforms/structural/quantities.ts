@@ -1,37 +1,33 @@
-import { remove, report, set, type BuiltInTransform } from '../core/contract.js';
-import { stringAt } from '../core/json.js';
+import isEqual from 'lodash/isEqual.js';
+import { remove, report, set, type BuiltInTransform, type Edit } from '../core/contract.js';
+import { isNamedBy } from '../core/field-names.js';
+import { exclusions, giveType, isTyped } from '../core/kinds.js';
+import { quantityEvidence } from '../core/quantity-evidence.js';
 import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from '../core/schemas.js';
 
-const RESOURCE_LISTS = new Set(
-  'limits requests hard used overhead capacity allocatable podFixed defaultRequest maxLimitRequestRatio minAllowed maxAllowed allocatedResources'.split(
-    ' ',
-  ),
-);
-/** Names that mean a resource list only in a LimitRange item. */
-const LIMIT_RANGE_LISTS = new Set(['max', 'min', 'default']);
-const RESOURCE_NAMES = new Set(['cpu', 'memory', 'storage', 'ephemeral-storage']);
-const QUANTITY_FIELDS = new Set(['sizeLimit', 'divisor']);
-/** The suffixes as controller-gen and apimachinery write them. A pattern that only resembles these is the field's own. */
-const QUANTITY_PATTERN = /\[KMGTPE\]i\)?\|\[numkMGTPE\]|\[eEinumkKMGTP\]/;
-const SUGGESTIVE_NAME = /^(cpu|memory|storage)$|^(cpu|memory|mem|storage|disk|volume)(Size|Limit|Request|Capacity)s?$/;
+/** What type-unions writes for a choice between a string and a number. */
+const STRING_OR_NUMBER = Object.entries(exclusions(['array', 'object', 'boolean']));
 
 /** A deliberate change: a `resource.Quantity` takes `2` as well as `"2"`, whatever old generators wrote. */
 export const quantities: BuiltInTransform = {
   name: 'quantities',
   description: 'Makes quantities int-or-string. Not with `--exact`.',
   needs: ['dead-rules'],
-  *run(crd, { mode, quantities: named }) {
+  *run(crd, { mode, quantities: named, samples, isValidV1 }) {
     if (mode === 'exact') return;
     for (const node of fieldNodes(crd)) {
       const { schema, path, field } = node;
+      const isNamed = named.length > 0 && isNamedBy(named, field);
+      if (isNamed && isStringOrNumber(node)) yield* replaceBounds(node);
       if (schema.type !== 'string' || schema[INT_OR_STRING]) continue;
-      const hasOwnRule = schema.enum || schema.format || schema.pattern;
-      const isQuantity = QUANTITY_PATTERN.test(stringAt(schema, 'pattern')) || (isInQuantityPlace(node) && !hasOwnRule);
-      if (named.some((name) => isNamed(field, name)) || (isQuantity && !schema.enum && !schema.format)) {
+
+      // Whoever wrote a string in v1 could have written int-or-string.
+      const evidence = isValidV1 ? 'none' : quantityEvidence(node, samples);
+      if (isNamed || evidence === 'enough') {
         yield remove([...path, 'type'], 'int-or-string stands for the type');
         if (schema[PRESERVE]) yield remove([...path, PRESERVE], 'int-or-string cannot have it');
         yield set([...path, INT_OR_STRING], true, 'it is a quantity');
-      } else if (isInQuantityPlace(node) || SUGGESTIVE_NAME.test(node.name ?? '')) {
+      } else if (evidence === 'some') {
         const message = `${field} stays a string; if the controller reads it as a resource.Quantity, name it with --quantity`;
         yield report(path, 'note', 'quantity-suggested', message);
       }
@@ -39,22 +35,12 @@ export const quantities: BuiltInTransform = {
   },
 };
 
-function isInQuantityPlace({ keyword, name = '', parent }: SchemaNode): boolean {
-  const parentName = parent?.name ?? '';
-  if (keyword === 'additionalProperties') {
-    const inLimitRange = parent?.parent?.keyword === 'items' && parent.parent.parent?.name === 'limits';
-    return RESOURCE_LISTS.has(parentName) || (inLimitRange && LIMIT_RANGE_LISTS.has(parentName));
-  }
-  return QUANTITY_FIELDS.has(name) || (RESOURCE_NAMES.has(name) && ['limits', 'requests'].includes(parentName));
+function isStringOrNumber({ schema }: SchemaNode): boolean {
+  return !isTyped(schema) && STRING_OR_NUMBER.every(([keyword, value]) => isEqual(schema[keyword], value));
 }
 
-/** A name with a leading dot is a whole path, any other is the end of one. A map or a list stands for its values. */
-function isNamed(field: string, name: string): boolean {
-  const forms = [field, field.replace(/(\.\*|\[\*\])$/, '')].map(withoutIndexes);
-  const wanted = withoutIndexes(name);
-  return forms.some((form) => (name.startsWith('.') ? form === wanted : form.endsWith(`.${wanted}`)));
-}
-
-function withoutIndexes(field: string): string {
-  return field.replaceAll(/\[(\*|\d*)\]/g, '');
+function replaceBounds(node: SchemaNode): Edit[] {
+  const reason = 'it was named as int-or-string';
+  const removals = STRING_OR_NUMBER.map(([keyword]) => remove([...node.path, keyword], reason));
+  return [...removals, ...giveType(node, ['integer', 'string'], reason)];
 }

@@ -1,5 +1,6 @@
 import { isEdit, move, relocate, remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
 import { Draft } from '../core/apply.js';
+import { isNamedBy } from '../core/field-names.js';
 import { isObject, listAt, objectAt, valueAt, type JsonObject } from '../core/json.js';
 import {
   addRules,
@@ -33,9 +34,9 @@ export const typeUnions: BuiltInTransform = {
   name: 'type-unions',
   description: 'Turns a choice between types into a type, int-or-string, or bounds that refuse the other types.',
   needs: ['dead-rules', 'object-types', 'quantities'],
-  *run(crd) {
+  *run(crd, { quantities }) {
     for (const node of fieldNodes(crd)) {
-      if (hasListJunctor(node) && !isBelowJunctor(node)) yield* visit(node);
+      if (hasListJunctor(node) && !isBelowJunctor(node)) yield* visit(node, quantities);
     }
   },
 };
@@ -48,18 +49,20 @@ function isBelowJunctor({ parent }: SchemaNode): boolean {
   return parent !== undefined && (hasListJunctor(parent) || isBelowJunctor(parent));
 }
 
-function* visit(node: SchemaNode): Iterable<Step> {
-  const steps = hasListJunctor(node) ? rewrite(node) : [];
+function* visit(node: SchemaNode, quantities: readonly string[]): Iterable<Step> {
+  const steps = hasListJunctor(node) ? rewrite(node, quantities) : [];
   yield* steps;
   // Fields that came out of a branch may be unions themselves.
   const draft = new Draft(node.schema);
   for (const edit of steps.filter(isEdit)) draft.apply(relocate(edit, (path) => path.slice(node.path.length)));
-  for (const field of fieldsOf({ ...node, schema: objectAt(draft.value) })) yield* visit(field);
+  for (const field of fieldsOf({ ...node, schema: objectAt(draft.value) })) yield* visit(field, quantities);
 }
 
-function rewrite(node: SchemaNode): Step[] {
+function rewrite(node: SchemaNode, quantities: readonly string[]): Step[] {
   const { schema } = node;
-  const kinds = possibleKinds(schema);
+  const isStringOrNumber = possibleKinds(schema).join() === 'integer,fraction,string';
+  const isNamed = isStringOrNumber && isNamedBy(quantities, node.field);
+  const kinds: readonly Kind[] = isNamed ? ['integer', 'string'] : possibleKinds(schema);
   const isValidAlready = isIntOrStringAnyOf(schema) || isIntOrStringAnyOf(objectAt(schema, 'allOf', 0));
   if (isValidAlready && (isTyped(schema) || schema[PRESERVE])) return [];
   const typing = isTyped(schema) || !node.parent ? [] : giveType(node, kinds, 'its junctor allows no other type');
@@ -73,7 +76,10 @@ function rewrite(node: SchemaNode): Step[] {
   );
   const steps = branches.flatMap((branch, index) => hoist(node, branch, branches.slice(0, index)));
   if (excluded.length > 0) {
-    const message = `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets`;
+    const advice = isStringOrNumber
+      ? `; if it holds no fractions, --quantity ${node.field} makes it int-or-string instead`
+      : '';
+    const message = `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets${advice}`;
     steps.push(report([...node.path, keyword], 'note', 'union-rewritten', message));
   }
   steps.push(remove([...node.path, keyword], 'v1 forbids types in a junctor'), ...typing);

@@ -6,6 +6,7 @@ import { CannotWrite } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
 import { replaceDocuments } from '../../yaml/documents.js';
 import { printDocument } from '../../yaml/print.js';
+import { BOUNDS_COMMENTS } from '../manifest/comments.js';
 import { AllBranches } from './all-branches.js';
 import { findCrdDocuments, type TemplateDocument } from './crd-documents.js';
 import { NoGuard } from './find-guards.js';
@@ -47,7 +48,7 @@ function printEdits({ document, variants }: EditedDocument, scope: Scope): strin
   const all = new AllBranches(scope.template, document);
   if (!all.parsed) throw new NoGuard();
   const { value, origin, guarded } = new VariantMerger(all, document.shapingBlocks, variants).merge();
-  const printed = printDocument(all.parsed, value, origin, { isTemplate: true });
+  const printed = printDocument(all.parsed, value, origin, { isTemplate: true, comments: BOUNDS_COMMENTS });
   const action = all.lostAction(printed);
   const cure = action?.role === 'output' ? 'write its value out' : 'give it a line of its own';
   const lost = obstacleAt(action, `is in a field that the migration removes or rewrites; ${cure}, and run again`);

@@ -4,7 +4,9 @@ import type { Source } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
 import { offsetOf, replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
 import { shadowedEntries } from '../../yaml/tree.js';
+import { BOUNDS_COMMENTS } from './comments.js';
 import { CrdDocument } from './crd-document.js';
+import { samplesIn } from './samples.js';
 
 /** Plain YAML or JSON, whose documents have been read. */
 export function manifestSource(text: string, documents: readonly SourceDocument[]): Source {
@@ -27,12 +29,13 @@ export function manifestSource(text: string, documents: readonly SourceDocument[
     unread: [],
     claimedLines: variants.flatMap((variant) => variant.positionOf(['apiVersion'])?.line ?? []),
     documents: documents.map(({ root }) => root.value),
+    samples: samplesIn(text, documents, (line) => `line ${line}`),
     write() {
       const replacements: [SourceDocument, string][] = [];
       for (const { source, document } of parts) {
         document.finishEdits();
         if (!document.edited.isChanged) continue;
-        const printed = document.edited.print(source);
+        const printed = document.edited.print(source, { comments: BOUNDS_COMMENTS });
         document.readBack = printed.value;
         replacements.push([source, printed.text]);
       }

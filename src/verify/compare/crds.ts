@@ -4,11 +4,12 @@ import type { Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
 import { Budget } from '../witnesses/budget.js';
 import { compareDefinitions } from './definition.js';
+import type { Intent } from './field.js';
 import { replaySample } from './samples.js';
 import { compareSchemas } from './schemas.js';
 
-/** Every difference between two CRDs. `isMigration` says that the first has the meaning of a v1beta1 CRD. */
-export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], isMigration: boolean): Change[] {
+/** Every difference between two CRDs. */
+export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], intent: Intent): Change[] {
   const [before, after] = crds;
   const budget = new Budget();
   const inSchemas = before.versions.flatMap((was) => {
@@ -20,7 +21,7 @@ export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], isMigra
         { crd: after, version: is },
       ],
       budget,
-      isMigration,
+      intent,
     );
   });
   return [

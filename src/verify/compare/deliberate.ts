@@ -1,9 +1,11 @@
+import { isNamedBy } from '../../../transforms/core/field-names.js';
 import { matches } from '../../kubernetes/patterns.js';
-import { altered, mapValues, withBranches, type Schema } from '../../kubernetes/schema.js';
+import { altered, ANYTHING, mapValues, withBranches, type Schema } from '../../kubernetes/schema.js';
+import { accepts } from '../../kubernetes/validate-value.js';
 import type { FieldChange } from '../changes.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { numberCandidates } from '../witnesses/scalar-candidates.js';
-import { changeIn, type Comparator } from './field.js';
+import { changeIn, type Comparator, type Intent } from './field.js';
 
 // The changes that a migration makes on purpose, as the verifier recognises them from the two CRDs alone: object types,
 // quantities, and list keys that no server takes. Dead rules show in the search for values, in values.ts.
@@ -12,15 +14,32 @@ import { changeIn, type Comparator } from './field.js';
 const QUANTITY_FIELD =
   /\.(sizeLimit|divisor|cpu|memory|storage|ephemeral-storage)$|\.(limits|requests|hard|used|overhead|capacity|allocatable|podFixed|\w+Allowed|allocatedResources|default\w*|max\w*|min)\.\*$/;
 
-function gainsObjectType(before: Schema, after: Schema, isMigration: boolean): boolean {
+function gainsObjectType(before: Schema, after: Schema, intent: Intent): boolean {
   const wasUntyped = !before.type && !before.intOrString;
-  return isMigration && wasUntyped && before.properties !== undefined && after.type === 'object' && !after.intOrString;
+  return (
+    intent.isMigration && wasUntyped && before.properties !== undefined && after.type === 'object' && !after.intOrString
+  );
 }
 
-/** In a migration the user may name any field as a quantity. Between two v1 CRDs the field has to look like one. */
-function becomesQuantity(before: Schema, after: Schema, name: string, isMigration: boolean): boolean {
+/** In a migration any field may have been named as a quantity. Otherwise it has to be named, or look like one. */
+function becomesQuantity(before: Schema, after: Schema, name: string, intent: Intent): boolean {
   if (before.type !== 'string' || before.intOrString || !after.intOrString) return false;
-  return isMigration || QUANTITY_FIELD.test(name) || isQuantityPattern(before.pattern);
+  return (
+    intent.isMigration ||
+    isNamedBy(intent.quantities, name) ||
+    QUANTITY_FIELD.test(name) ||
+    isQuantityPattern(before.pattern)
+  );
+}
+
+/** A choice between a string and a number that the user asked to be int-or-string. */
+function losesFractions(before: Schema, after: Schema, name: string, { quantities }: Intent): boolean {
+  if (before.type || before.intOrString || !after.intOrString || !isNamedBy(quantities, name)) return false;
+  return fractionsOf(before).length > 0;
+}
+
+function fractionsOf(schema: Schema): number[] {
+  return numberCandidates(withBranches(schema)).filter((value) => !Number.isInteger(value) && accepts(schema, value));
 }
 
 function isQuantityPattern(pattern: string | undefined): boolean {
@@ -35,27 +54,24 @@ function losesUnusableKeys({ listMapKeys, items }: Schema, after: Schema): boole
 }
 
 /** `before` with the deliberate changes of `after`, so that what still differs is unexplained. */
-export function withDeliberateChanges(
-  before: Schema,
-  after: Schema | undefined,
-  name: string,
-  isMigration: boolean,
-): Schema {
+export function withDeliberateChanges(before: Schema, after: Schema | undefined, name: string, intent: Intent): Schema {
   if (!after) return before;
   const changes: Partial<Schema> = {};
-  if (gainsObjectType(before, after, isMigration)) Object.assign(changes, { type: 'object', nullable: true });
-  if (becomesQuantity(before, after, name, isMigration)) Object.assign(changes, { type: undefined, intOrString: true });
+  if (gainsObjectType(before, after, intent)) Object.assign(changes, { type: 'object', nullable: true });
+  if (becomesQuantity(before, after, name, intent)) Object.assign(changes, { type: undefined, intOrString: true });
+  if (losesFractions(before, after, name, intent))
+    changes.allOf = [...(before.allOf ?? []), altered(ANYTHING, { multipleOf: 1 })];
   if (losesUnusableKeys(before, after)) Object.assign(changes, { listType: undefined, listMapKeys: undefined });
 
-  const items = before.items && withDeliberateChanges(before.items, after.items, `${name}[*]`, isMigration);
+  const items = before.items && withDeliberateChanges(before.items, after.items, `${name}[*]`, intent);
   if (items !== before.items) changes.items = items;
 
   const values = mapValues(before);
-  const changedValues = values && withDeliberateChanges(values, mapValues(after), `${name}.*`, isMigration);
+  const changedValues = values && withDeliberateChanges(values, mapValues(after), `${name}.*`, intent);
   if (changedValues !== values) changes.additionalProperties = changedValues;
 
   for (const [key, property] of before.properties ?? []) {
-    const changed = withDeliberateChanges(property, after.properties?.get(key), `${name}.${key}`, isMigration);
+    const changed = withDeliberateChanges(property, after.properties?.get(key), `${name}.${key}`, intent);
     if (changed === property) continue;
     changes.properties ??= new Map(before.properties);
     changes.properties.set(key, changed);
@@ -72,16 +88,20 @@ export const findDeliberateChanges: Comparator = (field, comparison) => {
 
   // Where a junctor asks for an object, the search for differing values says whether anything else passed.
   if (
-    gainsObjectType(before, after, comparison.isMigration) &&
+    gainsObjectType(before, after, comparison.intent) &&
     !withBranches(before).some(({ type }) => type === 'object')
   ) {
     const search = { values: () => ['a', 1, true, []], shows: nowRefused };
     changes.push(changeIn(field, comparison, { kind: 'object-type-added' }, search));
   }
   if (losesUnusableKeys(before, after)) changes.push(changeIn(field, comparison, { kind: 'list-keys-dropped' }));
-  if (becomesQuantity(before, after, field.name, comparison.isMigration)) {
+  if (becomesQuantity(before, after, field.name, comparison.intent)) {
     const search = { values: () => [2, ...numberCandidates([after])], shows: nowAccepted };
     changes.push(changeIn(field, comparison, { kind: 'quantity-widened' }, search));
+  }
+  if (losesFractions(before, after, field.name, comparison.intent)) {
+    const search = { values: () => fractionsOf(before), shows: nowRefused };
+    changes.push(changeIn(field, comparison, { kind: 'fractions-refused' }, search));
   }
   return changes;
 };

@@ -31,11 +31,18 @@ export interface FieldPruning {
   storage: Pruning | undefined;
 }
 
+/** What may have been changed on purpose. */
+export interface Intent {
+  /** Whether the first CRD has the meaning of a v1beta1 one. */
+  isMigration: boolean;
+  /** The fields that the user named with `--quantity`. */
+  quantities: readonly string[];
+}
+
 /** What the comparators of one version share. */
 export interface Comparison {
   version: string;
-  /** Whether the first CRD has the meaning of a v1beta1 one. */
-  isMigration: boolean;
+  intent: Intent;
   budget: Budget;
   witnesses: Witnesses;
 }

@@ -10,7 +10,7 @@ import { Witnesses, type CrdVersion } from '../witnesses/witnesses.js';
 import { compareCelRules } from './cel-rules.js';
 import { compareDefaults } from './defaults.js';
 import { findDeliberateChanges, withDeliberateChanges } from './deliberate.js';
-import { fieldBelow, type Comparator, type Comparison, type Field } from './field.js';
+import { fieldBelow, type Comparator, type Comparison, type Field, type Intent } from './field.js';
 import { compareMergeStrategies } from './merge-strategy.js';
 import { compareNulls } from './nulls.js';
 import { comparePruning, isStored } from './pruning.js';
@@ -27,20 +27,20 @@ const COMPARATORS: readonly Comparator[] = [
 ];
 
 /** Walks the objects of one version, field by field, through both CRDs. */
-export function compareSchemas(sides: Pair<CrdVersion>, budget: Budget, isMigration: boolean): FieldChange[] {
+export function compareSchemas(sides: Pair<CrdVersion>, budget: Budget, intent: Intent): FieldChange[] {
   const [before, after] = mapPair(sides, ({ version }) => version);
   const root: Field = {
     path: [],
     name: '',
     at: after.schema?.at ?? after.at,
-    schemas: [before.schema && withDeliberateChanges(before.schema, after.schema, '', isMigration), after.schema],
+    schemas: [before.schema && withDeliberateChanges(before.schema, after.schema, '', intent), after.schema],
     original: before.schema,
     pruning: mapPair(sides, ({ crd, version }) => ({
       own: rootPruning(crd, version),
       storage: rootPruning(crd, storageBehind(crd, version)),
     })),
   };
-  const walk = new SchemaWalk({ version: after.name, isMigration, budget, witnesses: new Witnesses(sides, budget) });
+  const walk = new SchemaWalk({ version: after.name, intent, budget, witnesses: new Witnesses(sides, budget) });
   walk.visit(root, undefined);
   return walk.changes;
 }

@@ -82,6 +82,12 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
         severity: policy.deliberateChange,
         message: `${name} now takes 2 as well as "2": as a quantity it became int-or-string`,
       };
+    case 'fractions-refused':
+      return {
+        code: 'quantity-widened',
+        severity: policy.deliberateChange,
+        message: `${name} now refuses fractions such as 0.5: as you asked, it became int-or-string`,
+      };
     case 'dead-rule-revived':
       return {
         code: 'dead-rule-changed',
