@@ -19,3 +19,9 @@ export function positionFinder(text: string): (offset: number) => Position {
     return { line, column: Math.max(1, offset - (lineStarts[line - 1] ?? 0) + 1) };
   };
 }
+
+/** The inverse of `positionFinder`. */
+export function offsetFinder(text: string): (position: Position) => number {
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  return ({ line, column }) => (lineStarts[line - 1] ?? text.length) + column - 1;
+}

@@ -54,7 +54,7 @@ const PRODUCERS = {
   'invalid-crd': () => ofField({ $ref: '#/a' }),
   'no-crd': () => ofCommand({ 'a.yaml': 'a: b' }, ['a.yaml']),
   'crd-missing': () => verify(v1, ''),
-  'not-compared': () => verify(v1, toYaml({ data: { crd: v1 } })),
+  'not-compared': () => verify(v1, toYaml({ kind: 'Work', spec: { crd: current(OBJECT) } })),
   'names-changed': () => ofV1({}, { names: { kind: 'Other', plural: 'widgets' } }),
   'scope-changed': () => ofV1({}, { scope: 'Cluster' }),
   'version-changed': () => ofV1({ served: false }),
@@ -135,7 +135,7 @@ const PRODUCERS = {
     return ofCommand(files, ['.'], (cwd) => chmodSync(join(cwd, 'kustomize'), 0o755));
   },
   'not-built': () => ofCase('charts/random-secret'),
-  'embedded-crd': () => migrate(toYaml({ data: { crd: old } })),
+  'embedded-crd': () => migrate(toYaml({ kind: 'Work', spec: { crd: beta() } })),
   'packaged-crd': () => {
     const archive = createTar([
       { name: 'a/Chart.yaml', data: 'name: a' },

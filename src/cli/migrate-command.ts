@@ -9,7 +9,7 @@ import type { MigratePathsOptions } from '../run/options.js';
 import type { Report } from '../run/results.js';
 import { oneLine } from './escape.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
-import type { Action } from './summary.js';
+import { PRUNING_FLAG, type Action } from './summary.js';
 import { progressLine, showPatch } from './terminal.js';
 
 export interface SharedFlags extends ReportFlags {
@@ -69,7 +69,8 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   const action = actionOf(flags, prints);
   const patch = diff ? showPatch(report.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined;
   const text = prints && !check ? (report.files[0]?.text ?? '') : undefined;
-  printReport(report, flags, action, patch ?? text);
+  const leavesFlag = !prune && !pinPruning && report.files.some(({ status }) => status === 'migrated');
+  printReport(report, flags, action, { payload: patch ?? text, reminder: leavesFlag ? PRUNING_FLAG : undefined });
   if (outDir !== undefined && format === 'text' && !diff)
     process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
   return exitCodeOf(report, action);

@@ -18,16 +18,16 @@ export function printReport(
   result: Report,
   { format, verbose = false }: ReportFlags,
   action: Action,
-  payload?: string,
+  { payload, reminder }: { payload?: string; reminder?: string } = {},
 ): void {
   const { stdout, stderr } = process;
   if (format === 'json') stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
   else if (format === 'github') stdout.write(githubReport(result, action));
-  else if (format === 'markdown') stdout.write(markdownReport(result, action));
+  else if (format === 'markdown') stdout.write(markdownReport(result, action, reminder));
   else {
     const stream = payload === undefined ? stdout : stderr;
     if (payload) stdout.write(payload);
-    stream.write(textReport(result, { action, verbose, paint: painterFor(stream) }));
+    stream.write(textReport(result, { action, verbose, reminder, paint: painterFor(stream) }));
   }
 }
 

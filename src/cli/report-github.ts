@@ -6,10 +6,11 @@ import { groupFindings, headline, type Action } from './summary.js';
 export function githubReport(report: Report, action: Action): string {
   const { files } = report;
   const groups = groupFindings(files);
-  const annotations = groups.flatMap(({ code, severity, findings }) =>
-    findings.map(({ path, line, column, message }) =>
-      annotation(severity === 'note' ? 'notice' : severity, { file: path, line, col: column, title: code }, message),
-    ),
+  // GitHub shows ten errors and ten warnings, so the first of each kind goes before the second of any.
+  const firsts = groups.flatMap(({ findings }) => findings.slice(0, 1));
+  const others = groups.flatMap(({ findings }) => findings.slice(1));
+  const annotations = [...firsts, ...others].map(({ code, severity, path, line, column, message }) =>
+    annotation(severity === 'note' ? 'notice' : severity, { file: path, line, col: column, title: code }, message),
   );
   const pending = action === 'checked' ? files.filter(({ status }) => status === 'migrated') : [];
   const reminders = pending.map(({ path }) =>
@@ -19,7 +20,7 @@ export function githubReport(report: Report, action: Action): string {
       'this file needs migrating to v1: run crd-migrate --write',
     ),
   );
-  return [...reminders, ...annotations, `${headline(report, groups, action)}.`, ''].join('\n');
+  return [...annotations, ...reminders, `${headline(report, groups, action)}.`, ''].join('\n');
 }
 
 function annotation(level: string, properties: Record<string, string | number | undefined>, message: string): string {

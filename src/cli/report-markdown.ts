@@ -1,12 +1,11 @@
-import { CODES, isCode } from '../findings/codes.js';
 import type { Report } from '../run/results.js';
 import { markdownText } from './escape.js';
-import { groupFindings, headline, placeOf, type Action, type Group } from './summary.js';
+import { distinctAdvice, groupFindings, headline, placeOf, type Action, type Group } from './summary.js';
 
 /** A pull request comment holds 65,536 characters. */
 const SHOWN = 10;
 
-export function markdownReport(report: Report, action: Action): string {
+export function markdownReport(report: Report, action: Action, reminder?: string): string {
   const { files } = report;
   const groups = groupFindings(files);
   const changed = files.filter(({ status }) => status !== 'unchanged');
@@ -23,6 +22,7 @@ export function markdownReport(report: Report, action: Action): string {
     '',
     ...groups.flatMap(section),
     ...(changed.length > 0 ? fileList : []),
+    ...(reminder ? [reminder, ''] : []),
   ].join('\n');
 }
 
@@ -30,7 +30,7 @@ function section({ code, severity, findings }: Group): string[] {
   const items = findings.map(
     (finding) => `- **${markdownText(placeOf(finding).trim())}** ${markdownText(finding.message)}`,
   );
-  const advice = isCode(code) && severity !== 'note' ? [CODES[code].fix, ''] : [];
+  const advice = severity === 'note' ? [] : distinctAdvice(findings.slice(0, SHOWN)).flatMap((line) => [line, '']);
   return [`### ${severity}: ${markdownText(code)} (${findings.length})`, '', ...advice, ...cut(items), ''];
 }
 

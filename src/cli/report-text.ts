@@ -1,7 +1,16 @@
-import { CODES, explanationOf, isCode } from '../findings/codes.js';
+import { explanationOf } from '../findings/codes.js';
 import type { FileReport, Report } from '../run/results.js';
 import { linePath, oneLine } from './escape.js';
-import { counted, groupFindings, headline, placeOf, type Action, type Group, type Located } from './summary.js';
+import {
+  counted,
+  distinctAdvice,
+  groupFindings,
+  headline,
+  placeOf,
+  type Action,
+  type Group,
+  type Located,
+} from './summary.js';
 
 export type Paint = (colour: 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim', text: string) => string;
 
@@ -9,6 +18,8 @@ export interface TextOptions {
   action: Action;
   /** List every finding and file. */
   verbose: boolean;
+  /** A last word on the run. */
+  reminder?: string;
   paint: Paint;
 }
 
@@ -16,7 +27,7 @@ const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 const SHOWN_FINDINGS = { error: 5, warning: 3, note: 1 };
 const SHOWN_FILES = 10;
 
-export function textReport(report: Report, { action, verbose, paint }: TextOptions): string {
+export function textReport(report: Report, { action, verbose, reminder, paint }: TextOptions): string {
   const { files } = report;
   const groups = groupFindings(files);
   const lines = [
@@ -31,6 +42,7 @@ export function textReport(report: Report, { action, verbose, paint }: TextOptio
   if (lines.length > 0) lines.push('');
   lines.push(...shown.map(({ path }) => `${action === 'written' ? 'migrated' : 'would migrate'} ${oneLine(path)}`));
   if (shown.length < migrated.length) lines.push(`and ${counted(migrated.length - shown.length, 'more file')}`);
+  if (reminder) lines.push(paint('dim', reminder));
   lines.push(paint('bold', `${headline(report, groups, action)}.`));
   if (migrated.length > 0 && action !== 'written') lines.push('Nothing was written: add --write.');
   if (groups.some(({ severity }) => severity === 'error'))
@@ -70,8 +82,11 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
       ),
     );
   }
-  if (isCode(code) && severity !== 'note' && (severity === 'error' || shown[0]?.field))
-    lines.push(paint('dim', `  fix: ${CODES[code].fix}`));
+  // The message of any other warning says what to do.
+  const advised = shown.filter(
+    ({ field, advice }) => severity === 'error' || (severity === 'warning' && (field ?? advice)),
+  );
+  lines.push(...distinctAdvice(advised).map((advice) => paint('dim', `  fix: ${advice}`)));
   return lines;
 }
 

@@ -1,4 +1,5 @@
-import type { Finding, Severity } from '../findings/finding.js';
+import { adviceFor, type Finding, type Severity } from '../findings/finding.js';
+import { gravityRank } from '../findings/gravity.js';
 import type { FileResult, Report } from '../run/results.js';
 
 export interface Located extends Finding {
@@ -17,7 +18,7 @@ export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified';
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
-/** Errors first. A schema that was copied to several versions is reported once. */
+/** Errors first, and the gravest consequence first among those. A schema that was copied to several versions is reported once. */
 export function groupFindings(files: readonly FileResult[]): Group[] {
   const groups = new Map<string, Group>();
   for (const { path, findings } of files) {
@@ -32,7 +33,15 @@ export function groupFindings(files: readonly FileResult[]): Group[] {
       group.findings.push({ ...finding, path });
     }
   }
-  return [...groups.values()].toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return [...groups.values()].toSorted(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || gravityRank(a.code) - gravityRank(b.code),
+  );
+}
+
+/** Findings of one code may have different causes. */
+export function distinctAdvice(findings: readonly Finding[]): string[] {
+  return [...new Set(findings.flatMap((finding) => adviceFor(finding) ?? []))];
 }
 
 export function counted(count: number, noun: string): string {
@@ -65,3 +74,6 @@ export function headline({ files, compared }: Report, groups: readonly Group[], 
   const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
   return [statuses.join(', '), comparison, totals.join(', ')].filter(Boolean).join('; ');
 }
+
+export const PRUNING_FLAG =
+  'On a cluster that got these CRDs as v1beta1, spec.preserveUnknownFields stays true until a manifest says false; --pin-pruning writes that.';

@@ -15,7 +15,7 @@ export interface Explanation {
   isOncePerRun?: true;
 }
 
-const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
+export const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
 
 /** The one source of `crd-migrate explain` and docs/findings.md. */
 export const CODES = {
@@ -76,7 +76,7 @@ export const CODES = {
   },
   'not-compared': {
     severity: 'error',
-    why: '`verify` met a CRD that it cannot read whole: one inside a script or a string, or in a template that computes part of it. A change to it would pass unseen.',
+    why: '`verify` met a CRD that it cannot read whole: one in code or in a template that computes part of it. A change to it would pass unseen.',
     fix: 'Give `verify` the rendered or extracted CRD of each side, then leave the file out with `--exclude`, or use `--allow not-compared`.',
   },
   'names-changed': {
@@ -387,8 +387,8 @@ export const CODES = {
   'embedded-crd': {
     severity: 'error',
     isChore: true,
-    why: 'Code, a script, a string or another object holds a v1beta1 CRD, which a current cluster refuses. Such text is never edited. In documentation it is a warning.',
-    fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude` or `--allow embedded-crd`.',
+    why: 'A v1beta1 CRD, which a current cluster refuses, stands where it cannot be edited safely: in a struct, in computed text, in an archive or in another object. In documentation it is a warning.',
+    fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude`. `--allow embedded-crd` leaves every CRD in a string or a heredoc alone.',
   },
   'packaged-crd': {
     severity: 'error',
@@ -398,7 +398,7 @@ export const CODES = {
   'old-api-call': {
     severity: 'warning',
     isChore: true,
-    why: 'Code or a script uses the URL, the types or the client of the v1beta1 API for CRDs, which Kubernetes 1.22 removed.',
+    why: 'Code or a script uses the URL or a client of the v1beta1 API for CRDs, which Kubernetes 1.22 removed.',
     fix: 'Move it to `apiextensions.k8s.io/v1`.',
   },
   'generator-setting': {
@@ -410,7 +410,7 @@ export const CODES = {
   'removed-api': {
     severity: 'warning',
     isChore: true,
-    why: 'Kubernetes 1.22 also removed the API version of this object. Only CRDs are migrated.',
+    why: 'Kubernetes 1.22 also removed the API version of this object, or in a stored Helm release any version did. Only CRDs are migrated.',
     fix: 'Move it to the version that the message names. `kubectl convert` helps with most kinds.',
   },
 } as const satisfies Record<string, Explanation> & Record<ReportCode, Explanation>;

@@ -10,6 +10,10 @@ export interface Finding {
   code: Code | CustomCode;
   severity: Severity;
   message: string;
+  /** What to do, where the cause calls for something other than what `explain` says. */
+  advice?: string;
+  /** Set where the user has accepted it. */
+  allowed?: true;
   /** In the text that the user wrote, counted from 1. */
   line?: number;
   column?: number;
@@ -73,10 +77,18 @@ export function forReport(findings: readonly Finding[], allow: readonly string[]
     const explanation = explanationOf(code);
     return allow.includes(code) && explanation?.isChore === true && explanation.severity === 'warning';
   };
-  const isAllowed = ({ code, severity }: Finding): boolean =>
-    severity === 'error' && allow.includes(code) && canBeAllowed(code);
+  const asAllowed = ({ advice: _advice, ...item }: Finding): Finding => ({
+    ...item,
+    severity: item.severity === 'error' ? 'warning' : item.severity,
+    allowed: true,
+  });
   return withoutRepeats(findings, new Set())
     .filter((item) => !isQuieted(item))
-    .map((item): Finding => (isAllowed(item) ? { ...item, severity: 'warning' } : item))
+    .map((item) => (allow.includes(item.code) && canBeAllowed(item.code) ? asAllowed(item) : item))
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+}
+
+/** What to do about it. A finding that was accepted calls for nothing. */
+export function adviceFor({ code, advice, allowed }: Finding): string | undefined {
+  return allowed ? undefined : (advice ?? explanationOf(code)?.fix);
 }

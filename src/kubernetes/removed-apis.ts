@@ -23,3 +23,25 @@ export const REMOVED_APIS = new Map<string, RemovedApi>([
   ['scheduling.k8s.io', { kinds: ['PriorityClass'] }],
   ['storage.k8s.io', { kinds: ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment'] }],
 ]);
+
+/** Groups whose beta versions went in 1.25 or soon after. */
+export const BETAS_REMOVED_LATER = [
+  'policy',
+  'batch',
+  'autoscaling',
+  'discovery.k8s.io',
+  'events.k8s.io',
+  'node.k8s.io',
+  'flowcontrol.apiserver.k8s.io',
+];
+
+/** Groups whose workloads went in 1.16. */
+const BETAS_REMOVED_EARLIER = ['apps', 'extensions'];
+
+/** False for an object, other than a CRD, whose built-in API some release up to today has removed. */
+export function isServedToday(apiVersion: string, kind: string): boolean {
+  const [group = '', version = ''] = apiVersion.split('/');
+  if (!version.includes('beta')) return true;
+  if ([...BETAS_REMOVED_EARLIER, ...BETAS_REMOVED_LATER].includes(group)) return false;
+  return !REMOVED_APIS.get(group)?.kinds.includes(kind);
+}

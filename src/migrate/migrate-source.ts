@@ -37,6 +37,7 @@ export interface MigratedCrd {
   /** They are the same object where the CRD was left alone. For a template, they are its first variant. */
   before: JsonObject;
   after: JsonObject;
+  isEmbedded?: boolean;
 }
 
 export interface ExplainedEdit extends Partial<Position> {
@@ -67,7 +68,7 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
   const withNoResult = (findings: Finding[]): Migration => ({
     text: undefined,
     findings,
-    crds: outcomes(crds, false),
+    crds: outcomes(source, crds, false),
     edits: [],
     matched: matchedOptions(
       crds.flat().map(({ variant }) => variant.json),
@@ -88,7 +89,7 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
   return {
     text: written.text,
     findings: [...findingsSoFar(), ...written.findings],
-    crds: outcomes(crds, true),
+    crds: outcomes(source, crds, true),
     edits: uniqBy(
       crds.flat().flatMap(({ edits }) => edits),
       (edit) => JSON.stringify(edit),
@@ -158,10 +159,11 @@ function attempt(work: Work, action: () => void): void {
   }
 }
 
-function outcomes(crds: readonly Work[][], isWritten: boolean): MigratedCrd[] {
-  return crds.flatMap(([first]) => {
+function outcomes(source: Source, crds: readonly Work[][], isWritten: boolean): MigratedCrd[] {
+  return crds.flatMap(([first], index) => {
     if (!first || isPatch(first.variant.json)) return [];
-    return [{ before: first.variant.json, after: isWritten ? resultOf(first) : first.variant.json }];
+    const before = first.variant.json;
+    return [{ before, after: isWritten ? resultOf(first) : before, isEmbedded: source.crds[index]?.isEmbedded }];
   });
 }
 

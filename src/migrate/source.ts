@@ -13,6 +13,8 @@ export interface Source {
   unread: readonly Finding[];
   /** The lines with an `apiVersion` that this source deals with. A v1beta1 CRD on any other line is left over. */
   claimedLines: readonly number[];
+  /** Whether a line of a template is printed only for clusters that lack a v1 API. */
+  isFallback?: (line: number) => boolean;
   /** The values of its plain documents, and the objects in those, which may be custom resources. */
   documents: readonly Json[];
   samples?: readonly Sample[];
@@ -26,6 +28,8 @@ export interface SourceCrd {
   variants: readonly Variant[];
   /** Whether a migration must not touch it. The source's findings say why. */
   isLeftAlone?: boolean;
+  /** Whether it is inside a string, and so is no object of the text that holds it. */
+  isEmbedded?: boolean;
 }
 
 export interface Variant {

@@ -1,5 +1,6 @@
 import { describeReadError, readBytes, type Readable } from '../files/read.js';
 import type { Settings } from '../migrate/settings.js';
+import { checkArchive } from '../sources/archive.js';
 import { checkPackagedChart } from '../sources/packaged-chart.js';
 import { migrateFile, type FileOutcome } from '../sources/migrate-file.js';
 import type { TextContext } from '../sources/text-kind.js';
@@ -8,14 +9,17 @@ import { withTreeSamples, type SampleFile } from './sample-files.js';
 /** The work on one file. It is plain data, so that a worker thread can do it. */
 export interface Job extends Readable {
   context: TextContext;
-  isPackagedChart: boolean;
+  archive?: 'subchart' | 'other';
   sampleFiles: SampleFile[];
 }
 
 export function runJob(job: Job, settings: Settings): FileOutcome {
-  if (!job.isPackagedChart) return migrateFile(job, job.context, withTreeSamples(settings, job.sampleFiles)).outcome;
+  if (!job.archive) return migrateFile(job, job.context, withTreeSamples(settings, job.sampleFiles)).outcome;
   try {
-    return { findings: checkPackagedChart(readBytes(job), settings), holdsCrd: false };
+    const bytes = readBytes(job);
+    const findings =
+      job.archive === 'subchart' ? checkPackagedChart(bytes, settings) : checkArchive(job.path, bytes, settings.allow);
+    return { findings, holdsCrd: false };
   } catch (error) {
     return { findings: [describeReadError(error)], holdsCrd: false };
   }

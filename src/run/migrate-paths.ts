@@ -83,7 +83,7 @@ export async function runMigration(
     options.onProgress?.(done, rest.length);
   }
   if (builds) {
-    const inRun = new Set(files.filter(({ isPackagedChart }) => !isPackagedChart).map(({ real }) => real));
+    const inRun = new Set(files.filter(({ archive }) => !archive).map(({ real }) => real));
     const isDealtWith = (real: string): boolean => inRun.has(real) && settings.allow.length === 0;
     waiting = await checkBuilds(waiting, kustomize.folders, {
       settings,
@@ -126,6 +126,10 @@ function withFindingIfReused(member: Member, reusedBy: ReadonlyMap<string, strin
 
 function needsWork(file: ScannedFile): boolean {
   return (
-    file.fault !== undefined || file.isNamed || file.context.mayHoldCrd || file.mayHaveLeftovers || file.isPackagedChart
+    file.fault !== undefined ||
+    file.isNamed ||
+    file.context.mayHoldCrd ||
+    file.mayHaveLeftovers ||
+    file.archive !== undefined
   );
 }

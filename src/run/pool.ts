@@ -33,9 +33,9 @@ export async function* runJobs(
     sizes.length,
   );
   const start = ([file]: Alike): Promise<FileOutcome> => {
-    const { path, bytes, context, isPackagedChart, fault } = file;
+    const { path, bytes, context, archive, fault } = file;
     if (fault) return Promise.resolve({ findings: [fault], holdsCrd: false });
-    const outcome = pool.run({ path, bytes, context, isPackagedChart, sampleFiles: samplesFor(file) });
+    const outcome = pool.run({ path, bytes, context, archive, sampleFiles: samplesFor(file) });
     // A job that fails is awaited in its turn, or never if the run stops first.
     outcome.catch(() => undefined);
     return outcome;

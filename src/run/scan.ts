@@ -5,10 +5,12 @@ import type { FoundFile } from '../files/find-files.js';
 import { describeReadError, readBytes, readChunks } from '../files/read.js';
 import { DISK, type FileTree } from '../files/tree.js';
 import { finding, type Finding } from '../findings/finding.js';
+import { describeUnsearched, isArchive } from '../sources/archive.js';
 import { FileContexts } from '../sources/file-context.js';
 import { isPackagedChart } from '../sources/helm/archive.js';
 import { mayBePatch } from '../sources/kustomize/unlisted.js';
-import { mayHaveLeftovers } from '../sources/leftovers.js';
+import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
+import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
 import { hasSignOfCrd, type TextContext } from '../sources/text-kind.js';
 
 /** What a search of the text tells about a file, before anything is parsed. */
@@ -21,7 +23,8 @@ export interface ScannedFile extends FoundFile {
   hasSignOfCrd: boolean;
   mayHaveLeftovers: boolean;
   mayBePatch: boolean;
-  isPackagedChart: boolean;
+  archive?: 'subchart' | 'other';
+  showsCurrentGenerator: boolean;
   /** The API groups that its CRDs define, and those that its objects use. */
   definedGroups: string[];
   usedGroups: string[];
@@ -37,14 +40,14 @@ const NOTHING = {
   hasSignOfCrd: false,
   mayHaveLeftovers: false,
   mayBePatch: false,
-  isPackagedChart: false,
+  showsCurrentGenerator: false,
   definedGroups: [],
   usedGroups: [],
 } satisfies Omit<ScannedFile, keyof FoundFile>;
 
 export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): ScannedFile[] {
   const contexts = new FileContexts(tree);
-  return files.map((file) => {
+  const scanned = files.map((file): ScannedFile => {
     try {
       if (file.error !== undefined) throw file.error as Error;
       return file.rawPath ? scanMisnamed(file, file.rawPath) : scan(file, contexts, tree);
@@ -52,6 +55,8 @@ export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): S
       return { ...file, ...NOTHING, fault: describeReadError(error) };
     }
   });
+  if (!scanned.some((file) => file.showsCurrentGenerator)) return scanned;
+  return scanned.map((file) => ({ ...file, context: { ...file.context, hasCurrentGenerator: true } }));
 }
 
 function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedFile {
@@ -59,6 +64,8 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
   try {
     bytes = readBytes(file);
   } catch (error) {
+    if (error instanceof InputError && isArchive(file.path))
+      return { ...file, ...NOTHING, fault: describeUnsearched() };
     // A file that is too large to parse is none of our business, unless it may hold a CRD.
     const isHarmless =
       error instanceof InputError &&
@@ -80,10 +87,16 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
     hasSignOfCrd: context.kind !== 'binary' && hasSignOfCrd(text),
     mayHaveLeftovers: context.kind !== 'binary' && mayHaveLeftovers(text),
     mayBePatch: isPlainManifest && !isPipe && mayBePatch(text, context.mayHoldCrd),
-    isPackagedChart: isPackagedChart(file.real, tree),
+    archive: archiveKind(file, tree),
+    showsCurrentGenerator: showsCurrentGenerator(text),
     definedGroups: context.mayHoldCrd ? groupsIn(text, DEFINED_GROUP) : [],
     usedGroups: isPlainManifest ? groupsIn(text, USED_GROUP) : [],
   };
+}
+
+function archiveKind({ path, real }: FoundFile, tree: FileTree): ScannedFile['archive'] {
+  if (isPackagedChart(real, tree)) return 'subchart';
+  return isArchive(path) ? 'other' : undefined;
 }
 
 /** A file that can be searched, but not named in a report or a patch. */

@@ -2,10 +2,10 @@ import { readText } from '../files/read.js';
 import { finding, type Finding } from '../findings/finding.js';
 import { isPatch } from '../kubernetes/crd.js';
 import type { Source, SourceCrd } from '../migrate/source.js';
-import { unclaimedCrds } from '../sources/leftovers.js';
+import { unclaimedCrds } from '../sources/leftovers/unclaimed-crds.js';
 import { readForSearch } from '../sources/migrate-file.js';
 import { openSource } from '../sources/open-source.js';
-import type { TextContext } from '../sources/text-kind.js';
+import { classify, GIVEN_TEXT, type TextContext } from '../sources/text-kind.js';
 import type { ScannedFile } from './scan.js';
 
 /** A file on one side of a comparison. */
@@ -70,4 +70,8 @@ export function sideFileOf(file: ScannedFile, key: string): SideFile {
   // A template gives what its helpers and values make of it.
   const fingerprint = fault ? undefined : hash + JSON.stringify([context.chart?.helpers, context.chart?.values]);
   return { key, path, fingerprint, read };
+}
+
+export function sideFileOfText(text: string): SideFile {
+  return { key: '', path: '', fingerprint: text, read: () => contentOfText(text, classify(text, GIVEN_TEXT)) };
 }

@@ -1,9 +1,8 @@
 import { finding, hasErrors, type Finding } from '../findings/finding.js';
-import { classify, GIVEN_TEXT } from '../sources/text-kind.js';
 import { compareSides } from './compare-sides.js';
 import { openValue } from './migrate-in-memory.js';
 import { toVerifySettings, type VerifyOptions } from './options.js';
-import { contentOfSource, contentOfText, type SideFile } from './side-files.js';
+import { contentOfSource, sideFileOfText, type SideFile } from './side-files.js';
 
 export interface VerifyResult {
   status: 'verified' | 'blocked';
@@ -25,5 +24,5 @@ export function verify(before: string | object, after: string | object, options:
 
 function sideFile(input: string | object): SideFile {
   if (typeof input !== 'string') return { key: '', path: '', read: () => contentOfSource(openValue(input)) };
-  return { key: '', path: '', fingerprint: input, read: () => contentOfText(input, classify(input, GIVEN_TEXT)) };
+  return sideFileOfText(input);
 }

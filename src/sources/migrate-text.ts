@@ -3,8 +3,8 @@ import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
 import type { Source } from '../migrate/source.js';
 import type { Sample } from '../verify/samples.js';
-import { findLeftovers } from './leftovers.js';
-import { openSource } from './open-source.js';
+import { findLeftovers } from './leftovers/leftovers.js';
+import { openSource, type EmbeddedCrds } from './open-source.js';
 import type { TextContext } from './text-kind.js';
 
 export interface TextMigration extends Migration {
@@ -15,11 +15,11 @@ export interface TextMigration extends Migration {
 
 /** Migrates the CRDs of a text, and says what is left in it. Every text comes here, wherever it was read from. */
 export function migrateText(text: string, context: TextContext, settings: Settings): TextMigration {
-  const source = openSource(text, context);
+  const source = openSource(text, context, embeddedCrdsFor(settings));
   const ownSamples = (source.samples ?? []).map((sample) => ({ ...sample, isIncidental: true }));
   const samples = [...settings.samples, ...ownSamples];
   const migration = migrateSource(source, { ...settings, samples }, context);
-  const leftovers = findLeftovers(text, context.kind, source.claimedLines);
+  const leftovers = findLeftovers(text, context, source);
   const needsChange = migration.text !== text || hasErrors(migration.findings);
   const reuse = needsChange && context.reusedBy ? [describeReuse(context.reusedBy)] : [];
   return {
@@ -28,6 +28,11 @@ export function migrateText(text: string, context: TextContext, settings: Settin
     documents: source.documents,
     findings: forReport([...migration.findings, ...leftovers, ...reuse], settings.allow),
   };
+}
+
+function embeddedCrdsFor({ allow, includeV1 }: Settings): EmbeddedCrds {
+  if (allow.includes('embedded-crd')) return 'none';
+  return includeV1 ? 'all' : 'old';
 }
 
 export function describeReuse(where: string): Finding {

@@ -1,22 +1,42 @@
 import { InputError } from '../errors.js';
+import { explanationOf } from '../findings/codes.js';
 import { describeFailure } from '../findings/failure.js';
 import { finding } from '../findings/finding.js';
 import { checkText } from '../limits.js';
 import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { positionFinder } from '../positions.js';
 import { readDocuments } from '../yaml/documents.js';
+import { withEmbeddedCrds } from './embedded/embedded-source.js';
 import { looksTemplated } from './helm/lexer.js';
 import { checkKubeVersion } from './helm/refusals.js';
 import { isTemplateAt, templateSource } from './helm/template-source.js';
 import { manifestSource } from './manifest/manifest-source.js';
+import { withStoredReleases } from './release/release-source.js';
+import { STORED_RELEASE } from './release/stored-release.js';
 import type { TextContext } from './text-kind.js';
 
 /** To YAML these are comments, but ytt runs them, and they decide what the lines around them mean. */
 const YTT_CODE = /(?:^[ \t]*|[:-][ \t]+)#@[ a-z]/m;
 
+/** Which of the CRDs inside strings a source is to yield for editing. */
+export type EmbeddedCrds = 'none' | 'old' | 'all';
+
 /** Chooses the kind of source for a text. One that cannot be read says so in its findings. */
-export function openSource(text: string, context: TextContext): Source {
+export function openSource(text: string, context: TextContext, embedded: EmbeddedCrds = 'all'): Source {
   if (!context.mayHoldCrd) return sourceWithNoCrds(text);
+  const { hostLanguage } = context;
+  const host = hostLanguage ? sourceWithNoCrds(text) : openYaml(text, context);
+  const isUnreadable = host.findings.some(({ code }) => explanationOf(code)?.isFailure);
+  if (embedded === 'none' || isUnreadable) return host;
+  return withEmbeddedCrds(text, host, {
+    hostLanguage,
+    language: looksTemplated(text) ? context.language : undefined,
+    includesV1: embedded === 'all',
+    open: (content, language) => openYaml(content, { kind: 'manifest', mayHoldCrd: true, language }),
+  });
+}
+
+function openYaml(text: string, context: TextContext): Source {
   if (context.isChartFile) return sourceWithNoCrds(text, checkKubeVersion(text), []);
   try {
     checkText(text);
@@ -30,7 +50,9 @@ export function openSource(text: string, context: TextContext): Source {
 
 function openManifest(text: string, { dialect }: TextContext): Source {
   try {
-    return manifestSource(text, readDocuments(text, dialect));
+    const documents = readDocuments(text, dialect);
+    const source = manifestSource(text, documents);
+    return STORED_RELEASE.test(text) ? withStoredReleases(text, source, documents) : source;
   } catch (error) {
     // A pipe has no name to say that it is a template.
     if (error instanceof InputError && error.code === 'unreadable' && isTemplateAt(text, error.offset))

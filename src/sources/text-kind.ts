@@ -1,15 +1,18 @@
 import type { Surroundings } from '../migrate/migrate-source.js';
 import type { Dialect } from '../yaml/scalars.js';
+import type { HostLanguage } from './embedded/embedded-text.js';
+import { hostLanguageOf } from './embedded/find-texts.js';
 import type { Chart } from './helm/chart.js';
+import type { LeftoversContext } from './leftovers/leftovers-context.js';
+import { STORED_RELEASE } from './release/stored-release.js';
 
 // The one decision of what may hold a CRD. Files, pipes, git revisions, archives and the library's text all take it.
 
 /** What is known of a text before it is parsed. It is plain data, so that a worker thread can be sent it. */
-export interface TextContext extends Surroundings {
-  /** A manifest is YAML or JSON, or a template of those. A CRD in any other kind of text can only be reported. */
-  kind: 'manifest' | 'code' | 'prose' | 'changelog' | 'binary';
-  /** Whether it is a manifest that has to be parsed. */
+export interface TextContext extends Surroundings, LeftoversContext {
+  /** Whether it has to be parsed: a manifest, or code with a `hostLanguage`. Any other text is only searched. */
   mayHoldCrd: boolean;
+  hostLanguage?: HostLanguage;
   /** Set where its name or its place says that it is a template. */
   language?: 'go' | 'jinja';
   chart?: Chart;
@@ -42,6 +45,10 @@ export function classify(text: string, { name, isNamed, isChartTemplate }: Where
   if (!isManifestByName && !isNamed && text.slice(0, 8000).includes('\0')) return { kind: 'binary', mayHoldCrd: false };
 
   const hasSign = hasSignOfCrd(text);
+  const hostLanguage = isManifestByName || PROSE_NAME.test(name) ? undefined : hostLanguageOf(name, text);
+  // Code with bytes that did not decode could not be written back.
+  if (hostLanguage) return { kind: 'code', hostLanguage, mayHoldCrd: hasSign && !text.includes('\uFFFD') };
+
   const couldBeManifest = !NEVER_MANIFEST.test(name) && !text.startsWith('#!');
   const looksLikeManifest = isChartTemplate || isNamed || (hasSign && STARTS_LIKE_MANIFEST.test(text));
   if (!isManifestByName && !(couldBeManifest && looksLikeManifest)) return { kind: otherKind(name), mayHoldCrd: false };
@@ -67,7 +74,7 @@ export function hasSignOfCrd(text: string): boolean {
     const hex = byte ?? unit;
     return hex === undefined ? (slash ?? '') : String.fromCodePoint(Number.parseInt(hex, 16));
   });
-  if (plain.includes('customResourceDefinitions')) return true;
+  if (plain.includes('customResourceDefinitions') || STORED_RELEASE.test(plain)) return true;
   const namesKind = plain.includes('CustomResourceDefinition');
   const namesApi = plain.includes('apiextensions.k8s.io/');
   // One of the two may be misspelt, or come from a template.

@@ -51,7 +51,7 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
     quantities: settings.quantities,
   });
   const observations = [
-    ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length }),
+    ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length, isMigration: original.isMigration }),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
     ...findExistingFaults(after),
   ];

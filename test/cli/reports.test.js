@@ -1,5 +1,5 @@
 import { showPatch, progressLine } from '../../src/cli/terminal.ts';
-import { beta, toYaml } from '../support/crds.js';
+import { beta, current, toYaml, XP } from '../support/crds.js';
 import { cli, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
@@ -28,7 +28,54 @@ test('names and paths cannot forge a line in any format', () => {
 });
 
 test('--check marks each pending file for GitHub', () => {
-  assert.match(report('github'), /^::error file=.*needs migrating/);
+  assert.match(report('github'), /^::error file=.*needs migrating/m);
+});
+
+test('GitHub gets errors before reminders, and one of each kind first', () => {
+  const invalid = toYaml(beta({ properties: { a: { $ref: 'a' }, b: { $ref: 'b' } } }));
+  const cwd = scratch({
+    'a.yaml': toYaml(beta()),
+    'b.yaml': invalid,
+    'c.go': 'x := v1beta1.CustomResourceDefinition{}',
+  });
+  const { stdout } = cli(['--check', '--format', 'github', '.'], { cwd });
+  const titles = Array.from(stdout.matchAll(/^::error .*?title=([\w-]+)/gm), ([, title]) => title);
+  assert.equal(titles, ['invalid-crd', 'embedded-crd', 'invalid-crd', 'crd-migrate']);
+});
+
+function compare(before, after, ...flags) {
+  const cwd = scratch({ 'a.yaml': toYaml(before), 'b.yaml': toYaml(after) });
+  return cli(['verify', 'a.yaml', 'b.yaml', ...flags], { cwd }).stdout;
+}
+
+const OBJECT = { type: 'object' };
+
+test('the gravest consequence comes first, wherever its line is', () => {
+  const names = { kind: 'Widget', plural: 'widgets' };
+  const { names: _names, ...rest } = current(OBJECT).spec;
+  const after = { ...current(OBJECT), spec: { ...rest, names } };
+  const before = current({ ...OBJECT, ...XP }, {}, { names: { ...names, shortNames: ['w'] } });
+  assert.match(compare(before, after), /^\S+ error names-changed[^]* error field-pruned/);
+});
+
+test('advice fits the direction of a change, and an allowed finding gives none', () => {
+  const subresources = { status: {} };
+  const [plain, withStatus] = [current(OBJECT), current(OBJECT, { subresources })];
+  const old = beta(OBJECT, { subresources, preserveUnknownFields: false });
+  assert.match(compare(old, plain), 'fix: In v1, put `subresources.status`');
+  assert.match(compare(withStatus, plain), 'fix: Restore it');
+  assert.match(compare(plain, withStatus), 'fix: If that is meant');
+  for (const format of ['text', 'markdown']) {
+    const allowed = compare(current({ ...OBJECT, ...XP }), plain, '--allow', 'field-pruned', '--format', format);
+    assert.match(allowed, 'field-pruned');
+    assert.not.match(allowed, 'Declare the field');
+  }
+});
+
+test('a run mentions once that the pruning flag stays true', () => {
+  const cwd = scratch({ 'a.yaml': toYaml(beta()), 'b.yaml': toYaml(beta()) });
+  assert.is(cli(['.'], { cwd }).stdout.match(/preserveUnknownFields stays true/g).length, 1);
+  assert.not.match(cli(['--pin-pruning', '.'], { cwd }).stdout, 'preserveUnknownFields');
 });
 
 test('many findings of one kind make one entry, and --verbose lists them', () => {

@@ -41,10 +41,17 @@ async function freePorts(count) {
   return ports;
 }
 
-/** Starts etcd and both API servers on loopback. They are stopped when this process ends. */
+/** Both API servers, each with a store of its own. */
 export async function startServers(tools) {
+  const startApiServer = await startStore(tools);
+  const [old, current] = await Promise.all(['old', 'new'].map((name) => startApiServer(name, `/${name}`)));
+  return { old, new: current };
+}
+
+/** Starts etcd on loopback, and gives a way to start API servers on it. All are stopped when this process ends. */
+export async function startStore(tools) {
   const state = mkdtempSync(join(tmpdir(), 'crd-migrate-cluster-'));
-  const [oldPort, newPort, etcdPort, peerPort] = await freePorts(4);
+  const [etcdPort, peerPort, ...serverPorts] = await freePorts(4);
   const token = randomUUID();
   const etcd = `http://127.0.0.1:${etcdPort}`;
   const key = join(state, 'service-account.key');
@@ -61,6 +68,7 @@ export async function startServers(tools) {
     const child = spawn(join(tools, program), args, { stdio: ['ignore', log, log] });
     child.unref();
     children.push(child);
+    return child;
   };
   process.on('exit', () => {
     for (const child of children) child.kill('SIGKILL');
@@ -75,15 +83,15 @@ export async function startServers(tools) {
     'advertise-client-urls': etcd,
     'listen-peer-urls': `http://127.0.0.1:${peerPort}`,
   });
-  const servers = { old: { port: oldPort, token }, new: { port: newPort, token } };
-  for (const [name, { port }] of Object.entries(servers)) {
-    start(name, `${name}/bin/kube-apiserver`, {
+  return async (name, prefix) => {
+    const port = serverPorts.shift();
+    const child = start(name, `${name}/bin/kube-apiserver`, {
       'bind-address': '127.0.0.1',
       'advertise-address': '127.0.0.1',
       'secure-port': port,
       'cert-dir': join(state, name),
       'etcd-servers': etcd,
-      'etcd-prefix': `/${name}`,
+      'etcd-prefix': prefix,
       'token-auth-file': join(state, 'tokens.csv'),
       'service-account-issuer': 'https://localhost',
       'service-account-key-file': key,
@@ -92,9 +100,10 @@ export async function startServers(tools) {
       'endpoint-reconciler-type': 'none',
       'enable-priority-and-fairness': false,
     });
-  }
-  for (const [name, server] of Object.entries(servers)) await waitUntilReady(server, join(state, `${name}.log`));
-  return servers;
+    const server = { port, token, stop: () => child.kill('SIGKILL') };
+    await waitUntilReady(server, join(state, `${name}.log`));
+    return server;
+  };
 }
 
 async function waitUntilReady(server, log) {

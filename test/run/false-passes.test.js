@@ -26,15 +26,7 @@ test('pipes are read like files', () => {
 
 test('a CRD in a script is found however far its kind is from its apiVersion', () => {
   const [first, second, ...rest] = old.trimEnd().split('\n');
-  const script = [
-    '#!/bin/sh',
-    'kubectl apply -f - <<END',
-    first,
-    ...rest,
-    ...Array(200).fill('  # more'),
-    second,
-    'END',
-  ];
+  const script = ['#!/bin/sh', "kubectl apply -f - <<< '", first, ...rest, ...Array(200).fill('  # more'), second, "'"];
   assert.match(
     cli(['--check', '.'], { cwd: scratch({ 'a.sh': script.join('\n') }) }).stdout,
     'a.sh:3:1 error embedded-crd',
@@ -58,7 +50,7 @@ test('files with no sign of a CRD do not fail a run, whatever their size or name
   assert.is(cli(['--check', '.'], { cwd }).status, 0);
   writeFileSync(latin1, old);
   writeFileSync(join(cwd, 'big.json'), old, { flag: 'a' });
-  assert.match(cli(['--check', '.'], { cwd }).stdout, /big\.json error limit-exceeded[^]*its name is not UTF-8/);
+  assert.match(cli(['--check', '.'], { cwd }).stdout, /its name is not UTF-8[^]*big\.json error limit-exceeded/);
   rmSync(latin1);
 });
 

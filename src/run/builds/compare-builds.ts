@@ -1,10 +1,12 @@
 import { InputError } from '../../errors.js';
 import { forReport } from '../../findings/finding.js';
-import { startsWith, toField, type JsonObject, type Path } from '../../json.js';
+import { startsWith, toField, valueAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { nameOf, V1BETA1 } from '../../kubernetes/crd.js';
 import type { Settings } from '../../migrate/settings.js';
 import { describeProblem } from '../../verify/policy/problems.js';
 import { verifyCrd } from '../../verify/verify-crd.js';
+import { compareSides } from '../compare-sides.js';
+import { sideFileOfText, type SideFile } from '../side-files.js';
 import { crdsIn, describeObject, differences, splitOutput, type Built, type BuiltObject } from './built-objects.js';
 import type { Project, Stage, Workshop } from './project.js';
 
@@ -102,7 +104,10 @@ export class BuildComparer {
     if (original.others.length !== migrated.others.length) {
       return `it gives ${migrated.others.length} other objects, not ${original.others.length}`;
     }
-    let changes = changesBetween(original, migrated);
+    let changes = changesBetween(original, migrated).filter(({ index, path }) => {
+      const [before, after] = [original, migrated].map(({ others }) => valueAt(others[index]?.value(), path));
+      return !this.isMigratedString(before, after);
+    });
     for (let round = 0; round < REBUILDS && changes.length > 0 && project.asksTheCluster; round++) {
       const random = changesBetween(original, await this.build(project, 'original'));
       changes = changes.filter(
@@ -112,6 +117,14 @@ export class BuildComparer {
     const [first] = changes;
     // The values are left out, since the object may be a Secret.
     return first && `${describeObject(original.others[first.index]?.value() ?? {})} differs in ${toField(first.path)}`;
+  }
+
+  /** A CRD inside a ConfigMap is meant to change, as long as it verifies. */
+  private isMigratedString(before: Json | undefined, after: Json | undefined): boolean {
+    if (typeof before !== 'string' || typeof after !== 'string') return false;
+    const asSide = (text: string): SideFile[] => [sideFileOfText(JSON.stringify({ text }))];
+    const { files, compared } = compareSides(asSide(before), asSide(after), this.settings);
+    return compared > 0 && files.every(({ status }) => status !== 'blocked');
   }
 }
 

@@ -1,4 +1,4 @@
-import { REMOVED_APIS } from '../../kubernetes/removed-apis.js';
+import { BETAS_REMOVED_LATER, REMOVED_APIS } from '../../kubernetes/removed-apis.js';
 
 /** What a template can learn of the cluster through `.Capabilities`. */
 export interface Cluster {
@@ -11,17 +11,6 @@ export const CURRENT_CLUSTER: Cluster = { minor: 34, servesOldCrds: false };
 export const LAST_OLD_CLUSTER: Cluster = { minor: 21, servesOldCrds: true };
 export const BEFORE_V1_CLUSTER: Cluster = { minor: 15, servesOldCrds: true };
 
-/** Groups whose beta versions went in 1.25 or soon after. */
-const BETAS_REMOVED_LATER = [
-  'policy',
-  'batch',
-  'autoscaling',
-  'discovery.k8s.io',
-  'events.k8s.io',
-  'node.k8s.io',
-  'flowcontrol.apiserver.k8s.io',
-];
-
 export function versionOf({ minor }: Pick<Cluster, 'minor'>): string {
   return `v1.${minor}.0`;
 }
@@ -32,6 +21,7 @@ export function serves(cluster: Cluster, api: string): boolean | undefined {
   if (group === 'apiextensions.k8s.io')
     return version === 'v1' ? cluster.minor >= 16 : version === 'v1beta1' && cluster.servesOldCrds;
   if (version === 'v1beta1' && REMOVED_APIS.has(group)) return cluster.minor < 22;
+  if (version === 'v1' && REMOVED_APIS.has(group) && group !== 'extensions' && cluster.minor >= 21) return true;
   if (BETAS_REMOVED_LATER.includes(group) && version?.includes('beta')) return cluster.minor < 25;
   return undefined;
 }

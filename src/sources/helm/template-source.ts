@@ -1,10 +1,11 @@
 import { InputError } from '../../errors.js';
 import { finding, type Finding } from '../../findings/finding.js';
 import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
-import { positionFinder, type Position } from '../../positions.js';
+import { offsetFinder, positionFinder, type Position } from '../../positions.js';
 import { readDocument, splitDocuments } from '../../yaml/documents.js';
 import type { Chart } from './chart.js';
 import { findCrdDocuments, type TemplateDocument } from './crd-documents.js';
+import { isFallback } from './fallbacks.js';
 import { oldLookups, otherLostBlocks } from './guards.js';
 import { guessLanguage, type Language } from './lexer.js';
 import { FILLER, withFiller } from './lines.js';
@@ -26,6 +27,7 @@ export function templateSource(text: string, language: Language = guessLanguage(
   }
   const scope = new Scope(template, chart);
   const positionAt = positionFinder(text);
+  const offsetAt = offsetFinder(text);
   const documents = findCrdDocuments(template);
   const read = documents.map((document, index) => ({
     index,
@@ -42,6 +44,7 @@ export function templateSource(text: string, language: Language = guessLanguage(
     claimedLines: dealtWith.flatMap(({ document }) =>
       document.crds.flatMap(({ lines }) => lines.map(({ start }) => positionAt(start).line)),
     ),
+    isFallback: (line) => isFallback(offsetAt({ line, column: 1 }), scope),
     documents: [],
     write: () => ({ text: writeTemplate(scope, editable), findings: [] }),
   };

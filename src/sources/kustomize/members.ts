@@ -1,6 +1,6 @@
 import { dirname, join, relative } from 'node:path';
 import { finding, forReport, hasErrors, type Finding } from '../../findings/finding.js';
-import { findLeftovers } from '../leftovers.js';
+import { findLeftovers } from '../leftovers/leftovers.js';
 import { outcomeOf, type Member, type Unit } from '../migrate-file.js';
 import type { ConfigText } from './config-text.js';
 import { kustomizationIn } from './kustomization.js';
@@ -42,11 +42,12 @@ function newFile(real: string, workspace: Workspace): Pick<RunFile, 'path' | 're
 
 /** What a person still has to do in a config: whatever was not read as a patch, and is still there after the edits. */
 function leftoversIn(config: ConfigText, result: string): Finding[] {
-  const claimed = config.documents.flatMap((document) => document.claimedLines());
-  const before = findLeftovers(config.text, 'manifest', claimed);
+  const claimedLines = config.documents.flatMap((document) => document.claimedLines());
+  const before = findLeftovers(config.text, { kind: 'manifest' }, { claimedLines });
   if (before.length === 0 || result === config.text) return before;
   const lineOf = (text: string, { line = 0 }: Finding): string => text.split('\n')[line - 1]?.trim() ?? '';
-  const remaining = new Set(findLeftovers(result, 'manifest', []).map((leftover) => lineOf(result, leftover)));
+  const after = findLeftovers(result, { kind: 'manifest' }, { claimedLines: [] });
+  const remaining = new Set(after.map((leftover) => lineOf(result, leftover)));
   return before.filter((leftover) => remaining.has(lineOf(config.text, leftover)));
 }
 

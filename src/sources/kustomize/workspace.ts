@@ -147,9 +147,10 @@ export class Workspace {
 
     const { migration } = this.migrate(file);
     if (!migration) return undefined;
-    for (const { before, after } of migration.crds) if (before !== after) this.migratedBases.set(before, after);
+    const crds = migration.crds.filter(({ isEmbedded }) => !isEmbedded);
+    for (const { before, after } of crds) if (before !== after) this.migratedBases.set(before, after);
     const others = objectsOf(migration.documents).filter(({ kind }) => kind !== CRD_KIND);
-    return [...migration.crds.map(({ before }) => before), ...others].map((object) => toResource(object, path));
+    return [...crds.map(({ before }) => before), ...others].map((object) => toResource(object, path));
   }
 }
 

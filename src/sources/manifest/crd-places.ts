@@ -1,6 +1,6 @@
 import { oldFieldsIn } from '../../../transforms/core/field-map.js';
 import { isObject, listAt, objectAt, stringAt, valueAt, type Json, type JsonObject, type Path } from '../../json.js';
-import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/crd.js';
+import { CRD_KIND, isPatch, V1, V1BETA1 } from '../../kubernetes/crd.js';
 
 /** A CRD somewhere in a document. */
 export interface CrdPlace {
@@ -11,8 +11,12 @@ export interface CrdPlace {
 }
 
 const JUJU_CRDS = ['kubernetesResources', 'customResourceDefinitions'];
+const ANSIBLE_TASK_LISTS = /^((pre_|post_)?tasks|handlers|block|rescue|always)$/;
+const ANSIBLE_MODULE = /^(\w+\.\w+\.)?k8s$/;
+const ANSIBLE_DEFINITIONS = ['definition', 'resource_definition', 'inline'];
 
-/** The document itself, the items of a list, the objects of an OpenShift Template, or the entries of a Juju pod spec. */
+/** The document itself, the items of a list, the objects of an OpenShift Template, the entries of a Juju pod spec, or
+ * the definition of an Ansible task. */
 export function findCrds(value: Json | undefined, at: Path = []): CrdPlace[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => findCrds(item, [...at, index]));
   if (!isObject(value)) return [];
@@ -28,7 +32,18 @@ export function findCrds(value: Json | undefined, at: Path = []): CrdPlace[] {
     return listAt(value, 'items').map((item, index) => listItem(objectAt(item), apiVersion, at, index));
   }
   if (stringAt(kind).endsWith('List')) return findCrds(value.items, [...at, 'items']);
+  if (kind === undefined && at.length > 0) return inAnsibleTask(value, at);
   return listAt(value, ...JUJU_CRDS).map((entry, index) => jujuEntry(objectAt(entry), [...at, ...JUJU_CRDS, index]));
+}
+
+/** A task that deletes a CRD or waits for it gives only its name. */
+function inAnsibleTask(task: JsonObject, at: Path): CrdPlace[] {
+  return Object.entries(task).flatMap(([key, value]) => {
+    if (ANSIBLE_TASK_LISTS.test(key)) return findCrds(listAt(value), [...at, key]);
+    if (!ANSIBLE_MODULE.test(key)) return [];
+    const definitions = ANSIBLE_DEFINITIONS.flatMap((name) => findCrds(objectAt(value)[name], [...at, key, name]));
+    return definitions.filter(({ crd }) => !isPatch(crd));
+  });
 }
 
 /** The server's own lists give the apiVersion once, for all items. */

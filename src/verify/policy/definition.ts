@@ -1,8 +1,40 @@
+import difference from 'lodash/difference.js';
+import { RESTORE } from '../../findings/codes.js';
 import type { ChangedSetting, DefinitionChange } from '../changes.js';
-import { quoted, type Ruling } from './wording.js';
+import { ifMeant, quoted, type Ruling } from './wording.js';
+
+export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean): Ruling {
+  const ruling = describeChange(change);
+  if (!takesAway(change)) return { ...ruling, advice: ifMeant(ruling.code) };
+  // The usual advice for these tells where v1 has the field, which only helps in a migration.
+  const hasMoved = ['conversion', 'status-subresource', 'scale-subresource', 'column-list'].includes(change.kind);
+  return hasMoved && !isMigration ? { ...ruling, advice: RESTORE } : ruling;
+}
+
+function takesAway(change: DefinitionChange): boolean {
+  switch (change.kind) {
+    case 'group':
+    case 'scope':
+    case 'version-removed':
+      return true;
+    case 'name':
+      return difference([change.setting.before ?? []].flat(), [change.setting.after].flat()).length > 0;
+    case 'served':
+    case 'status-subresource':
+      return !change.isOn;
+    case 'scale-subresource':
+      return change.after === undefined;
+    case 'column-list':
+      return difference(change.before, change.after).length > 0;
+    case 'conversion':
+      return change.settings.some(({ before }) => before !== undefined && before !== 'None');
+    default:
+      return false;
+  }
+}
 
 /** Each message starts with the consequence, and ends with the cause. */
-export function ruleOnDefinition(change: DefinitionChange): Ruling {
+function describeChange(change: DefinitionChange): Ruling {
   const { version } = change;
   switch (change.kind) {
     case 'group':

@@ -1,6 +1,6 @@
 import { toField } from '../../json.js';
 import type { DeadRule, FieldChange, Keys, MergeStrategy } from '../changes.js';
-import { quoted, type Ruling } from './wording.js';
+import { ifMeant, quoted, type Ruling } from './wording.js';
 
 export interface FieldPolicy {
   /** The severity of the three changes that a migration makes on purpose. */
@@ -8,17 +8,19 @@ export interface FieldPolicy {
   /** Whether the user asked for undeclared fields to be dropped. */
   mayPrune: boolean;
   sampleCount: number;
+  isMigration: boolean;
 }
 
 type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
 
+const IN_STORAGE_VERSION = "Make the storage version's schema keep it too: it prunes what any version writes.";
 const NO_V1_FORM = 'is no longer enforced, since v1 has no form for it; an admission policy can take over';
 
 export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
   const name = change.field || 'the object';
   switch (change.kind) {
     case 'value':
-      return ruleOnValue(change);
+      return ruleOnValue(change, policy);
     case 'undecided-rule':
       return {
         code: 'not-provable',
@@ -32,6 +34,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'default':
       return {
         code: 'default-changed',
+        advice: change.before === undefined ? ifMeant('default-changed') : undefined,
         message: `${name} now defaults to ${quoted(change.after)}, not ${quoted(change.before)}`,
       };
     case 'merge-strategy':
@@ -47,9 +50,17 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'field-dropped':
       return ruleOnDroppedField(change, policy);
     case 'null-kept':
-      return { code: 'field-kept', message: `null in ${name} is now stored; it was dropped` };
+      return {
+        code: 'field-kept',
+        advice: ifMeant('field-kept'),
+        message: `null in ${name} is now stored; it was dropped`,
+      };
     case 'null-dropped':
-      return { code: 'null-dropped', message: `null in ${name} is dropped${describeDropper(change)}; it was stored` };
+      return {
+        code: 'null-dropped',
+        advice: change.byStorageVersion ? IN_STORAGE_VERSION : undefined,
+        message: `null in ${name} is dropped${describeDropper(change)}; it was stored`,
+      };
     case 'storage-type-mismatch':
       return {
         code: 'storage-type-mismatch',
@@ -97,14 +108,15 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
   }
 }
 
-function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'value'>): Ruling {
+function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'value'>, policy: FieldPolicy): Ruling {
   const name = field || 'the object';
   const value = field ? quoted(example) : 'some content';
   const subject = rule.path.length > 0 ? field + toField(rule.path) : 'it';
   const cause = `${subject} ${rule.message}`;
   if (direction === 'narrowed') return { code: 'value-refused', message: `${name} now refuses ${value}: ${cause}` };
   if (holdsNull) return { code: 'null-accepted', message: `${name} now stores ${value}; before, ${cause}` };
-  return { code: 'value-accepted', message: `${name} now takes ${value}; before, ${cause}` };
+  const advice = policy.isMigration ? undefined : ifMeant('value-accepted');
+  return { code: 'value-accepted', advice, message: `${name} now takes ${value}; before, ${cause}` };
 }
 
 function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampleCount }: FieldPolicy): Ruling {
@@ -117,6 +129,7 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
   }
   return {
     code: 'field-pruned',
+    advice: change.byStorageVersion ? IN_STORAGE_VERSION : undefined,
     message: `${describeKeys(change.field, change.keys)} is dropped${describeDropper(change)}`,
   };
 }

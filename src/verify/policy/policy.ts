@@ -7,7 +7,7 @@ import { judgeSample } from './samples.js';
 import type { Ruling } from './wording.js';
 
 /** What each mode lets pass. */
-const POLICIES: Record<Mode, Omit<FieldPolicy, 'sampleCount'>> = {
+const POLICIES: Record<Mode, Omit<FieldPolicy, 'sampleCount' | 'isMigration'>> = {
   default: { deliberateChange: 'warning', mayPrune: false },
   exact: { deliberateChange: 'error', mayPrune: false },
   prune: { deliberateChange: 'warning', mayPrune: true },
@@ -16,17 +16,17 @@ const POLICIES: Record<Mode, Omit<FieldPolicy, 'sampleCount'>> = {
 /** Gives each change its code and message, and a severity where the mode overrides the code's usual one. */
 export function judgeChanges(
   changes: readonly Change[],
-  { mode, sampleCount }: { mode: Mode; sampleCount: number },
+  { mode, sampleCount, isMigration }: { mode: Mode; sampleCount: number; isMigration: boolean },
 ): Observation[] {
-  const policy = { ...POLICIES[mode], sampleCount };
+  const policy = { ...POLICIES[mode], sampleCount, isMigration };
   const observations: Observation[] = [];
   const told = new Set<string>();
   for (const change of changes) {
     if (change.about === 'sample') {
       observations.push(judgeSample(change));
     } else if (change.about === 'definition') {
-      const { code, message, severity } = ruleOnDefinition(change);
-      observations.push(observe(code, change.at, message, { severity, version: change.version }));
+      const { code, message, severity, advice } = ruleOnDefinition(change, isMigration);
+      observations.push(observe(code, change.at, message, { severity, advice, version: change.version }));
     } else {
       const ruling = ruleOnField(change, policy);
       const topic = `${change.version} ${change.kind}`;
@@ -40,9 +40,9 @@ export function judgeChanges(
 
 function withWitness(
   { at, version, field, findWitness }: FieldChange,
-  { code, message, severity }: Ruling,
+  { code, message, severity, advice }: Ruling,
 ): Observation {
-  const details = { severity, version, field: field || '.' };
+  const details = { severity, advice, version, field: field || '.' };
   const found = findWitness?.();
   if (typeof found !== 'string') return observe(code, at, message, { ...details, ...found });
   const cause = found === 'not-served' ? `, since ${version} is not served` : '';

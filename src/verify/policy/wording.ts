@@ -6,6 +6,8 @@ import type { Json } from '../../json.js';
 export interface Ruling {
   code: Code;
   message: string;
+  /** Where the code's usual advice does not fit this direction or cause. */
+  advice?: string;
   /** Where it is not the code's usual one. */
   severity?: Severity;
   /** It holds for many fields alike, so the first of each version stands for all. */
@@ -15,4 +17,9 @@ export interface Ruling {
 export function quoted(value: Json | undefined): string {
   const text = JSON.stringify(value) ?? 'nothing';
   return text.length > 60 ? `${text.slice(0, 57)}...` : text;
+}
+
+/** For a change that takes nothing away that could be restored. */
+export function ifMeant(code: Code): string {
+  return `If that is meant, accept it with \`--allow ${code}\`. Otherwise undo it in the second CRD.`;
 }

@@ -1,6 +1,6 @@
 import { CRD_KIND } from '../../kubernetes/crd.js';
 
-// A CRD inside a script, a program or a string cannot be parsed from outside, so it is found by searching the text.
+// A search of the text finds the CRDs that no source can parse, so that none is passed over.
 
 const API_VERSION = /api_?version\W{1,8}apiextensions\.k8s\.io\\*\/v1(beta1)?\b/gi;
 const KIND = new RegExp(`kind\\W{1,8}(&\\w+ +)?${CRD_KIND}`, 'i');
@@ -12,6 +12,8 @@ const BOOKKEEPING = /^[^\n]*?(\n[^\n]*?){0,3}?(fieldsType|fieldsV1|blockOwnerDel
 export interface EmbeddedCrd {
   offset: number;
   isV1beta1: boolean;
+  /** Whether code builds it from a type, such as a Go struct. */
+  isType?: boolean;
 }
 
 /** Each place where the text gives the API version of a CRD, or with `isCode` builds a v1beta1 one from its type. */
@@ -20,7 +22,7 @@ export function findEmbeddedCrds(text: string, isCode: boolean, isWanted: (offse
     .filter(({ index }) => isWanted(index) && !isBookkeeping(text, index) && isCrdAt(text, index))
     .map(({ index, 1: beta }) => ({ offset: index, isV1beta1: beta !== undefined }));
   const literals = isCode ? [...text.matchAll(V1BETA1_TYPE)].filter(({ index }) => isWanted(index)) : [];
-  return [...manifests, ...literals.map(({ index }) => ({ offset: index, isV1beta1: true }))];
+  return [...manifests, ...literals.map(({ index }) => ({ offset: index, isV1beta1: true, isType: true }))];
 }
 
 function isBookkeeping(text: string, offset: number): boolean {
@@ -32,7 +34,9 @@ function isBookkeeping(text: string, offset: number): boolean {
 /** The other keys of the object may be close by in any syntax, or far away on the lines around this one. */
 function isCrdAt(text: string, offset: number): boolean {
   const near = text.slice(Math.max(0, offset - 200), offset + 300);
-  if (KIND.test(near) && BODY.test(near)) return true;
+  // An Ansible task that only asks for a CRD may stand just above one with a spec.
+  const isAnsibleTask = text.startsWith('api_version:', offset);
+  if (!isAnsibleTask && KIND.test(near) && BODY.test(near)) return true;
   const siblings = siblingLines(text, offset).join('\n');
   return KIND.test(siblings) && BODY.test(siblings);
 }

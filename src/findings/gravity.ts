@@ -1,0 +1,46 @@
+import type { Code } from './codes.js';
+
+/** What stops the job, then what breaks every client, then lost data, then single values. */
+const GRAVEST_FIRST: readonly string[] = [
+  'unreadable',
+  'limit-exceeded',
+  'write-failed',
+  'transform-failed',
+  'print-failed',
+  'invalid-crd',
+  'template-blocked',
+  'patch-blocked',
+  'build-differs',
+  'crd-missing',
+  'scope-changed',
+  'names-changed',
+  'version-changed',
+  'conversion-changed',
+  'status-subresource-changed',
+  'scale-subresource-changed',
+  'columns-changed',
+  'not-compared',
+  'embedded-crd',
+  'packaged-crd',
+  'crd-outside-run',
+  'helm-crd-install-hook',
+  'ca-bundle-invalid',
+  'generator-setting',
+  'sample-data-lost',
+  'sample-refused',
+  'field-pruned',
+  'pruning-enabled',
+  'null-dropped',
+  'value-refused',
+  'default-changed',
+  'merge-strategy-changed',
+  'not-provable',
+  'metadata-rule-dropped',
+  'value-accepted',
+] satisfies Code[];
+
+/** For sorting findings of one severity. Codes that are not listed come last. */
+export function gravityRank(code: string): number {
+  const rank = GRAVEST_FIRST.indexOf(code);
+  return rank < 0 ? GRAVEST_FIRST.length : rank;
+}

@@ -1,0 +1,73 @@
+import { gunzipSync } from 'node:zlib';
+import { unzipSync } from 'fflate';
+import { parseTar } from 'nanotar';
+import { decodeLoosely } from '../files/encoding.js';
+import { finding, forReport, type Finding } from '../findings/finding.js';
+import { LIMITS } from '../limits.js';
+import { findEmbeddedCrds } from './embedded/search.js';
+import { classify } from './text-kind.js';
+
+const MOST_UNPACKED_BYTES = 4 * LIMITS.fileBytes;
+const ADVICE = 'Unpack it, migrate the files, and pack it again. If it is only history, use `--exclude`.';
+
+class TooLarge extends RangeError {}
+
+export function isArchive(path: string): boolean {
+  return /\.(tar|tgz|gz|zip)$/i.test(path);
+}
+
+/** A backup with a v1beta1 CRD cannot be restored to a current cluster. Archives are never edited. */
+export function checkArchive(path: string, bytes: Uint8Array, allow: readonly string[]): Finding[] {
+  let members: Map<string, Uint8Array>;
+  try {
+    members = unpack(path, bytes);
+  } catch (error) {
+    // What does not unpack is no archive, whatever its name, and so has no sign of a CRD.
+    return error instanceof RangeError ? [describeUnsearched()] : [];
+  }
+  const [first, ...others] = [...members].filter(([name, data]) => holdsOldCrd(name, data)).map(([name]) => name);
+  if (first === undefined) return [];
+
+  // A repository of charts keeps its old releases on purpose.
+  const isChart = [...members.keys()].some((name) => /^[^/]+\/Chart\.yaml$/.test(name));
+  const where = others.length > 0 ? `${first} and ${others.length} more of its files` : first;
+  const message = `this archive has a v1beta1 CRD in ${where}, which a current cluster refuses`;
+  return forReport(
+    [finding('embedded-crd', message, { severity: isChart ? 'warning' : 'error', advice: ADVICE })],
+    allow,
+  );
+}
+
+export function describeUnsearched(): Finding {
+  const message = 'this archive is too large to be searched for v1beta1 CRDs';
+  return finding('embedded-crd', message, { severity: 'warning', advice: ADVICE });
+}
+
+function unpack(path: string, bytes: Uint8Array): Map<string, Uint8Array> {
+  if (/\.zip$/i.test(path)) return unzip(bytes);
+  const data = /\.tar$/i.test(path) ? bytes : gunzipSync(bytes, { maxOutputLength: MOST_UNPACKED_BYTES });
+  if (!/\.(tar|tgz|tar\.gz)$/i.test(path)) return new Map([[path.replace(/^.*\/|\.gz$/gi, ''), data]]);
+  return new Map(parseTar(new Uint8Array(data)).flatMap((member) => (member.data ? [[member.name, member.data]] : [])));
+}
+
+function unzip(bytes: Uint8Array): Map<string, Uint8Array> {
+  let total = 0;
+  const filter = ({ originalSize }: { originalSize: number }): boolean => {
+    total += originalSize;
+    if (total > MOST_UNPACKED_BYTES) throw new TooLarge();
+    return true;
+  };
+  return new Map(Object.entries(unzipSync(bytes, { filter })));
+}
+
+function holdsOldCrd(name: string, data: Uint8Array): boolean {
+  const text = decodeLoosely(data);
+  const { kind, mayHoldCrd } = classify(text, {
+    name: name.replace(/^.*\//, ''),
+    isNamed: false,
+    isChartTemplate: false,
+  });
+  return (
+    kind === 'manifest' && mayHoldCrd && findEmbeddedCrds(text, false, () => true).some(({ isV1beta1 }) => isV1beta1)
+  );
+}

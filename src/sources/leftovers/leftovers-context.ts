@@ -1,0 +1,8 @@
+/** A manifest is YAML or JSON, or a template of those. */
+export type TextKind = 'manifest' | 'code' | 'prose' | 'changelog' | 'binary';
+
+export interface LeftoversContext {
+  kind: TextKind;
+  /** Whether the run has a controller-gen that writes v1 without being asked. */
+  hasCurrentGenerator?: boolean;
+}
