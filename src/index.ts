@@ -1,7 +1,9 @@
+export type { Exception } from './findings/allowance.js';
 export type { Code as FindingCode } from './findings/codes.js';
-export type { Finding, Severity } from './findings/finding.js';
+export type { Finding, Impact, Severity } from './findings/finding.js';
 export { migratePaths } from './run/migrate-paths.js';
 export { migrate, migrateCrd, type MigrateCrdResult, type MigrateResult } from './run/migrate-in-memory.js';
-export type { MigrateOptions, MigratePathsOptions, VerifyOptions } from './run/options.js';
+export type { MigrateOptions, MigratePathsOptions, VerifyOptions, VerifyPathsOptions } from './run/options.js';
 export type { FileResult, PathsResult } from './run/results.js';
 export { verify, type VerifyResult } from './run/verify-in-memory.js';
+export { verifyPaths } from './run/verify-paths.js';

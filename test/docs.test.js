@@ -6,7 +6,7 @@ import { CODES } from '../src/findings/codes.ts';
 import { canBeAllowed } from '../src/findings/finding.ts';
 import { LIMITS } from '../src/limits.ts';
 import * as transforms from '../transforms/index.ts';
-import { fromYaml } from './support/crds.js';
+import { current, fromYaml, toYaml, withSpec } from './support/crds.js';
 import { BIN, cli, committed, contents, copyOf, scratch } from './support/files.js';
 import { assert, suite } from './support/suite.js';
 
@@ -90,18 +90,20 @@ test('the custom transform in the manual is the example', () => {
   assert.ok(blocks('docs/library.md', 'js').includes(readFileSync('examples/custom-transform/team-label.js', 'utf8')));
 });
 
-test('the commands of the CI recipes pass on a migrated repository and fail on another', () => {
-  const [workflow, hooks] = blocks('docs/ci.md', 'yaml').flatMap(fromYaml);
-  const commands = [
-    ...workflow.jobs.crds.steps.flatMap((step) => step.run ?? []),
-    hooks.repos[0].hooks[0].entry,
-  ].filter((command) => command.includes('crd-migrate'));
+test('the CI recipes fail a breaking change, and pass it with the exception that the page shows', () => {
+  const [workflow, config, hooks] = blocks('docs/ci.md', 'yaml').flatMap(fromYaml);
+  const commands = [workflow.jobs.crds.steps.at(-1).run, hooks.repos[0].hooks[0].entry];
   const run = workplace();
-  const statuses = () =>
-    commands.map((command) => run(`GITHUB_STEP_SUMMARY=/dev/null BASE=HEAD; ${command.replace('npx ', '')}`).status);
-  assert.equal(statuses(), [1, 0, 1]);
-  run('crd-migrate --write .');
-  assert.equal(statuses(), [0, 0, 0]);
+  const crd = (replicas) =>
+    toYaml(current(withSpec({ type: 'object', properties: { replicas } }))).replaceAll('widgets', 'crontabs');
+  const statuses = () => commands.map((command) => run(`GITHUB_STEP_SUMMARY=/dev/null BASE=HEAD; ${command}`).status);
+  run('mkdir -p config/crd/bases && cat > config/crd/bases/crd.yaml', crd({ type: 'integer' }));
+  run('git add -A && git -c user.name=test -c user.email=test@example.com commit -m API');
+  assert.equal(statuses(), [0, 0]);
+  run('cat > config/crd/bases/crd.yaml', crd({ type: 'integer', maximum: 10 }));
+  assert.equal(statuses(), [1, 1]);
+  run('cat > .crd-migrate.yaml', toYaml(config));
+  assert.equal(statuses(), [0, 0]);
 });
 
 test('docs/findings.md is what explain says; UPDATE_FIXTURES=1 writes it', () => {

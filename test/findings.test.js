@@ -55,6 +55,10 @@ const PRODUCERS = {
   'no-crd': () => ofCommand({ 'a.yaml': 'a: b' }, ['a.yaml']),
   'crd-missing': () => verify(v1, ''),
   'not-compared': () => verify(v1, toYaml({ kind: 'Work', spec: { crd: current(OBJECT) } })),
+  'crd-added': () => verify(v1, `${v1}---\n${v1.replaceAll('widgets', 'gadgets')}`, { breaking: true }),
+  'exception-unused': () => verify(v1, v1, { allow: [{ code: 'field-pruned' }] }),
+  'field-declared': () =>
+    ofChange({ ...OBJECT, ...XP }, { ...OBJECT, ...XP, properties: { a: STRING } }, { breaking: true }),
   'names-changed': () => ofV1({}, { names: { kind: 'Other', plural: 'widgets' } }),
   'scope-changed': () => ofV1({}, { scope: 'Cluster' }),
   'version-changed': () => ofV1({ served: false }),
@@ -72,7 +76,8 @@ const PRODUCERS = {
   'value-accepted': () => ofChange({ ...STRING, maxLength: 1 }, STRING),
   'default-changed': () => ofChange(STRING, { ...STRING, default: 'a' }),
   'merge-strategy-changed': () => ofChange(OBJECT, { ...OBJECT, 'x-kubernetes-map-type': 'atomic' }),
-  'not-provable': () => ofChange(STRING, { ...STRING, 'x-kubernetes-validations': [{ rule: 'self != ""' }] }),
+  'not-provable': () =>
+    ofChange(STRING, { ...STRING, 'x-kubernetes-validations': [{ rule: '"%s".format([self]) != ""' }] }),
   'sample-refused': () => ofChange(STRING, { ...STRING, maxLength: 1 }, samples('ab')),
   'sample-data-lost': () => ofChange({ ...OBJECT, ...XP }, OBJECT, samples({ a: 1 })),
   'sample-invalid': () => ofChange(STRING, STRING, samples(1)),

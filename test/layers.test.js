@@ -52,10 +52,10 @@ const MAY_IMPORT = {
     'src/sources/kustomize',
   ],
   'src/index': ['src/findings', 'src/run'],
-  'src/cli': [...FINDINGS, 'src/files', 'src/run'],
+  'src/cli': [...FINDINGS, 'src/yaml', 'src/files', 'src/run'],
 };
 /** The subfolders of these count as their parent. */
-const UNDIVIDED = ['src/verify', 'src/run'];
+const UNDIVIDED = ['src/kubernetes', 'src/verify', 'src/run'];
 
 function partOf(file) {
   const candidates = [file.replace(/\.ts$/, ''), dirname(file)];
@@ -124,7 +124,7 @@ test('the verifier takes only types and plain-data helpers from the transforms',
   const shared = judges.map(([, target]) => target).filter((target) => target.startsWith('transforms/'));
   assert.equal(
     [...new Set(shared)].toSorted(),
-    ['apply', 'contract', 'field-map', 'field-names', 'remembered', 'spelling'].map(
+    ['apply', 'contract', 'field-map', 'field-names', 'go-patterns', 'remembered', 'spelling'].map(
       (name) => `transforms/core/${name}.ts`,
     ),
   );

@@ -6,7 +6,8 @@ import { causeOf } from '../files/encoding.js';
 import { isFile, isFolder } from '../files/paths.js';
 import { runMigration, type CommandOptions } from '../run/migrate-paths.js';
 import type { MigratePathsOptions } from '../run/options.js';
-import type { Report } from '../run/results.js';
+import { withUnusedExceptions, type Report } from '../run/results.js';
+import { readConfig } from './config.js';
 import { oneLine } from './escape.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
 import { PRUNING_FLAG, type Action } from './summary.js';
@@ -18,6 +19,7 @@ export interface SharedFlags extends ReportFlags {
   samples?: string[];
   allow?: string[];
   exclude?: string[];
+  config?: string;
 }
 
 export interface MigrateFlags extends SharedFlags {
@@ -35,7 +37,7 @@ export interface MigrateFlags extends SharedFlags {
 }
 
 export async function migrateCommand(paths: string[], flags: MigrateFlags): Promise<number> {
-  const { exact, prune, allow, exclude, write, outDir, check, diff, build, pinPruning, skip, format } = flags;
+  const { exact, prune, write, outDir, check, diff, build, pinPruning, skip, format } = flags;
   const writes = write === true || outDir !== undefined;
   if (check && writes) throw new UsageError('--check writes nothing, so it cannot go with --write or --out-dir');
   if (diff && format !== 'text' && format !== 'json')
@@ -43,6 +45,8 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   if (paths.includes('-') && (paths.length > 1 || writes)) {
     throw new UsageError('- reads standard input, and goes with no other path, --write or --out-dir');
   }
+  const config = readConfig(flags);
+  const { allow, exclude } = config;
   const transforms = (await Promise.all((flags.transform ?? []).map(loadTransforms))).flat();
   const sameNames = { exact, prune, allow, exclude, write, outDir, diff, build, pinPruning, skip, transforms };
   const options = {
@@ -70,7 +74,10 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   const patch = diff ? showPatch(report.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined;
   const text = prints && !check ? (report.files[0]?.text ?? '') : undefined;
   const leavesFlag = !prune && !pinPruning && report.files.some(({ status }) => status === 'migrated');
-  printReport(report, flags, action, { payload: patch ?? text, reminder: leavesFlag ? PRUNING_FLAG : undefined });
+  printReport(withUnusedExceptions(report, allow, config), flags, action, {
+    payload: patch ?? text,
+    reminder: leavesFlag ? PRUNING_FLAG : undefined,
+  });
   if (outDir !== undefined && format === 'text' && !diff)
     process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
   return exitCodeOf(report, action);

@@ -1,5 +1,6 @@
 import { explanationOf } from '../findings/codes.js';
 import type { Report } from '../run/results.js';
+import { changelogReport } from './report-changelog.js';
 import { githubReport } from './report-github.js';
 import { markdownReport } from './report-markdown.js';
 import { textReport } from './report-text.js';
@@ -23,6 +24,7 @@ export function printReport(
   const { stdout, stderr } = process;
   if (format === 'json') stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
   else if (format === 'github') stdout.write(githubReport(result, action));
+  else if (format === 'markdown' && action === 'gated') stdout.write(changelogReport(result));
   else if (format === 'markdown') stdout.write(markdownReport(result, action, reminder));
   else {
     const stream = payload === undefined ? stdout : stderr;

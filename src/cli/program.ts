@@ -1,9 +1,8 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { isCode } from '../findings/codes.js';
 import { oneLine } from './escape.js';
-import { explain, unknownCode } from './explain-command.js';
-import { migrateCommand, type MigrateFlags, type SharedFlags } from './migrate-command.js';
+import { explain } from './explain-command.js';
+import { migrateCommand, type MigrateFlags } from './migrate-command.js';
 import { FORMATS } from './output.js';
 import { verifyCommand, type VerifyFlags } from './verify-command.js';
 
@@ -16,8 +15,8 @@ Examples:
                                                 later, turn pruning on
   crd-migrate verify old.yaml new.yaml          check a migration made by hand
   crd-migrate verify --against HEAD             check the changes since the last commit
-  crd-migrate verify --against "$(git merge-base origin/main HEAD)"
-                                                check a branch, even one that is behind main
+  crd-migrate verify --breaking --against "$(git merge-base origin/main HEAD)"
+                                                fail a branch that breaks the API, even one that is behind main
 
 Exit status: 0 done; 1 something needs a person, or --check found work; 2 usage, I/O or unreadable input.`;
 
@@ -34,14 +33,9 @@ function withSharedOptions(command: Command): Command {
     .option('--samples <path>', 'custom resources that must keep working (repeatable)', collect)
     .option('--allow <code>', 'accept an error of this code as a warning (repeatable)', collect)
     .option('--exclude <glob>', 'leave out paths, written as in .gitignore (repeatable)', collect)
+    .option('--config <file>', 'exceptions and excluded paths, in place of .crd-migrate.yaml')
     .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS).default('text'))
     .option('--verbose', 'list every finding and file, and each edit with its reason');
-}
-
-/** A user's transform may have codes of its own. Without one, an unknown code is a slip. */
-function checkAllowed({ allow = [], transform }: SharedFlags & Pick<MigrateFlags, 'transform'>): void {
-  const unknown = transform ? undefined : allow.find((code) => !isCode(code));
-  if (unknown !== undefined) throw unknownCode(unknown);
 }
 
 export function createProgram(): Command {
@@ -80,7 +74,6 @@ export function createProgram(): Command {
     .option('--transform <module>', 'also run the transforms that this module exports (repeatable)', collect)
     .action(async (paths: string[], flags: MigrateFlags) => {
       if (paths.length === 0) program.help({ error: true });
-      checkAllowed(flags);
       process.exitCode = await migrateCommand(paths, flags);
     });
 
@@ -90,6 +83,7 @@ export function createProgram(): Command {
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
     .argument('[path...]', 'files or folders; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision')
+    .option('--breaking', 'fail only on changes that can break users, or that cannot be decided')
     .addHelpText('after', MERGE_BASE);
   withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
     const flags = {
@@ -97,7 +91,6 @@ export function createProgram(): Command {
       ...own,
       format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
     };
-    checkAllowed(flags);
     process.exitCode = await verifyCommand(paths, flags);
   });
 

@@ -32,7 +32,7 @@ export function textReport(report: Report, { action, verbose, reminder, paint }:
   const groups = groupFindings(files);
   const lines = [
     ...files.flatMap((file) => editLines(file, paint)),
-    ...groups.flatMap((group) => groupLines(group, verbose, paint)),
+    ...groups.flatMap((group) => groupLines(group, verbose || action === 'gated', paint)),
   ];
   if (action === 'printed' && !files.some(({ status }) => status === 'blocked'))
     return lines.map((line) => `${line}\n`).join('');
@@ -67,7 +67,7 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
         .filter((finding, index) => index < SHOWN_FINDINGS[severity] || opensFile(finding, index))
         .slice(0, SHOWN_FILES);
   const lines = shown.flatMap((finding, index) => [
-    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message)}`,
+    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message + versionsOf(finding))}`,
     ...(severity === 'error' && (verbose || index === 0)
       ? witnessLines(finding).map((line) => paint('dim', line))
       : []),
@@ -86,15 +86,23 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
   const advised = shown.filter(
     ({ field, advice }) => severity === 'error' || (severity === 'warning' && (field ?? advice)),
   );
-  lines.push(...distinctAdvice(advised).map((advice) => paint('dim', `  fix: ${advice}`)));
+  lines.push(...distinctAdvice(advised).map((advice) => paint('dim', `  fix: ${oneLine(advice)}`)));
   return lines;
 }
 
-function witnessLines({ witness, outcome }: Located): string[] {
+function versionsOf({ versions }: Located): string {
+  return versions ? ` (in ${versions.join(', ')})` : '';
+}
+
+function witnessLines({ witness, stored, outcome }: Located): string[] {
   if (!witness || !outcome) return [];
-  const json = JSON.stringify(witness);
+  const shown = (object: object): string => {
+    const json = JSON.stringify(object);
+    return json.length > 600 ? '(long: see --format json)' : json;
+  };
   return [
-    `  witness: ${json.length > 600 ? '(long: see --format json)' : json}`,
+    ...(stored ? [`  stored: ${shown(stored)}`] : []),
+    `  ${stored ? 'update' : 'witness'}: ${shown(witness)}`,
     `  before: ${outcome.before}`,
     `  after: ${outcome.after}`,
   ].map(oneLine);

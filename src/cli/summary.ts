@@ -13,8 +13,8 @@ export interface Group {
   findings: Located[];
 }
 
-/** What became of the migrated files. */
-export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified';
+/** What became of the migrated files. `gated` is `verify --breaking`. */
+export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated';
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
@@ -54,12 +54,13 @@ export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 
 
 /** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
 export function headline({ files, compared }: Report, groups: readonly Group[], action: Action): string {
-  if (files.length === 0) return action === 'verified' ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
+  const isComparison = action === 'verified' || action === 'gated';
+  if (files.length === 0) return isComparison ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
   const labels = {
     migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
     verified: 'verified',
     unchanged: 'unchanged',
-    blocked: action === 'verified' ? 'failed' : 'blocked',
+    blocked: isComparison ? 'failed' : 'blocked',
   };
   const statuses = Object.entries(labels)
     .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))

@@ -61,7 +61,7 @@ export const CODES = {
   'invalid-crd': {
     severity: 'error',
     isFinal: true,
-    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
+    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. A CEL rule that does not compile, or costs too much, is one too. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
     fix: 'Change the field that the message names, and run again.',
   },
   'no-crd': {
@@ -78,6 +78,16 @@ export const CODES = {
     severity: 'error',
     why: '`verify` met a CRD that it cannot read whole: one in code or in a template that computes part of it. A change to it would pass unseen.',
     fix: 'Give `verify` the rendered or extracted CRD of each side, then leave the file out with `--exclude`, or use `--allow not-compared`.',
+  },
+  'crd-added': {
+    severity: 'note',
+    why: 'With `--breaking`, the second side has a valid CRD that the first has not.',
+    fix: 'Nothing.',
+  },
+  'exception-unused': {
+    severity: 'warning',
+    why: 'An entry of `allow` matched no finding of this run. It is misspelt, or its change has been merged, and it would hide the same change if that came again.',
+    fix: 'Correct it, or remove it.',
   },
   'names-changed': {
     severity: 'error',
@@ -129,6 +139,11 @@ export const CODES = {
     why: 'A field or a null that the server used to drop is now stored, so controllers start to see it.',
     fix: 'If the field is new on purpose, accept it with `--allow field-kept`.',
   },
+  'field-declared': {
+    severity: 'warning',
+    why: 'With `--breaking`, a field is now declared in an object that keeps unknown fields. That is how such an API grows, but an object may already hold something else under that name.',
+    fix: 'Pass your objects with `--samples`: one that breaks is an error.',
+  },
   'null-dropped': {
     severity: 'error',
     why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then refuses the object if the field is required.',
@@ -161,8 +176,8 @@ export const CODES = {
   },
   'not-provable': {
     severity: 'error',
-    why: 'A pattern, format, very large bound or CEL rule differs, and no value was found that shows it. That does not prove the two equal. CEL is never evaluated.',
-    fix: 'Compare the two rules yourself, then accept the change with `--allow not-provable`.',
+    why: 'A pattern, format, very large bound or CEL rule differs, and neither a proof nor a value that shows a difference was found. Or a rule uses what is not modelled, or its estimated cost is too near the budget to tell.',
+    fix: 'Compare the two rules yourself, or try the CRD with `kubectl apply --dry-run=server`, then accept the change with `--allow not-provable`.',
   },
   'sample-refused': {
     severity: 'error',

@@ -1,9 +1,13 @@
 import type { CustomCode, Severity } from '../../transforms/core/contract.js';
 import type { JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
+import { covers, type Allowance } from './allowance.js';
 import { CODES, explanationOf, type Code } from './codes.js';
 
 export type { Severity };
+
+/** Whether a change can break those who use the first CRD. */
+export type Impact = 'breaking' | 'compatible' | 'unknown';
 
 export interface Finding {
   /** Stable across releases; `crd-migrate explain CODE` says what it means. */
@@ -12,8 +16,9 @@ export interface Finding {
   message: string;
   /** What to do, where the cause calls for something other than what `explain` says. */
   advice?: string;
-  /** Set where the user has accepted it. */
+  /** Set where the user has accepted it, with the reason if they gave one. */
   allowed?: true;
+  reason?: string;
   /** In the text that the user wrote, counted from 1. */
   line?: number;
   column?: number;
@@ -21,8 +26,14 @@ export interface Finding {
   crd?: string;
   version?: string;
   field?: string;
+  /** With `breaking`, all versions that share the change, where there are several. */
+  versions?: string[];
+  /** On every finding about a change. */
+  impact?: Impact;
   /** A complete custom resource on which the two CRDs differ. */
   witness?: JsonObject;
+  /** Set where the witness shows the difference as an update of this object. */
+  stored?: JsonObject;
   /** What each CRD does to the witness. */
   outcome?: { before: string; after: string };
 }
@@ -72,19 +83,27 @@ export function withoutRepeats(findings: readonly Finding[], said: Set<string>):
  * The findings of one file as the user gets them: in the order of their lines, with allowed errors as warnings, and
  * without the reminders that were allowed.
  */
-export function forReport(findings: readonly Finding[], allow: readonly string[]): Finding[] {
-  const isQuieted = ({ code }: Finding): boolean => {
+export function forReport(findings: readonly Finding[], allow: readonly Allowance[]): Finding[] {
+  const isReminder = ({ code }: Finding): boolean => {
     const explanation = explanationOf(code);
-    return allow.includes(code) && explanation?.isChore === true && explanation.severity === 'warning';
+    return explanation?.isChore === true && explanation.severity === 'warning';
   };
-  const asAllowed = ({ advice: _advice, ...item }: Finding): Finding => ({
-    ...item,
-    severity: item.severity === 'error' ? 'warning' : item.severity,
-    allowed: true,
-  });
+  const withAllowance = (item: Finding): Finding => {
+    const allowance = canBeAllowed(item.code) ? allow.find((each) => covers(each, item)) : undefined;
+    if (allowance === undefined) return item;
+    const { advice: _advice, severity, ...rest } = item;
+    const reason = typeof allowance === 'string' ? undefined : allowance.reason;
+    const lowered = isReminder(item) ? 'note' : severity;
+    return {
+      ...rest,
+      severity: severity === 'error' ? 'warning' : lowered,
+      allowed: true,
+      ...withoutUndefined({ reason }),
+    };
+  };
   return withoutRepeats(findings, new Set())
-    .filter((item) => !isQuieted(item))
-    .map((item) => (allow.includes(item.code) && canBeAllowed(item.code) ? asAllowed(item) : item))
+    .filter((item) => !(isReminder(item) && allow.includes(item.code)))
+    .map(withAllowance)
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 }
 

@@ -1,9 +1,10 @@
 // Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/defaults.go and conversion.go.
+import once from 'lodash/once.js';
 import { Draft } from '../../transforms/core/apply.js';
 import { remove } from '../../transforms/core/contract.js';
 import { oldFieldsIn } from '../../transforms/core/field-map.js';
 import { listAt, objectAt, stringAt, type Json, type JsonObject, type Path } from '../json.js';
-import { checkShape, type CrdShape, type Dialect } from './crd-shape.js';
+import { checkParts, checkShape, type CrdShape, type Dialect } from './crd-shape.js';
 import { decodeSchema } from './decode-schema.js';
 import { collectProblems, type Complain, type Problem } from './problems.js';
 import type { Schema } from './schema.js';
@@ -35,7 +36,7 @@ export interface Version {
   hasStatus: boolean;
   scale: Scale | undefined;
   columns: Column[];
-  selectableFields: Json[];
+  selectableFields: string[];
 }
 
 export interface Conversion {
@@ -49,6 +50,8 @@ export interface Conversion {
 /** A CRD of either API version, with the server's defaults filled in. */
 export interface Crd {
   json: JsonObject;
+  /** Its size as JSON. */
+  bytes(): number;
   name: string;
   group: string;
   names: Record<'plural' | 'singular' | 'kind' | 'listKind', string> & Record<'shortNames' | 'categories', string[]>;
@@ -62,6 +65,8 @@ export interface Decoded {
   /** Undefined where the shape is wrong. */
   crd: Crd | undefined;
   problems: Problem[];
+  /** What may be a problem, where the model cannot tell. */
+  doubts?: Problem[];
 }
 
 type Spec = CrdShape['spec'];
@@ -74,6 +79,7 @@ export function decodeCrd(json: JsonObject, dialect: Dialect): Decoded {
   const { plural, kind, singular, listKind, shortNames, categories } = spec.names;
   const crd: Crd = {
     json,
+    bytes: once(() => Buffer.byteLength(JSON.stringify(json))),
     name: shape.metadata.name,
     group: spec.group,
     names: {
@@ -114,7 +120,9 @@ function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Versi
     const at = ['spec', 'versions', index];
     const subresources = version.subresources ?? spec.subresources;
     const scale = subresources?.scale;
-    const columns = version.additionalPrinterColumns ?? spec.additionalPrinterColumns ?? [];
+    const columns = (version.additionalPrinterColumns?.length ? version : spec).additionalPrinterColumns ?? [];
+    const selectable = dialect === 'v1beta1' ? undefined : (version.selectableFields as Json | undefined);
+    checkParts('selectableFields', selectable, [...at, 'selectableFields'], complain);
     return {
       at,
       name: version.name,
@@ -141,7 +149,7 @@ function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Versi
         // The old server refused a column with only jsonPath, which can mean just one thing.
         jsonPath: column.JSONPath ?? column.jsonPath ?? '',
       })),
-      selectableFields: dialect === 'v1beta1' ? [] : listAt(version.selectableFields as Json),
+      selectableFields: listAt(selectable).map((field) => stringAt(field, 'jsonPath')),
     };
   });
 }

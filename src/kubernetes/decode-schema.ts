@@ -1,5 +1,7 @@
 // Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/types_jsonschema.go and marshal.go.
-import { isObject, type Json, type JsonObject, type Path } from '../json.js';
+import isEqual from 'lodash/isEqual.js';
+import { isObject, listAt, type Json, type JsonObject, type Path } from '../json.js';
+import { checkParts } from './crd-shape.js';
 import type { Complain } from './problems.js';
 import { Schema, typeOf } from './schema.js';
 
@@ -34,6 +36,9 @@ const KEYWORDS = new Map<string, readonly [Reading, (keyof Schema)?]>([
 
 export const KEYWORD_NAMES: readonly string[] = [...KEYWORDS.keys()];
 
+/** The one value of each unsupported keyword that is as good as none. */
+const HARMLESS: JsonObject = { id: '', $schema: '', uniqueItems: false, patternProperties: {}, definitions: {} };
+
 const ADVICE = new Map([
   ['$ref', 'write the referenced schema out in its place'],
   ['uniqueItems', 'use x-kubernetes-list-type: set, or remove it'],
@@ -65,7 +70,7 @@ export function decodeSchema(
     }
     if (value === null) continue;
     const [reading, field] = entry;
-    if (!field && reading === typeof value) continue;
+    if (!field && reading === 'string' && typeof value === 'string') continue;
     const inner = (item: Json | undefined, ...steps: Path): Schema =>
       decodeSchema(
         item,
@@ -77,7 +82,7 @@ export function decodeSchema(
 
     let decoded: unknown;
     if (reading === 'unsupported') {
-      if (!isEmpty(value)) complain([...at, key], advised('is not supported', keyword));
+      if (!isEqual(value, HARMLESS[keyword])) complain([...at, key], advised('is not supported', keyword));
     } else if (keyword === 'items' && !isObject(value)) {
       if (Array.isArray(value) && value.length > 0)
         complain([...at, key], 'must be one schema for all items, not a list');
@@ -91,8 +96,13 @@ export function decodeSchema(
       if (properties.size > 0) decoded = properties;
     } else if (!isOf(reading, value)) {
       complain([...at, key], advised(`must be ${describe(reading)}, not ${typeOf(value)}`, keyword), 'shape');
+    } else if (reading === 'strings' && !isEmpty(value)) {
+      decoded = listAt(value).map((name) => name ?? '');
     } else if (reading === 'any' || !isEmpty(value)) {
-      decoded = value;
+      const isSound = checkParts(keyword, value, [...at, key], complain);
+      decoded = isSound ? value : undefined;
+    } else if (field === 'listType' || field === 'mapType') {
+      complain([...at, key], 'must not be empty');
     } else if (field === 'preserveUnknown') {
       complain([...at, key], 'must be true or left out');
     }
@@ -110,7 +120,8 @@ function isEmpty(value: Json): boolean {
 }
 
 function isOf(reading: Reading, value: Json): boolean {
-  if (reading === 'strings') return Array.isArray(value) && value.every((item) => typeof item === 'string');
+  if (reading === 'strings')
+    return Array.isArray(value) && value.every((item) => typeof item === 'string' || item === null);
   return reading === 'any' || reading === typeOf(value) || (reading === 'number' && typeof value === 'number');
 }
 

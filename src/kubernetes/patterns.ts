@@ -1,13 +1,4 @@
-import { RE2JS } from 're2js';
-import { remembered } from '../../transforms/core/remembered.js';
-
-const compile = remembered((pattern) => {
-  try {
-    return RE2JS.compile(pattern);
-  } catch {
-    return undefined;
-  }
-});
+import { compilePattern as compile } from '../../transforms/core/go-patterns.js';
 
 export function isValidPattern(pattern: string): boolean {
   return compile(pattern) !== undefined;
@@ -26,4 +17,16 @@ export function replaceMatches(pattern: string, text: string, replacement: strin
 export function firstMatch(pattern: string, text: string): string | undefined {
   const matcher = compile(pattern)?.matcher(text);
   return matcher && (matcher.find() ? (matcher.group() ?? '') : '');
+}
+
+export function allMatches(pattern: string, text: string): string[] {
+  const matcher = compile(pattern)?.matcher(text);
+  const found: string[] = [];
+  let lastEnd = -1;
+  while (matcher?.find()) {
+    // Go passes over an empty match that touches the one before it.
+    if (matcher.end() > lastEnd) found.push(matcher.group() ?? '');
+    lastEnd = matcher.end();
+  }
+  return found;
 }

@@ -13,6 +13,8 @@ export interface Problem {
     | 'structure'
     /** The server takes it, but never serves its objects. */
     | 'never-established'
+    /** It may be no problem: the model cannot tell. */
+    | 'undecided'
     | 'rule';
 }
 

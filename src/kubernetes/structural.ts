@@ -1,11 +1,10 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/validation.go and complete.go, and the schema rules of
 // pkg/apis/apiextensions/validation/validation.go.
 import isEqual from 'lodash/isEqual.js';
+import { checkResourceMeta } from './defaults.js';
 import { isValidPattern } from './patterns.js';
 import type { Complain } from './problems.js';
-import { prune, pruningOf } from './prune.js';
 import { branches, subschemas, TYPES, type Schema } from './schema.js';
-import { violations } from './validate-value.js';
 
 const ROOT_KEYWORDS_WITH_STATUS = new Set(
   `description type format title maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern maxItems
@@ -21,22 +20,32 @@ export function checkSchema(root: Schema, hasStatus: boolean, complain: Complain
   if (root.additionalProperties !== undefined) refuse('additionalProperties', 'must not be used at the root');
   if (root.nullable) refuse('nullable', 'must not be true at the root');
   if (hasStatus) {
-    for (const keyword of setKeywords(root)) {
+    for (const keyword of rootKeywords(root)) {
       if (!ROOT_KEYWORDS_WITH_STATUS.has(keyword))
         complain([...root.at, keyword], 'is not allowed at the root beside the status subresource');
     }
   }
   checkResourceFields(root, complain);
+  checkResourceMeta(root, true, complain);
   checkRootMetadata(root.properties?.get('metadata'), complain);
   for (const branch of branches(root)) checkDeclaredOutside(branch, root, complain);
   checkField(root, complain, true);
 }
 
+/** Go tells these apart from unset even when they are empty, zero or false. */
+const SET_WHEN_EMPTY = /^(default|example|additionalProperties|x-kubernetes-(list|map)-type)$/;
+
 function setKeywords({ written }: Schema): string[] {
   return Object.keys(written).filter((keyword) => {
     const value = written[keyword];
-    return value !== null && value !== '' && !isEqual(value, []) && (value !== false || keyword === 'default');
+    if (value === null || value === undefined) return false;
+    return SET_WHEN_EMPTY.test(keyword) || (value !== '' && value !== false && !isEqual(value, []));
   });
+}
+
+/** Beside the status subresource, an empty list counts too. */
+function rootKeywords(root: Schema): string[] {
+  return [...setKeywords(root), ...Object.keys(root.written).filter((keyword) => isEqual(root.written[keyword], []))];
 }
 
 function checkField(schema: Schema, complain: Complain, isRoot = false): void {
@@ -52,10 +61,10 @@ function checkField(schema: Schema, complain: Complain, isRoot = false): void {
     if (!schema.properties && !schema.preserveUnknown)
       complain(at, 'embeds a resource, and so needs properties or must preserve unknown fields');
     checkResourceFields(schema, complain);
+    checkResourceMeta(schema, false, complain);
   }
   checkKeywords(schema, complain);
   if (schema.listType ?? schema.listMapKeys ?? schema.mapType) checkListType(schema, complain);
-  if (schema.default !== undefined) checkDefault(schema, complain);
   for (const branch of branches(schema)) {
     const isIntOrString = schema.anyOf?.includes(branch) && isIntOrStringAnyOf(schema);
     if (!isIntOrString) checkBranch(branch, complain, branch === schema.allOf?.[0]);
@@ -77,12 +86,15 @@ function checkKeywords({ at, type, pattern, properties, additionalProperties }: 
 }
 
 function isIntOrStringAnyOf({ anyOf }: Schema): boolean {
-  return anyOf?.map((branch) => `${setKeywords(branch).join()}=${branch.type}`).join() === 'type=integer,type=string';
+  const isOnlyType = (branch: Schema): boolean =>
+    setKeywords(branch).every((keyword) => ['type', 'example', 'externalDocs'].includes(keyword));
+  return anyOf !== undefined && anyOf.map(({ type }) => type).join() === 'integer,string' && anyOf.every(isOnlyType);
 }
 
 function checkBranch(schema: Schema, complain: Complain, mayBeIntOrString = false): void {
   for (const keyword of setKeywords(schema)) {
-    if (FORBIDDEN_IN_JUNCTORS.test(keyword))
+    const isClosed = keyword === 'additionalProperties' && schema.additionalProperties === false;
+    if (FORBIDDEN_IN_JUNCTORS.test(keyword) && !isClosed)
       complain([...schema.at, keyword], 'is not allowed inside allOf, anyOf, oneOf or not', 'structure');
   }
   const metadata = schema.properties?.get('metadata');
@@ -111,7 +123,8 @@ function checkResourceFields(schema: Schema, complain: Complain): void {
 
 function checkRootMetadata(metadata: Schema | undefined, complain: Complain): void {
   if (!metadata) return;
-  const hasOtherKeyword = setKeywords(metadata).some(
+  const keywords = [...setKeywords(metadata), ...(metadata.written.required ? ['required'] : [])];
+  const hasOtherKeyword = keywords.some(
     (keyword) => !['type', 'properties', 'example', 'externalDocs'].includes(keyword),
   );
   const hasOtherField = [...(metadata.properties?.keys() ?? [])].some(
@@ -144,12 +157,4 @@ function checkListType({ at, type, listType, listMapKeys, mapType, items }: Sche
       complain(key.at, 'is a list-map key, and so must be required or have a default');
     }
   }
-}
-
-function checkDefault(schema: Schema, complain: Complain): void {
-  const value = schema.default ?? null;
-  const [violation] = violations(schema, value);
-  if (violation) complain([...schema.at, 'default'], violation.message);
-  else if (!isEqual(prune(pruningOf(schema, false), value), value))
-    complain([...schema.at, 'default'], 'must have no undeclared fields');
 }

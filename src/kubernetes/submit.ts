@@ -1,10 +1,16 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/customresource_handler.go.
 import type { Json } from '../json.js';
+import type { Rule } from './cel/rules.js';
+import { validateRules } from './cel/validate-rules.js';
 import type { Crd, Version } from './crd.js';
 import { applyDefaults, KEEP_ALL, prune, pruningAtRoot, type Pruning } from './prune.js';
+import { isRatcheted } from './ratcheting.js';
 import { violations, type Violation } from './validate-value.js';
 
-export type Outcome = { stored: Json; violations?: undefined } | { stored?: undefined; violations: Violation[] };
+export type Outcome =
+  /** With `undecided` rules, it is stored only if those hold. */
+  | { stored: Json; undecided: Rule[]; violations?: undefined }
+  | { stored?: undefined; undecided?: undefined; violations: Violation[] };
 
 /** The storage version, where its schema sees objects written through `version` as they are. */
 export function storageBehind(crd: Crd, version: Version): Version | undefined {
@@ -17,13 +23,23 @@ export function rootPruning(crd: Crd, version: Version | undefined): Pruning {
   return crd.keepsUnknownFields ? KEEP_ALL : pruningAtRoot(version?.schema);
 }
 
-/** What the server does to an object written through a version. Status counts as written through its subresource. */
-export function submit(crd: Crd, version: Version, object: Json): Outcome {
+/**
+ * What the server does to an object written through a version, as a new one or as an update of `existing`. Status
+ * counts as written through its subresource.
+ */
+export function submit(crd: Crd, version: Version, object: Json, existing?: Json): Outcome {
+  const { schema } = version;
   const own = rootPruning(crd, version);
-  const decoded = applyDefaults(version.schema, prune(own, object));
-  const found = violations(version.schema, decoded);
-  if (found.length > 0) return { violations: found };
+  const decoded = applyDefaults(schema, prune(own, object));
+  const old = existing === undefined ? undefined : applyDefaults(schema, prune(own, existing));
+  const counts = (violation: Violation): boolean => old === undefined || !isRatcheted(violation, schema, decoded, old);
+
+  const ofSchema = violations(schema, decoded).filter(counts);
+  if (ofSchema.length > 0) return { violations: ofSchema };
+  const { violations: ofRules, undecided } = validateRules(schema, decoded, old);
+  if (ofRules.some(counts)) return { violations: ofRules.filter(counts) };
+
   const storage = storageBehind(crd, version);
-  if (!storage) return { stored: decoded };
-  return { stored: prune(own, applyDefaults(storage.schema, prune(rootPruning(crd, storage), decoded))) };
+  if (!storage) return { stored: decoded, undecided };
+  return { stored: prune(own, applyDefaults(storage.schema, prune(rootPruning(crd, storage), decoded))), undecided };
 }

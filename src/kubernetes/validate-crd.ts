@@ -1,11 +1,20 @@
 // Mirrors apiextensions-apiserver: pkg/apis/apiextensions/validation/validation.go.
-import { stringAt, toPointer, type JsonObject, type Path } from '../json.js';
-import { CRD_KIND, decodeCrd, V1, type Conversion, type Crd, type Decoded, type Version } from './crd.js';
+import partition from 'lodash/partition.js';
+import { isObject, stringAt, toPointer, valueAt, type JsonObject, type Path } from '../json.js';
+import { checkRules } from './cel/check-rules.js';
+import { REQUEST_BYTES } from './cel/sizes.js';
+import { CRD_KIND, decodeCrd, V1, type Crd, type Decoded, type Version } from './crd.js';
+import { checkDefaults } from './defaults.js';
+import { schemaAtFieldPath } from './field-path.js';
+import { parseUrl } from './go/url.js';
+import { isDns1035Label, isDns1123Subdomain } from './names.js';
 import { collectProblems, type Complain } from './problems.js';
+import { altered } from './schema.js';
 import { checkSchema } from './structural.js';
+import { checkMetadata } from './validate-metadata.js';
 
-const LABEL = /^[a-z]([-a-z\d]{0,61}[a-z\d])?$/;
-const DOMAIN = /^(?=.{1,253}$)[a-z\d]([-a-z\d]*[a-z\d])?(\.[a-z\d]([-a-z\d]*[a-z\d])?)+$/;
+const MOST_SELECTABLE_FIELDS = 8;
+const PRINTABLE = /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]+$/u;
 const COLUMN_TYPES = ['boolean', 'date', 'integer', 'number', 'string'];
 const COLUMN_FORMATS = ['', 'byte', 'date', 'date-time', 'double', 'float', 'int32', 'int64', 'password'];
 export const APPROVAL = 'api-approved.kubernetes.io';
@@ -20,14 +29,15 @@ export function validateCrd(json: JsonObject): Decoded {
   if (json.kind !== CRD_KIND) complain(['kind'], `must be ${CRD_KIND}`);
   if (crd) {
     checkNames(crd, complain);
+    checkMetadata(json, complain);
+    if (crd.bytes() > REQUEST_BYTES) complain(['spec'], 'makes the CRD larger than the 3 MiB that a request may have');
     checkVersions(crd, complain);
-    checkConversion(crd.conversion, complain);
+    checkConversion(crd, complain);
     if (crd.keepsUnknownFields) complain(['spec', 'preserveUnknownFields'], 'cannot be true', 'structure');
   }
-  return {
-    crd,
-    problems: [...undecodable, ...problems].toSorted((a, b) => (toPointer(a.at) < toPointer(b.at) ? -1 : 1)),
-  };
+  const sorted = [...undecodable, ...problems].toSorted((a, b) => (toPointer(a.at) < toPointer(b.at) ? -1 : 1));
+  const [doubts, certain] = partition(sorted, ({ kind }) => kind === 'undecided');
+  return { crd, problems: certain, doubts };
 }
 
 export function needsApproval(group: string): boolean {
@@ -37,7 +47,8 @@ export function needsApproval(group: string): boolean {
 function checkNames({ json, name, group, names, scope }: Crd, complain: Complain): void {
   if (name !== `${names.plural}.${group}`)
     complain(['metadata', 'name'], `must be ${names.plural}.${group}, the plural and the group`);
-  if (!DOMAIN.test(group)) complain(['spec', 'group'], 'must be a lower-case domain with at least one dot');
+  if (!isDns1123Subdomain(group) || !group.includes('.'))
+    complain(['spec', 'group'], 'must be a lower-case domain with at least one dot');
   if (scope !== 'Namespaced' && scope !== 'Cluster') complain(['spec', 'scope'], 'must be Namespaced or Cluster');
   for (const [key, value] of Object.entries(names)) {
     for (const word of [value].flat())
@@ -55,7 +66,7 @@ function checkNames({ json, name, group, names, scope }: Crd, complain: Complain
 }
 
 function checkLabel(word: string, at: Path, complain: Complain): void {
-  if (!LABEL.test(word))
+  if (!isDns1035Label(word))
     complain(at, 'must be a DNS label: lower-case letters, digits and dashes, starting with a letter');
 }
 
@@ -65,13 +76,13 @@ function checkVersions({ versions }: Crd, complain: Complain): void {
   if (new Set(versions.map((version) => version.name)).size < versions.length)
     complain(['spec', 'versions'], 'must have unique names');
   for (const version of versions) {
-    const { at, schema, deprecationWarning } = version;
+    const { at, deprecationWarning } = version;
     checkLabel(version.name, [...at, 'name'], complain);
-    if (deprecationWarning !== undefined && (!version.deprecated || !/^\P{Cc}{1,256}$/u.test(deprecationWarning))) {
-      complain([...at, 'deprecationWarning'], 'must be one line of at most 256 characters, on a deprecated version');
+    if (deprecationWarning !== undefined && !(version.deprecated && isFitForHeader(deprecationWarning))) {
+      complain([...at, 'deprecationWarning'], 'must be at most 256 bytes of printable text, on a deprecated version');
     }
-    if (schema) checkSchema(schema, version.hasStatus, complain);
-    else complain([...at, 'schema'], 'is required', 'structure');
+    checkVersionSchema(version, complain);
+    checkSelectableFields(version, complain);
     checkScale(version, complain);
     for (const column of version.columns) {
       if (!column.name) complain([...column.at, 'name'], 'is required');
@@ -85,6 +96,34 @@ function checkVersions({ versions }: Crd, complain: Complain): void {
   }
 }
 
+function isFitForHeader(warning: string): boolean {
+  return PRINTABLE.test(warning) && Buffer.byteLength(warning) <= 256;
+}
+
+function checkVersionSchema({ at, schema, hasStatus }: Version, complain: Complain): void {
+  if (!schema) return complain([...at, 'schema'], 'is required', 'structure');
+  let isStructural = true;
+  checkSchema(schema, hasStatus, (place, message, kind) => {
+    isStructural &&= kind !== 'structure';
+    complain(place, message, kind);
+  });
+  checkDefaults(schema.default === undefined ? schema : altered(schema, { embeddedResource: true }), complain);
+  // Rules take their types from a structural schema.
+  if (isStructural) checkRules(schema, complain);
+}
+
+function checkSelectableFields({ at, schema, selectableFields }: Version, complain: Complain): void {
+  if (selectableFields.length > MOST_SELECTABLE_FIELDS)
+    complain([...at, 'selectableFields'], `must have at most ${MOST_SELECTABLE_FIELDS} entries`);
+  for (const [index, path] of selectableFields.entries()) {
+    const place = [...at, 'selectableFields', index, 'jsonPath'];
+    const type = schema && !path.includes('[') ? schemaAtFieldPath(schema, path)?.type : undefined;
+    if (!['string', 'boolean', 'integer'].includes(type ?? '') || path.startsWith('.metadata.'))
+      complain(place, 'must be the path of a declared string, boolean or integer outside metadata');
+    else if (selectableFields.indexOf(path) < index) complain(place, 'is listed twice');
+  }
+}
+
 function checkScale({ at, scale }: Version, complain: Complain): void {
   if (!scale) return;
   const refuse = (key: string, under: string): void =>
@@ -94,23 +133,29 @@ function checkScale({ at, scale }: Version, complain: Complain): void {
   if (!/^($|\.spec\.|\.status\.)/.test(scale.labelSelectorPath)) refuse('labelSelectorPath', '.spec or .status');
 }
 
-function checkConversion({ strategy, url, service, caBundle, reviewVersions }: Conversion, complain: Complain): void {
+function checkConversion({ conversion, json }: Crd, complain: Complain): void {
+  const { strategy, url, service, caBundle, reviewVersions } = conversion;
   const webhook = ['spec', 'conversion', 'webhook'];
   const config = [...webhook, 'clientConfig'];
   if (strategy !== 'Webhook') {
+    const hasClientConfig = isObject(valueAt(json, config));
     if (strategy !== 'None') complain(['spec', 'conversion', 'strategy'], 'must be None or Webhook');
-    if (url !== undefined || service || reviewVersions.length > 0) complain(webhook, 'needs strategy: Webhook');
+    if (hasClientConfig || reviewVersions.length > 0) complain(webhook, 'needs strategy: Webhook');
     return;
   }
   if ((url === undefined) === (service === undefined)) complain(config, 'must have exactly one of url and service');
-  if (url !== undefined && !/^https:\/\/[^/?#@]+(\/[^?#]*)?$/.test(url))
+  if (url !== undefined && !isWebhookUrl(url))
     complain([...config, 'url'], 'must be an https URL with no user, query or fragment');
   if (service) {
     const at = [...config, 'service'];
     if (!service.name) complain([...at, 'name'], 'is required');
     if (!service.namespace) complain([...at, 'namespace'], 'is required');
     if (service.port < 1 || service.port > 65_535) complain([...at, 'port'], 'must be between 1 and 65535');
-    if (service.path && !service.path.startsWith('/')) complain([...at, 'path'], 'must start with /');
+    if (!isServicePath(service.path ?? ''))
+      complain(
+        [...at, 'path'],
+        'must start with /, and have only lower-case letters, digits, - and . between its slashes',
+      );
   }
   if (caBundle === CA_PLACEHOLDER)
     complain(
@@ -118,11 +163,28 @@ function checkConversion({ strategy, url, service, caBundle, reviewVersions }: C
       'is a placeholder, with which the CRD is never established: remove it',
       'never-established',
     );
-  else if (caBundle && !/^[a-z\d+/\r\n]*=?=?\s*$/i.test(caBundle)) complain([...config, 'caBundle'], 'must be base64');
+  else if (caBundle && !isBase64(caBundle)) complain([...config, 'caBundle'], 'must be base64');
+  for (const [index, name] of reviewVersions.entries())
+    checkLabel(name, [...webhook, 'conversionReviewVersions', index], complain);
   if (
     !reviewVersions.some((name) => name === 'v1' || name === 'v1beta1') ||
     new Set(reviewVersions).size < reviewVersions.length
   ) {
     complain([...webhook, 'conversionReviewVersions'], 'must list v1 or v1beta1, and no version twice');
   }
+}
+
+function isBase64(text: string): boolean {
+  const digits = text.replaceAll(/[\r\n]/g, '');
+  return digits.length % 4 === 0 && /^[a-z\d+/]*=?=?$/i.test(digits);
+}
+
+function isWebhookUrl(text: string): boolean {
+  const url = parseUrl(text);
+  return url?.scheme === 'https' && url.host !== '' && !url.hasUser && url.query === '' && !/#./.test(text);
+}
+
+function isServicePath(path: string): boolean {
+  if (path === '' || path === '/') return true;
+  return path.startsWith('/') && path.slice(1).replace(/\/$/, '').split('/').every(isDns1123Subdomain);
 }

@@ -1,9 +1,9 @@
 // Mirrors apiextensions-apiserver:
 // pkg/apiserver/validation/validation.go, with pkg/validation/validate of kube-openapi.
 import isEqual from 'lodash/isEqual.js';
-import uniqWith from 'lodash/uniqWith.js';
-import { child, isObject, type Json, type JsonObject, type Path } from '../json.js';
+import { child, isObject, stringAt, type Json, type JsonObject, type Path } from '../json.js';
 import { checkedFormat } from './formats.js';
+import { isDns1035Label } from './names.js';
 import { matches } from './patterns.js';
 import { schemaFor, typeOf, type Schema } from './schema.js';
 
@@ -12,6 +12,8 @@ export interface Violation {
   /** The schema whose rule is broken. */
   schema: Schema;
   message: string;
+  /** Set where it is a CEL rule. */
+  rule?: { source: string; isTransition: boolean };
 }
 
 export function accepts(schema: Schema | undefined, value: Json): boolean {
@@ -59,7 +61,8 @@ function brokenRules(schema: Schema, value: Json): string[] {
 function hasType(schema: Schema, value: Json): boolean {
   const { type, intOrString } = schema;
   if (value === null) return schema.nullable === true || (!type && !intOrString);
-  const actual = typeOf(value);
+  // The server reads a whole number that is too large for 64 bits as a float.
+  const actual = typeof value === 'number' && Math.abs(value) > 2 ** 63 ? 'number' : typeOf(value);
   if (intOrString) return actual === 'integer' || actual === 'string';
   if (actual === type || (actual === 'integer' && type === 'number')) return true;
   // A format that the server checks implies a string, whatever the type says.
@@ -78,18 +81,32 @@ function checkNumber(
   broken: string[],
 ): void {
   // Against an integer, the server cuts the fraction off the bound.
-  const bound = (limit: number): number => (Number.isInteger(value) ? Math.trunc(limit) : limit);
+  const bound = (limit: number): number =>
+    Number.isInteger(value) && Math.abs(value) <= 2 ** 63 ? toInt64(limit) : limit;
   if (minimum !== undefined && (exclusiveMinimum ? value <= bound(minimum) : value < bound(minimum))) {
     broken.push(`must be ${exclusiveMinimum ? 'above' : 'at least'} ${minimum}`);
   }
   if (maximum !== undefined && (exclusiveMaximum ? value >= bound(maximum) : value > bound(maximum))) {
     broken.push(`must be ${exclusiveMaximum ? 'below' : 'at most'} ${maximum}`);
   }
-  if (multipleOf !== undefined) {
-    const quotient = value / bound(multipleOf);
-    if (!(bound(multipleOf) > 0 && Math.abs(quotient - Math.round(quotient)) < 1e-9))
-      broken.push(`must be a multiple of ${multipleOf}`);
-  }
+  if (multipleOf !== undefined && !isMultiple(value, bound(multipleOf)))
+    broken.push(`must be a multiple of ${multipleOf}`);
+}
+
+/** For fractions the server forgives a quotient that is a little above a whole number, but not one below. */
+function isMultiple(value: number, factor: number): boolean {
+  if (factor <= 0) return false;
+  if (Number.isInteger(value) && Math.abs(value) <= 2 ** 63) return value % factor === 0;
+  const quotient = factor < 1 ? (1 / factor) * value : value / factor;
+  const whole = Math.trunc(quotient);
+  return (
+    Number.isSafeInteger(whole) && (quotient === whole || (whole > 0 && (quotient - whole) / (quotient + whole) < 1e-9))
+  );
+}
+
+/** Bounds are floats, in which the largest int64 is one too large, and converts to the smallest. */
+function toInt64(bound: number): number {
+  return Math.abs(bound) >= 2 ** 63 ? -(2 ** 63) : Math.trunc(bound);
 }
 
 function checkString({ minLength, maxLength, pattern, format }: Schema, value: string, broken: string[]): void {
@@ -103,7 +120,14 @@ function checkList({ minItems, maxItems, listType, listMapKeys = [] }: Schema, v
   checkCount(value.length, minItems, maxItems, 'items', broken);
   if (listType !== 'set' && listType !== 'map') return;
   const identities = listType === 'set' ? value : value.map((item) => listMapKeys.map((key) => child(item, key)));
-  if (uniqWith<unknown>(identities, isEqual).length < value.length) broken.push('must have no duplicate items');
+  if (new Set(identities.map(identityOf)).size < value.length) broken.push('must have no duplicate items');
+}
+
+/** Equal for equal values, whatever the order of their keys. */
+function identityOf(value: unknown): string {
+  return JSON.stringify(value, (_key, inner: unknown) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
 }
 
 function checkObject(schema: Schema, value: JsonObject, broken: string[]): void {
@@ -112,12 +136,14 @@ function checkObject(schema: Schema, value: JsonObject, broken: string[]): void 
   for (const key of schema.required ?? []) if (!Object.hasOwn(value, key)) broken.push(`must have the field ${key}`);
   if (schema.additionalProperties === false && keys.some((key) => !schema.properties?.has(key)))
     broken.push('must have no undeclared field');
-  if (
-    schema.embeddedResource &&
-    !['apiVersion', 'kind'].every((key) => typeof value[key] === 'string' && value[key] !== '')
-  ) {
-    broken.push('must have apiVersion and kind');
-  }
+  if (schema.embeddedResource && !hasTypeMeta(value)) broken.push('must have a valid apiVersion and kind');
+}
+
+function hasTypeMeta(resource: JsonObject): boolean {
+  const apiVersion = stringAt(resource, 'apiVersion');
+  return (
+    apiVersion !== '' && apiVersion.split('/').length <= 2 && isDns1035Label(stringAt(resource, 'kind').toLowerCase())
+  );
 }
 
 function checkCount(

@@ -1,9 +1,10 @@
 import type { Transform } from '../../transforms/core/contract.js';
+import type { Allowance } from '../findings/allowance.js';
 import type { VerifySettings } from '../verify/verify-crd.js';
 
 /** Options that were checked, with their defaults. */
 export interface Settings extends VerifySettings {
-  allow: readonly string[];
+  allow: readonly Allowance[];
   keep: readonly string[];
   includeV1: boolean;
   pinPruning: boolean;

@@ -1,11 +1,11 @@
 import { describeFailure } from '../findings/failure.js';
-import { finding, locate, type Finding, type Observation } from '../findings/finding.js';
+import { finding, locate, observe, type Finding, type Observation } from '../findings/finding.js';
 import { nameOf } from '../kubernetes/crd.js';
 import type { SourceCrd, Variant } from '../migrate/source.js';
 import { acrossVariants } from '../migrate/variants.js';
 import { agree } from '../sources/helm/choices.js';
 import { validateAsWritten } from '../verify/placeholders.js';
-import { describeProblem } from '../verify/policy/problems.js';
+import { describeDoubts, describeProblem } from '../verify/policy/problems.js';
 import { verifyCrd, type VerifySettings } from '../verify/verify-crd.js';
 
 export function nameOfCrd({ variants }: SourceCrd): string {
@@ -36,12 +36,18 @@ export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings:
 }
 
 /** A CRD that is new has only to be valid. */
-export function validateNewCrd({ variants }: SourceCrd): Finding[] {
-  const results = variants.map((variant) => ({
+export function validateNewCrd(crd: SourceCrd, { breaking }: VerifySettings): Finding[] {
+  const news = observe('crd-added', [], `the API has a new resource, ${nameOfCrd(crd)}`, { impact: 'compatible' });
+  const results = crd.variants.map((variant) => ({
     choices: variant.choices,
-    findings: findingsFor(variant, () =>
-      validateAsWritten(variant.json).problems.map((problem) => describeProblem(problem)),
-    ),
+    findings: findingsFor(variant, () => {
+      const { problems, doubts = [] } = validateAsWritten(variant.json);
+      return [
+        ...problems.map((problem) => describeProblem(problem)),
+        ...describeDoubts(doubts),
+        ...(breaking ? [news] : []),
+      ];
+    }),
   }));
   return acrossVariants(results);
 }
@@ -50,10 +56,10 @@ function goTogether({ choices: a }: Variant, { choices: b }: Variant): boolean {
   return !a || !b || agree(a, b);
 }
 
-function findingsFor(variant: Variant, observe: () => Observation[]): Finding[] {
+function findingsFor(variant: Variant, compare: () => Observation[]): Finding[] {
   const name = nameOf(variant.json);
   try {
-    return observe().map((observation) => locate(observation, variant.positionOf(observation.at), name));
+    return compare().map((observation) => locate(observation, variant.positionOf(observation.at), name));
   } catch (error) {
     return [describeFailure(error, { crd: name || undefined, ...variant.positionOf([]) })];
   }

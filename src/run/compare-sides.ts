@@ -4,6 +4,7 @@ import { finding, forReport, hasErrors, type Finding } from '../findings/finding
 import type { Settings } from '../migrate/settings.js';
 import type { SourceCrd } from '../migrate/source.js';
 import { compareSourceCrds, nameOfCrd, validateNewCrd } from './compare-crds.js';
+import { forGate } from './gate-findings.js';
 import type { FileResult } from './results.js';
 import type { SideContent, SideFile } from './side-files.js';
 
@@ -79,6 +80,7 @@ class SideComparison {
       this.add(file, [
         finding('crd-missing', `all objects of ${name} are lost if it is deleted: the second side has no such CRD`, {
           crd: name,
+          impact: 'breaking',
         }),
       ]);
     }
@@ -93,13 +95,14 @@ class SideComparison {
     for (const copy of added) {
       const original = earlier.get(copy.name);
       if (original) this.compare(original, copy);
-      else this.addVerdict(copy.file, validateNewCrd(copy.crd));
+      else this.addVerdict(copy.file, validateNewCrd(copy.crd, this.settings));
     }
   }
 
   result(): Comparison {
     const files = [...this.findings].map(([path, found]): FileResult => {
-      const findings = forReport(found, this.settings.allow);
+      const reported = forReport(found.map(withImpact), this.settings.allow);
+      const findings = this.settings.breaking ? forGate(reported) : reported;
       const passed = this.verified.has(path) ? 'verified' : 'unchanged';
       return { path, status: hasErrors(findings) ? 'blocked' : passed, findings };
     });
@@ -150,6 +153,12 @@ class SideComparison {
   private add({ path }: SideFile, findings: Finding[]): void {
     this.findings.set(path, [...(this.findings.get(path) ?? []), ...findings]);
   }
+}
+
+/** These stand for changes that could not be compared. */
+function withImpact(found: Finding): Finding {
+  if (found.code === 'invalid-crd') return { ...found, impact: 'breaking' };
+  return found.code === 'not-compared' || found.code === 'patch-not-verified' ? { ...found, impact: 'unknown' } : found;
 }
 
 function crdsIn(file: SideFile, { crds }: SideContent): CrdInFile[] {

@@ -1,10 +1,12 @@
 import { UsageError } from '../errors.js';
 import { describeFailure } from '../findings/failure.js';
 import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
+import { describeUnusedExceptions } from '../findings/unused-exceptions.js';
 import type { Json, JsonObject } from '../json.js';
 import { checkSize } from '../limits.js';
-import { migrateSource } from '../migrate/migrate-source.js';
+import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import { describeUnmatched } from '../migrate/named-fields.js';
+import type { Settings } from '../migrate/settings.js';
 import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { objectSource } from '../sources/manifest/manifest-source.js';
 import { migrateText } from '../sources/migrate-text.js';
@@ -25,7 +27,7 @@ export function migrate(text: string, options: MigrateOptions = {}): MigrateResu
   const settings = toMigrateSettings(options);
   const migration = migrateText(text, classify(text, GIVEN_TEXT), settings);
   const { text: result } = migration;
-  const findings = [...migration.findings, ...describeUnmatched(migration.matched, settings)];
+  const findings = withIdleOptions(migration.findings, migration, settings);
   if (result === undefined || hasErrors(findings)) return { status: 'blocked', findings };
   return { status: result === text ? 'unchanged' : 'migrated', text: result, findings };
 }
@@ -39,14 +41,15 @@ export function migrateCrd(crd: object, options: MigrateOptions = {}): MigrateCr
     return { status: 'blocked', findings: [source.findings[0] ?? noCrd] };
   }
   const migration = migrateSource(source, settings);
-  const findings = [
-    ...forReport(migration.findings, settings.allow),
-    ...describeUnmatched(migration.matched, settings),
-  ];
+  const findings = withIdleOptions(forReport(migration.findings, settings.allow), migration, settings);
   if (migration.text === undefined || hasErrors(findings)) return { status: 'blocked', findings };
   // Parsing makes a fresh copy, in which no two versions share a schema.
   const result = JSON.parse(migration.text) as JsonObject;
   return { status: migration.text === JSON.stringify(crd) ? 'unchanged' : 'migrated', crd: result, findings };
+}
+
+function withIdleOptions(findings: Finding[], { matched }: Migration, settings: Settings): Finding[] {
+  return [...findings, ...describeUnmatched(matched, settings), ...describeUnusedExceptions(settings.allow, findings)];
 }
 
 /** A value that the caller parsed has met none of the limits yet. */

@@ -2,6 +2,7 @@ import { findFiles, type Found } from '../files/find-files.js';
 import { excludedBy } from '../files/ignored.js';
 import { isWithin, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
+import type { Allowance } from '../findings/allowance.js';
 import { finding, forReport } from '../findings/finding.js';
 import { chartsAbove } from '../sources/helm/chart.js';
 import { migrateKustomizations } from '../sources/kustomize/kustomize-source.js';
@@ -14,7 +15,7 @@ import { checkPaths, toPathsSettings, type MigratePathsOptions } from './options
 import { runJobs } from './pool.js';
 import { journalsIn, recover } from './recover.js';
 import { Results } from './result-list.js';
-import type { PathsResult, Report } from './results.js';
+import { withUnusedExceptions, type PathsResult, type Report } from './results.js';
 import { sampleFinder, withNamedSamples, withTreeSamples } from './sample-files.js';
 import { scanFiles, type ScannedFile } from './scan.js';
 
@@ -29,8 +30,8 @@ export interface CommandOptions {
 }
 
 /** Migrates files and whole repositories. Nothing is written without `write` or `outDir`. */
-export function migratePaths(paths: readonly string[], options: MigratePathsOptions = {}): Promise<PathsResult> {
-  return runMigration(paths, options, {});
+export async function migratePaths(paths: readonly string[], options: MigratePathsOptions = {}): Promise<PathsResult> {
+  return withUnusedExceptions(await runMigration(paths, options, {}), options.allow);
 }
 
 /** Finds the files, migrates each or each unit, has the real programs check the projects, and delivers the results. */
@@ -119,7 +120,11 @@ function withNoteIfEmpty(member: Member): Member {
     : withFindings(member, [finding('no-crd', 'there is no CRD in this input')]);
 }
 
-function withFindingIfReused(member: Member, reusedBy: ReadonlyMap<string, string>, allow: readonly string[]): Member {
+function withFindingIfReused(
+  member: Member,
+  reusedBy: ReadonlyMap<string, string>,
+  allow: readonly Allowance[],
+): Member {
   const where = member.outcome.text === undefined ? undefined : reusedBy.get(member.file.real);
   return where ? withFindings(member, forReport([describeReuse(where)], allow)) : member;
 }

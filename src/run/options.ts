@@ -3,23 +3,38 @@ import type { Transform } from '../../transforms/core/contract.js';
 import { inOrderOfNeeds } from '../../transforms/core/order.js';
 import { defaultTransforms } from '../../transforms/index.js';
 import { UsageError } from '../errors.js';
+import { codeOf, type Allowance } from '../findings/allowance.js';
 import { canBeAllowed } from '../findings/finding.js';
 import type { Json } from '../json.js';
 import type { Settings } from '../migrate/settings.js';
 import { objectsIn } from '../verify/samples.js';
 
-export interface VerifyOptions {
+interface SharedOptions {
   /** Make the three deliberate changes errors, and so leave them out of a migration. */
   exact?: boolean;
   /** Drop undeclared fields, as a CRD written for v1 does. */
   prune?: boolean;
   /** Custom resources, or lists of them, that must go on passing with all their data. */
   samples?: readonly object[];
-  /** Codes of errors to accept as warnings. */
-  allow?: readonly string[];
+  /** Errors to accept as warnings: all of a code, or those that an exception names. */
+  allow?: readonly Allowance[];
 }
 
-export interface MigrateOptions extends VerifyOptions {
+export interface VerifyOptions extends SharedOptions {
+  /** Fail only on changes that can break users, or that cannot be decided. */
+  breaking?: boolean;
+}
+
+export interface VerifyPathsOptions extends VerifyOptions {
+  /** A git revision, with which the paths are compared. */
+  against?: string;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+  /** Files and folders with more samples. */
+  samplePaths?: readonly string[];
+}
+
+export interface MigrateOptions extends SharedOptions {
   /** Fields to make int-or-string: a whole path such as `.spec.size`, or the end of one. */
   quantities?: readonly string[];
   /** With `prune`, fields under which undeclared fields stay, named in the same way. */
@@ -55,14 +70,28 @@ export interface MigratePathsOptions extends MigrateOptions {
 const flag = z.optional(z.boolean('must be true or false'));
 const words = z.optional(z.array(z.string('must be a string'), 'must be a list'));
 const transform = z.custom<Transform>((value) => {
-  const { name, run } = (value ?? {}) as Partial<Transform>;
-  return typeof name === 'string' && typeof run === 'function';
+  const given = (value ?? {}) as Partial<Transform>;
+  return typeof given.name === 'string' && typeof given.run === 'function';
 }, 'must be a transform: an object with a name and a run function');
 
-const verifyOptions = {
+const name = z.string('must be a string').check(z.minLength(1, 'must not be empty'));
+export const EXCEPTION = z.strictObject(
+  { code: name, crd: z.optional(name), version: z.optional(name), field: z.optional(name), reason: z.optional(name) },
+  'must be a map with a code',
+);
+
+const sharedOptions = {
   exact: flag,
   prune: flag,
-  allow: words,
+  allow: z.optional(
+    z.array(
+      z.union(
+        [z.string(), EXCEPTION],
+        'must be a string, or an object with a code and any of crd, version, field and reason',
+      ),
+      'must be a list',
+    ),
+  ),
   samples: z.optional(
     z.array(
       z.custom((value) => typeof value === 'object', 'must be an object'),
@@ -70,8 +99,10 @@ const verifyOptions = {
     ),
   ),
 };
+const verifyOptions = { ...sharedOptions, breaking: flag };
+const verifyPathsOptions = { ...verifyOptions, against: z.optional(name), exclude: words, samplePaths: words };
 const migrateOptions = {
-  ...verifyOptions,
+  ...sharedOptions,
   quantities: words,
   keep: words,
   includeV1: flag,
@@ -85,7 +116,7 @@ const pathsOptions = {
   write: flag,
   diff: flag,
   build: flag,
-  outDir: z.optional(z.string('must be a string').check(z.minLength(1, 'must not be empty'))),
+  outDir: z.optional(name),
   exclude: words,
   samplePaths: words,
   onProgress: z.optional(z.custom((value) => typeof value === 'function', 'must be a function')),
@@ -94,6 +125,10 @@ const pathsOptions = {
 
 export function toVerifySettings(options: VerifyOptions): Settings {
   return toSettings(options, verifyOptions);
+}
+
+export function toVerifyPathsSettings(options: VerifyPathsOptions): Settings {
+  return toSettings(options, verifyPathsOptions);
 }
 
 export function toMigrateSettings(options: MigrateOptions): Settings {
@@ -110,7 +145,7 @@ export function checkPaths(paths: readonly string[]): void {
   if (!z.array(z.string()).safeParse(paths).success) throw new UsageError('paths must be a list of strings');
 }
 
-function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Settings {
+function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodLooseShape): Settings {
   const [issue] = z.strictObject(shape, 'must be an object').safeParse(options).error?.issues ?? [];
   if (issue?.code === 'unrecognized_keys') throw new UsageError(`unknown option: ${issue.keys.join(', ')}`);
   if (issue) throw new UsageError(`${['options', ...issue.path].join('.')} ${issue.message}`);
@@ -118,6 +153,7 @@ function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Sett
   const {
     exact = false,
     prune = false,
+    breaking = false,
     pinPruning = false,
     includeV1 = false,
     keep = [],
@@ -128,18 +164,20 @@ function toSettings(options: MigrateOptions, shape: z.core.$ZodLooseShape): Sett
     samples = [],
   } = options;
   if (exact && prune) throw new UsageError('exact and prune exclude each other');
+  if (exact && breaking) throw new UsageError('exact and breaking exclude each other');
   if (exact && quantities.length > 0) throw new UsageError('a quantity is a deliberate change, which exact rules out');
   if (keep.length > 0 && !prune) throw new UsageError('keep goes with prune; without that, all fields are kept');
-  const final = allow.find((code) => !canBeAllowed(code));
+  const final = allow.map(codeOf).find((code) => !canBeAllowed(code));
   if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
-  const names = [...defaultTransforms, ...transforms].map(({ name }) => name);
-  const unknown = skip.find((name) => !names.includes(name));
+  const names = [...defaultTransforms, ...transforms].map((each) => each.name);
+  const unknown = skip.find((skipped) => !names.includes(skipped));
   if (unknown !== undefined)
     throw new UsageError(`there is no transform "${unknown}" to skip; there are: ${names.join(', ')}`);
   checkNeeds([...defaultTransforms, ...transforms]);
   const lossyMode = prune ? 'prune' : 'default';
   return {
     mode: exact ? 'exact' : lossyMode,
+    breaking,
     explainsEdits: false,
     pinPruning,
     includeV1,

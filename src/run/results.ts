@@ -1,4 +1,6 @@
-import type { Finding } from '../findings/finding.js';
+import type { Allowance, Exception } from '../findings/allowance.js';
+import type { Details, Finding } from '../findings/finding.js';
+import { describeUnusedExceptions } from '../findings/unused-exceptions.js';
 import type { ExplainedEdit } from '../migrate/migrate-source.js';
 
 export interface FileResult {
@@ -27,4 +29,22 @@ export interface FileReport extends FileResult {
 
 export interface Report extends PathsResult {
   files: FileReport[];
+}
+
+/** Where the exceptions were written. The library's have no file, and so an empty path. */
+export interface ExceptionsFile {
+  path: string;
+  placeOf?: (exception: Exception) => Details;
+}
+
+export function withUnusedExceptions(
+  report: Report,
+  allow: readonly Allowance[] = [],
+  { path, placeOf }: ExceptionsFile = { path: '' },
+): Report {
+  const all = report.files.flatMap((file) => file.findings);
+  const findings = describeUnusedExceptions(allow, all, placeOf);
+  return findings.length > 0
+    ? { ...report, files: [...report.files, { path, status: 'unchanged', findings }] }
+    : report;
 }

@@ -1,4 +1,5 @@
 import { finding, hasErrors, type Finding } from '../findings/finding.js';
+import { describeUnusedExceptions } from '../findings/unused-exceptions.js';
 import { compareSides } from './compare-sides.js';
 import { openValue } from './migrate-in-memory.js';
 import { toVerifySettings, type VerifyOptions } from './options.js';
@@ -16,7 +17,8 @@ export function verify(before: string | object, after: string | object, options:
   const { files, hadCrds } = compareSides([{ ...sideFile(before), label: 'before' }], [sideFile(after)], settings, {
     pairsAnyName: true,
   });
-  const findings = files.flatMap((file) => file.findings);
+  const found = files.flatMap((file) => file.findings);
+  const findings = [...found, ...describeUnusedExceptions(settings.allow, found)];
   if (!hadCrds && !hasErrors(findings))
     return { status: 'blocked', findings: [finding('unreadable', 'before holds no CRD')] };
   return { status: hasErrors(findings) ? 'blocked' : 'verified', findings };

@@ -4,12 +4,44 @@ import { findFiles, type FindOptions } from '../files/find-files.js';
 import { isFolder } from '../files/paths.js';
 import type { Settings } from '../migrate/settings.js';
 import { compareSides } from './compare-sides.js';
-import type { PathsResult } from './results.js';
+import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from './options.js';
+import { withUnusedExceptions, type PathsResult } from './results.js';
+import { withNamedSamples } from './sample-files.js';
 import { scanFiles } from './scan.js';
 import { mayMatter, sideFileOf, type SideFile } from './side-files.js';
+import { verifyAgainst } from './verify-against.js';
 
-/** Compares the CRDs in two files, pipes or folders. */
+/** Compares two files or folders, or with `against` the given paths with a git revision. */
+export function verifyPaths(paths: readonly string[], options?: VerifyPathsOptions): Promise<PathsResult>;
+export function verifyPaths(before: string, after: string, options?: VerifyPathsOptions): Promise<PathsResult>;
 export async function verifyPaths(
+  first: readonly string[] | string,
+  second?: VerifyPathsOptions | string,
+  third?: VerifyPathsOptions,
+): Promise<PathsResult> {
+  const paths = typeof second === 'string' ? [first as string, second] : (first as readonly string[]);
+  const options = (typeof second === 'string' ? third : second) ?? {};
+  return withUnusedExceptions(await runVerification(paths, options), options.allow);
+}
+
+/** `stdin` is what the path `-` stands for. */
+export async function runVerification(
+  paths: readonly string[],
+  options: VerifyPathsOptions,
+  stdin?: AsyncIterable<Uint8Array>,
+): Promise<PathsResult> {
+  checkPaths(paths);
+  const settings = await withNamedSamples(toVerifyPathsSettings(options), options.samplePaths);
+  const { against, exclude = [] } = options;
+  if (against !== undefined) return verifyAgainst(against, paths.length > 0 ? paths : ['.'], settings, exclude);
+
+  const [before = '', after = ''] = paths;
+  if (paths.length !== 2) throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
+  if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
+  return comparePaths(before, after, settings, { exclude, stdin });
+}
+
+async function comparePaths(
   before: string,
   after: string,
   settings: Settings,

@@ -2,6 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
 import { parseTar } from 'nanotar';
 import { decodeLoosely } from '../files/encoding.js';
+import type { Allowance } from '../findings/allowance.js';
 import { finding, forReport, type Finding } from '../findings/finding.js';
 import { LIMITS } from '../limits.js';
 import { findEmbeddedCrds } from './embedded/search.js';
@@ -17,7 +18,7 @@ export function isArchive(path: string): boolean {
 }
 
 /** A backup with a v1beta1 CRD cannot be restored to a current cluster. Archives are never edited. */
-export function checkArchive(path: string, bytes: Uint8Array, allow: readonly string[]): Finding[] {
+export function checkArchive(path: string, bytes: Uint8Array, allow: readonly Allowance[]): Finding[] {
   let members: Map<string, Uint8Array>;
   try {
     members = unpack(path, bytes);

@@ -1,3 +1,4 @@
+import { coversAll } from '../findings/allowance.js';
 import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
 import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
@@ -31,7 +32,7 @@ export function migrateText(text: string, context: TextContext, settings: Settin
 }
 
 function embeddedCrdsFor({ allow, includeV1 }: Settings): EmbeddedCrds {
-  if (allow.includes('embedded-crd')) return 'none';
+  if (coversAll(allow, 'embedded-crd')) return 'none';
   return includeV1 ? 'all' : 'old';
 }
 

@@ -11,6 +11,8 @@ export type Change = DefinitionChange | FieldChange | SampleChange;
 /** An object on which the two CRDs differ, and what each does to it. */
 export interface Witness {
   witness: JsonObject;
+  /** Set where the witness shows the difference as an update of this object. */
+  stored?: JsonObject;
   outcome: { before: string; after: string };
 }
 
@@ -27,9 +29,12 @@ export type DefinitionChange = { about: 'definition'; at: Path; version?: string
 export type DefinitionDifference =
   | { kind: 'group' | 'scope'; before: string; after: string }
   | { kind: 'name'; setting: ChangedSetting }
-  | { kind: 'conversion'; settings: ChangedSetting[] }
+  | { kind: 'conversion'; settings: ChangedSetting[]; reachesOldVersions: boolean }
   | { kind: 'crd-metadata'; map: 'labels' | 'annotations'; keys: string[] }
-  | { kind: 'version-removed' | 'version-added' | 'versions-reordered' | 'deprecation' | 'selectable-fields' }
+  /** `wasStored` is undefined where only the cluster knows whether objects were ever stored in it. */
+  | { kind: 'version-removed'; wasServed: boolean; wasStored: boolean | undefined }
+  | { kind: 'version-added' | 'versions-reordered' | 'deprecation' }
+  | { kind: 'selectable-fields'; added: string[]; removed: string[] }
   | { kind: 'served' | 'storage' | 'status-subresource'; isOn: boolean }
   | { kind: 'scale-subresource'; before: Scale | undefined; after: Scale | undefined; settings: ChangedSetting[] }
   | { kind: 'column-list'; before: string[]; after: string[] }
@@ -40,16 +45,30 @@ export type FieldChange = {
   about: 'field';
   at: Path;
   version: string;
+  /** Whether the second CRD serves that version. */
+  isServed: boolean;
   /** As `.spec.ports[*].name`. Empty for the object itself. */
   field: string;
+  /** The field at or above it that the first CRD kept without declaring it, and that the second declares. */
+  newlyDeclared?: string;
   /** Left out where no object can show the change. The search is costly, so it runs only when a policy asks. */
   findWitness?: () => Witness | 'not-found' | 'not-served';
 } & FieldDifference;
 
+export type Direction = 'narrowed' | 'widened';
+
 export type FieldDifference =
-  | { kind: 'value'; direction: 'narrowed' | 'widened'; example: Json; holdsNull: boolean; rule: BrokenRule }
-  | { kind: 'undecided-rule'; rule: string }
-  | { kind: 'cel-rules' }
+  | { kind: 'value'; direction: Direction; example: Json; holdsNull: boolean; rule: BrokenRule }
+  | { kind: 'undecided-rule'; direction: Direction; rule: string }
+  /** A rule of one side that does not follow from the other, whose own such rules are its counterparts. */
+  | {
+      kind: 'cel-rule';
+      direction: Direction;
+      rule: string;
+      counterparts: string[];
+      isTransition: boolean;
+      isShown: boolean;
+    }
   | { kind: 'default'; before: Json | undefined; after: Json | undefined }
   | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
   | { kind: 'field-kept'; keys: Keys }

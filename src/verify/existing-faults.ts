@@ -5,9 +5,9 @@ import { CA_PLACEHOLDER } from '../kubernetes/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/crd.js';
 import { RESOURCE_FIELDS } from '../kubernetes/prune.js';
 import { schemaFor, type Schema } from '../kubernetes/schema.js';
+import { ANNOTATION_BYTES } from '../kubernetes/validate-metadata.js';
 import { isPlaceholder } from './placeholders.js';
 
-const ANNOTATION_BYTES = 256 * 1024;
 const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;
 const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {
   integer: ['integer', 'number'],
@@ -40,7 +40,7 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
       );
     }
   }
-  const bytes = Buffer.byteLength(JSON.stringify(crd.json));
+  const bytes = crd.bytes();
   if (bytes > ANNOTATION_BYTES) {
     const message = `plain \`kubectl apply\` refuses this CRD: ${Math.ceil(bytes / 1024)} KiB does not fit its 256 KiB annotation; use \`kubectl apply --server-side\``;
     yield observe('too-large-for-apply', ['metadata', 'name'], message);

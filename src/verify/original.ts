@@ -21,13 +21,13 @@ export function readOriginal(json: JsonObject): Original {
   if (json.apiVersion !== V1)
     return { ...decodeCrd(json, oldDialect), isMigration: true, assumesUnknownFieldsKept: false };
 
-  const { crd, problems } = validateAsWritten(json);
+  const { crd, problems, doubts } = validateAsWritten(json);
   const fatal = problems.filter(stopsLenientServer);
   const needsOldServer =
     fatal.some(({ kind }) => kind === 'structure') || (fatal.length > 0 && oldFieldsIn(json).length > 0);
   if (!needsOldServer) {
     const withScope = crd && { ...crd, scope: crd.scope || 'Namespaced' };
-    return { crd: withScope, problems, isMigration: false, assumesUnknownFieldsKept: false };
+    return { crd: withScope, problems, doubts, isMigration: false, assumesUnknownFieldsKept: false };
   }
 
   // No server takes it as v1, so any objects that exist were stored under a v1beta1 form of it. Assuming that their

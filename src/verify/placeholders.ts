@@ -12,11 +12,11 @@ export function awaitsValue(crd: JsonObject, at: Path): boolean {
   // The name has to match the plural and the group, so it waits for those too.
   const places = at.join() === 'metadata,name' ? [at, ['spec', 'group'], ['spec', 'names', 'plural']] : [at];
   const values = places.flatMap((path) => valueAt(crd, path));
-  return values.some((value) => isPlaceholder(stringAt(value)));
+  return [...values, at.at(-1)].some((value) => isPlaceholder(stringAt(value)));
 }
 
 /** Decodes a v1 CRD, with the problems that it has whatever is filled in later. */
 export function validateAsWritten(json: JsonObject): Decoded {
-  const { crd, problems } = validateCrd(json);
-  return { crd, problems: problems.filter(({ at }) => !awaitsValue(json, at)) };
+  const { crd, problems, doubts } = validateCrd(json);
+  return { crd, doubts, problems: problems.filter(({ at }) => !awaitsValue(json, at)) };
 }

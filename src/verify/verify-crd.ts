@@ -2,18 +2,20 @@ import isEqual from 'lodash/isEqual.js';
 import type { Mode } from '../../transforms/core/contract.js';
 import { observe, type Observation } from '../findings/finding.js';
 import type { JsonObject } from '../json.js';
-import { V1BETA1, type Crd } from '../kubernetes/crd.js';
+import { V1BETA1, type Crd, type Decoded } from '../kubernetes/crd.js';
 import type { Problem } from '../kubernetes/problems.js';
 import { compareCrds } from './compare/crds.js';
 import { findExistingFaults } from './existing-faults.js';
 import { readOriginal } from './original.js';
 import { validateAsWritten } from './placeholders.js';
 import { judgeChanges } from './policy/policy.js';
-import { describeIgnoredKeys, describeProblem } from './policy/problems.js';
+import { describeDoubts, describeIgnoredKeys, describeProblem } from './policy/problems.js';
 import { samplesOf, type Sample } from './samples.js';
 
 export interface VerifySettings {
   mode: Mode;
+  /** Whether only what can break users fails. */
+  breaking: boolean;
   samples: readonly Sample[];
   /** Fields that the user asked to be made int-or-string. */
   quantities: readonly string[];
@@ -34,28 +36,38 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   const original = readOriginal(beforeJson);
   const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
   const ignoredKeys = isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
-  if (afterJson.apiVersion === V1BETA1) {
+  const areBothOld = settings.breaking && beforeJson.apiVersion === V1BETA1 && afterJson.apiVersion === V1BETA1;
+  if (afterJson.apiVersion === V1BETA1 && !areBothOld) {
     const stillOld = observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1');
     return { refusals: [], observations: [stillOld], ignoredKeys };
   }
 
-  const { crd: after, problems: refusals } = validateAsWritten(afterJson);
+  const {
+    crd: after,
+    problems: refusals,
+    doubts = [],
+  } = areBothOld ? decodeOld(afterJson) : validateAsWritten(afterJson);
   const before = original.crd;
   if (!before || !after) {
     return { refusals, observations: describeUndecoded(before, original.problems, refusals), ignoredKeys };
   }
 
   const samples = samplesOf(beforeJson, settings.samples);
-  const changes = compareCrds([before, after], samples, {
-    isMigration: original.isMigration,
-    quantities: settings.quantities,
-  });
+  const isMigration = original.isMigration && !areBothOld;
+  const changes = compareCrds([before, after], samples, { isMigration, quantities: settings.quantities });
   const observations = [
-    ...judgeChanges(changes, { mode: settings.mode, sampleCount: samples.length, isMigration: original.isMigration }),
+    ...judgeChanges(changes, { ...settings, sampleCount: samples.length, isMigration }),
+    ...describeDoubts(doubts, original.doubts),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
     ...findExistingFaults(after),
   ];
   return { refusals, observations, ignoredKeys };
+}
+
+/** The old server's own rules are not modelled, so such a CRD only has to be readable. */
+function decodeOld(json: JsonObject): Decoded {
+  const { crd, problems } = readOriginal(json);
+  return { crd, problems: problems.filter(({ kind }) => kind === 'shape') };
 }
 
 /** A CRD that cannot be decoded cannot be compared, and that must never pass in silence. */

@@ -14,8 +14,8 @@ function frozen(value) {
 const declared = { type: 'object', properties: { size: { type: 'string' } } };
 const crd = frozen(beta({ properties: { spec: declared } }));
 
-test('it exports four functions', () => {
-  assert.equal(Object.keys(library), ['migrate', 'migrateCrd', 'migratePaths', 'verify']);
+test('it exports five functions', () => {
+  assert.equal(Object.keys(library), ['migrate', 'migrateCrd', 'migratePaths', 'verify', 'verifyPaths']);
 });
 
 test('text and objects give the same CRD, and arguments stay as they were', () => {

@@ -4,9 +4,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { migrate, verify } from '../../src/index.ts';
 import { runMigration } from '../../src/run/migrate-paths.ts';
-import { toVerifySettings } from '../../src/run/options.ts';
-import { verifyAgainst } from '../../src/run/verify-against.ts';
-import { verifyPaths } from '../../src/run/verify-paths.ts';
+import { runVerification, verifyPaths } from '../../src/run/verify-paths.ts';
 import { betaCrd } from '../support/arbitraries.js';
 import { toYaml, widget } from '../support/crds.js';
 import { committed, scratch } from '../support/files.js';
@@ -72,12 +70,11 @@ test('on a comparison', () => {
     fc.pre(before !== after);
     const [old, current] = [scratch({ [name]: before }), committed(scratch({ [name]: before }))];
     writeFileSync(join(current, name), after);
-    const settings = toVerifySettings(options);
     const results = [
-      await verifyPaths(join(old, name), join(current, name), settings, {}),
-      await verifyPaths(join(old, name), '-', settings, { stdin: pipeOf(after) }),
-      await verifyPaths(old, current, settings, {}),
-      await verifyAgainst('HEAD', [current], settings, []),
+      await verifyPaths([join(old, name), join(current, name)], options),
+      await runVerification([join(old, name), '-'], options, pipeOf(after)),
+      await verifyPaths([old, current], options),
+      await verifyPaths([current], { ...options, against: 'HEAD' }),
     ];
     const expected = comparable(verify(before, after, options).findings);
     for (const result of results) assert.equal(comparable(findingsOf(result)), expected);

@@ -15,6 +15,16 @@ const webhook = (settings) =>
       },
     },
   );
+const ruled = (schema, rule, more) => ({ ...schema, 'x-kubernetes-validations': [{ rule, ...more }] });
+const selecting = (...paths) =>
+  current(
+    { ...object, properties: { a: text, b: object } },
+    { selectableFields: paths.map((jsonPath) => ({ jsonPath })) },
+  );
+const withMetadata = (more) => ({ ...current(object), metadata: { ...current(object).metadata, ...more } });
+const service = (path) => webhook({ clientConfig: { service: { namespace: 'a', name: 'b', path } } });
+const embedded = { ...object, ...XP, 'x-kubernetes-embedded-resource': true };
+const UNIQUE = 'self.all(a, self.exists_one(b, a == b))';
 const scale = { specReplicasPath: '.spec.n', statusReplicasPath: '.status.n' };
 
 /** v1 CRDs, each with why a current server refuses it, or with nothing. The cluster suite checks them on one. */
@@ -25,6 +35,57 @@ export const ADMISSION_CASES = [
   [ofSpec({ ...INT_OR_STRING, anyOf: [{ type: 'integer' }, text] })],
   [ofSpec({ ...object, anyOf: [{ properties: { a: { minimum: 1 } } }] })],
   [ofSpec({ ...text, pattern: '(?i)^[[:alpha:]]\\pL\\z', default: 'ab' })],
+  [ofSpec({ ...text, pattern: '^(?P<n>\\p{Letter})|(?P<n>\\p{ASCII})$' })],
+  [ofSpec({ ...object, additionalProperties: { ...text, default: 1 } })],
+  [ofSpec({ ...INT_OR_STRING, anyOf: [{ type: 'integer', example: 1 }, text] })],
+  [ofSpec({ ...object, required: [null], anyOf: [{ additionalProperties: false }] })],
+  [ofSpec(ruled({ type: 'array', maxItems: 100, items: { ...text, maxLength: 40 } }, UNIQUE))],
+  [selecting('.a')],
+  [service('/a.b/c/')],
+  [webhook({ clientConfig: { url: 'HTTPS://127.0.0.1:1/' } })],
+  [ofSpec(ruled({ type: 'array', items: text }, UNIQUE)), /estimated cost/],
+  [ofSpec({ type: 'array', items: ruled(text, 'self.matches("^a+$")') }), /estimated cost/],
+  [ofSpec({ type: 'array', maxItems: 1, items: ruled(text, 'self == oldSelf') }), /oldSelf below a list/],
+  [ofSpec(ruled(text, 'true', { optionalOldSelf: false })), /does not use oldSelf/],
+  [ofSpec(ruled(text, ' ')), /required/],
+  [ofSpec(ruled(text, 'true', { message: 'a\nb' })), /line break/],
+  [ofSpec(ruled(text, 'true ||\nfalse')), /several lines/],
+  [ofSpec(ruled(text, 'true', { messageExpression: '1' })), /evaluate to a string/],
+  [ofSpec(ruled(text, 'true', { reason: 'Because' })), /FieldValueInvalid/],
+  [ofSpec(ruled(object, 'true', { fieldPath: '.a' })), /declared field/],
+  [ofSpec(ruled(text, 'true', { mesage: 'a' })), /no field/],
+  [ofSpec(ruled(XP, 'true')), /no type/],
+  [ofSpec(ruled({ ...text, default: 'a' }, 'self != "a"')), /must meet the rule/],
+  [ofSpec({ ...text, 'x-kubernetes-validations': ['true'] }), /type object/],
+  [selecting('.b'), /declared string/],
+  [selecting('.c'), /declared string/],
+  [selecting('.a', '.a'), /twice/],
+  [withMetadata({ clusterName: '' }), /no field/],
+  [withMetadata({ labels: { a: 'b c' } }), /at most 63/],
+  [withMetadata({ annotations: { 'a/': 'b' } }), /have a key/],
+  [service('/Convert'), /between its slashes/],
+  [webhook({ conversionReviewVersions: ['v1', 'V2'] }), /DNS label/],
+  [current(object, { deprecated: true, deprecationWarning: 'a\u00A0b' }), /printable/],
+  [
+    current(object, { additionalPrinterColumns: [{ name: 'A', type: 'string', jsonPath: '.a', priority: 2 ** 31 }] }),
+    /32 bits/,
+  ],
+  [current({ ...object, enum: [] }, { subresources: { status: {} } }), /status subresource/],
+  [current({ ...object, properties: { kind: { ...text, default: 'A' } } }), /metadata of a resource/],
+  [
+    current({ ...object, properties: { metadata: { ...object, additionalProperties: false } } }),
+    /name and generateName/,
+  ],
+  [ofSpec({ ...embedded, default: { apiVersion: 'a/b/c', kind: 'A' } }), /valid apiVersion/],
+  [
+    ofSpec({ ...embedded, properties: { metadata: { ...object, properties: { a: embedded } } } }),
+    /inside the metadata/,
+  ],
+  [ofSpec({ ...text, anyOf: [{ default: '' }] }), /not allowed inside/],
+  [ofSpec({ ...object, dependencies: {} }), /not supported/],
+  [ofSpec({ ...object, externalDocs: { title: 'a' } }), /no field/],
+  [ofSpec({ ...text, description: 'a'.repeat(3 * 2 ** 20) }), /3 MiB/],
+  [list('', text), /not be empty/],
   [{ ...current(object), metadata: { name: 'other.example.com' } }, /the plural and the group/],
   [current(object, {}, { group: 'nodot' }), /at least one dot/],
   [current(object, {}, { group: 'a.k8s.io' }), /unapproved/],
@@ -100,6 +161,18 @@ export const OBJECT_CASES = [
   [INT_OR_STRING, 0.5, REFUSED],
   [{ type: 'integer', format: 'int32' }, 2 ** 40, 2 ** 40],
   [{ type: 'integer', minimum: 0.5 }, 0, 0],
+  [{ type: 'integer', maximum: 2 ** 63 }, 1, REFUSED],
+  [{ type: 'integer' }, 1e20, REFUSED],
+  [{ type: 'number', multipleOf: 0.01 }, 19.99, REFUSED],
+  [{ type: 'number', multipleOf: 0.01 }, 0.07, 0.07],
+  [{ ...text, format: 'cidr' }, '010.0.0.0/8', '010.0.0.0/8'],
+  [{ ...text, format: 'ipv6' }, 'fe80::1%eth0', REFUSED],
+  [{ ...text, format: 'hostname' }, 'köln.example', 'köln.example'],
+  [{ ...text, format: 'email' }, '"x y"@example.com', '"x y"@example.com'],
+  [{ ...text, format: 'email' }, 'x..y@example.com', REFUSED],
+  [{ ...text, format: 'uri' }, 'https://{name}/', REFUSED],
+  [{ ...text, format: 'rgbcolor' }, 'rgb(0,300,0)', REFUSED],
+  [{ ...text, format: 'isbn10' }, '0321751044', REFUSED],
   [{ ...XP, format: 'ipv4' }, 1, REFUSED],
   [{ ...text, maxLength: 1 }, '😀', '😀'],
   [{ ...text, pattern: '^a$' }, 'a\n', REFUSED],

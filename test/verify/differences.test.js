@@ -113,8 +113,8 @@ test('a deliberate change does not cover another difference in the same place', 
 });
 
 test('what cannot be shown is not taken for equal', () => {
-  assert.equal(codes(compare({ ...text, pattern: '^a+$' }, { ...text, pattern: '^aa*$' })), ['not-provable']);
-  assert.equal(codes(compare(whole, { ...whole, 'x-kubernetes-validations': [{ rule: 'self > 0' }] })), [
+  assert.equal(codes(compare({ ...text, format: 'uuid4' }, { ...text, format: 'uuid' })), [
+    'value-accepted',
     'not-provable',
   ]);
 });
@@ -214,13 +214,13 @@ for (const [name, before, after, expected] of [
     'a changed pattern beside a new null',
     long,
     { ...text, pattern: '^a{0,49}$', nullable: true },
-    ['null-accepted', 'not-provable'],
+    ['value-refused', 'null-accepted'],
   ],
   [
     'a changed pattern beside a widening',
     long,
     { ...text, pattern: '^(b|a{0,49})$' },
-    ['value-accepted', 'not-provable'],
+    ['value-accepted', 'value-refused'],
   ],
   ['a looser length beside a pattern', { ...long, maxLength: 5 }, { ...long, maxLength: 9 }, ['value-accepted']],
   ['a pattern that is gone', long, text, ['value-accepted']],

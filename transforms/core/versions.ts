@@ -15,7 +15,10 @@ export function* moveToVersions(crd: JsonObject, specKey: keyof typeof MOVED_TO_
   const reason = `v1 has ${versionKey} on each version`;
   for (const [index, version] of versions.entries()) {
     const path = ['spec', 'versions', index, versionKey];
-    if (objectAt(version)[versionKey]) {
+    const own = objectAt(version)[versionKey];
+    const isEmptyList = Array.isArray(own) && own.length === 0;
+    if (isEmptyList) yield remove(path, 'an empty list is not set');
+    if (own && !isEmptyList) {
       const message = `this version keeps its own ${versionKey}, and does not get spec.${specKey}`;
       yield report(path, 'warning', 'conflicting-fields', message);
     } else {

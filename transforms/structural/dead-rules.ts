@@ -1,8 +1,7 @@
-import { RE2JS } from 're2js';
 import { remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { compilePattern } from '../core/go-patterns.js';
 import { listAt, stringAt } from '../core/json.js';
 import { addRules, exclusions, isKnownType } from '../core/kinds.js';
-import { remembered } from '../core/remembered.js';
 import { schemaNodes, type SchemaNode } from '../core/schemas.js';
 
 const EVIDENT_TYPES: Record<string, RegExp> = {
@@ -25,7 +24,7 @@ export const deadRules: BuiltInTransform = {
     for (const node of schemaNodes(crd).toReversed()) {
       const type = stringAt(node.schema, 'type');
       const pattern = stringAt(node.schema, 'pattern');
-      const hasDeadPattern = pattern !== '' && !compiles(pattern);
+      const hasDeadPattern = pattern !== '' && !compilePattern(pattern);
       if (isDeadType(type)) yield* mendType(node, type, hasDeadPattern, mode === 'exact');
       else if (hasDeadPattern) yield* mendPattern(node, mode === 'exact');
     }
@@ -89,11 +88,3 @@ function* replaceType(node: SchemaNode, type: string, exact: boolean): Iterable<
     yield remove(path, `"${type}" is no type`);
   }
 }
-
-const compiles = remembered((pattern) => {
-  try {
-    return Boolean(RE2JS.compile(pattern));
-  } catch {
-    return false;
-  }
-});

@@ -1,6 +1,7 @@
+import difference from 'lodash/difference.js';
 import isEqual from 'lodash/isEqual.js';
 import sortBy from 'lodash/sortBy.js';
-import { child, objectAt, type JsonObject, type Path } from '../../json.js';
+import { child, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
 import type { Conversion, Crd, Version } from '../../kubernetes/crd.js';
 import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/validate-crd.js';
 import type { ChangedSetting, DefinitionChange, DefinitionDifference } from '../changes.js';
@@ -15,13 +16,19 @@ export function* compareDefinitions(before: Crd, after: Crd): Iterable<Definitio
     yield change(['spec', 'scope'], { kind: 'scope', before: before.scope, after: after.scope });
   }
   const settings = changedSettings(conversionSettings(before.conversion), conversionSettings(after.conversion));
-  if (settings.length > 0) yield change(['spec', 'conversion'], { kind: 'conversion', settings });
+  // Objects of the only version, which stays the stored one, are never converted.
+  const reachesOldVersions = before.versions.length > 1 || storageName(before) !== storageName(after);
+  if (settings.length > 0) yield change(['spec', 'conversion'], { kind: 'conversion', settings, reachesOldVersions });
   yield* compareCrdMetadata(before, after);
-  yield* compareVersionLists(before.versions, after.versions);
+  yield* compareVersionLists(before.versions, after.versions, listAt(before.json, 'status', 'storedVersions'));
 }
 
-function change(at: Path, difference: DefinitionDifference, version?: string): DefinitionChange {
-  return { about: 'definition', at, version, ...difference };
+function storageName({ versions }: Crd): string | undefined {
+  return versions.find(({ storage }) => storage)?.name;
+}
+
+function change(at: Path, what: DefinitionDifference, version?: string): DefinitionChange {
+  return { about: 'definition', at, version, ...what };
 }
 
 function* compareNames(before: Crd, after: Crd): Iterable<DefinitionChange> {
@@ -49,11 +56,13 @@ function* compareCrdMetadata(before: Crd, after: Crd): Iterable<DefinitionChange
   }
 }
 
-function* compareVersionLists(before: Version[], after: Version[]): Iterable<DefinitionChange> {
+/** Only a CRD that was exported from a cluster has `storedVersions`. */
+function* compareVersionLists(before: Version[], after: Version[], storedVersions: Json[]): Iterable<DefinitionChange> {
   for (const was of before) {
     const is = after.find(({ name }) => name === was.name);
+    const wasStored = was.storage || (storedVersions.length > 0 ? storedVersions.includes(was.name) : undefined);
     if (is) yield* compareVersions(was, is);
-    else yield change(['spec', 'versions'], { kind: 'version-removed' }, was.name);
+    else yield change(['spec', 'versions'], { kind: 'version-removed', wasServed: was.served, wasStored }, was.name);
   }
   const oldNames = before.map(({ name }) => name);
   const newNames = after.map(({ name }) => name);
@@ -66,15 +75,17 @@ function* compareVersionLists(before: Version[], after: Version[]): Iterable<Def
 }
 
 function* compareVersions(before: Version, after: Version): Iterable<DefinitionChange> {
-  const changeIn = (path: Path, difference: DefinitionDifference): DefinitionChange =>
-    change([...after.at, ...path], difference, after.name);
+  const changeIn = (path: Path, what: DefinitionDifference): DefinitionChange =>
+    change([...after.at, ...path], what, after.name);
   if (before.served !== after.served) yield changeIn(['served'], { kind: 'served', isOn: after.served });
   if (before.storage !== after.storage) yield changeIn(['storage'], { kind: 'storage', isOn: after.storage });
   if (before.deprecated !== after.deprecated || before.deprecationWarning !== after.deprecationWarning) {
     yield changeIn(['deprecated'], { kind: 'deprecation' });
   }
-  if (!isEqual(before.selectableFields, after.selectableFields))
-    yield changeIn(['selectableFields'], { kind: 'selectable-fields' });
+  const added = difference(after.selectableFields, before.selectableFields);
+  const removed = difference(before.selectableFields, after.selectableFields);
+  if (added.length + removed.length > 0)
+    yield changeIn(['selectableFields'], { kind: 'selectable-fields', added, removed });
   if (before.hasStatus !== after.hasStatus) {
     yield changeIn(['subresources', 'status'], { kind: 'status-subresource', isOn: after.hasStatus });
   }

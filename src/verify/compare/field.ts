@@ -1,5 +1,5 @@
 import type { Json, Path } from '../../json.js';
-import { KEEP_ALL, pruningAt, type Pruning } from '../../kubernetes/prune.js';
+import { KEEP_ALL, pruningAt, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/prune.js';
 import { schemaFor, type Schema } from '../../kubernetes/schema.js';
 import type { Outcome } from '../../kubernetes/submit.js';
 import type { FieldChange, FieldDifference } from '../changes.js';
@@ -20,6 +20,8 @@ export interface Field {
   /** The first CRD's schema as it was written. */
   original: Schema | undefined;
   pruning: Pair<FieldPruning>;
+  /** The name of the field at or above it that the first CRD kept without declaring it, and that the second declares. */
+  newlyDeclared?: string;
 }
 
 /**
@@ -42,6 +44,7 @@ export interface Intent {
 /** What the comparators of one version share. */
 export interface Comparison {
   version: string;
+  isServed: boolean;
   intent: Intent;
   budget: Budget;
   witnesses: Witnesses;
@@ -60,20 +63,38 @@ export interface WitnessSearch {
 
 export function changeIn(
   field: Field,
-  { version, witnesses }: Comparison,
+  { version, isServed, witnesses }: Comparison,
   difference: FieldDifference,
   search?: WitnessSearch,
 ): FieldChange {
   const findWitness = search && (() => witnesses.find(search.path ?? field.path, search.values, search.shows));
-  return { about: 'field', at: field.at, version, field: field.name, findWitness, ...difference };
+  return {
+    about: 'field',
+    at: field.at,
+    version,
+    isServed,
+    field: field.name,
+    newlyDeclared: field.newlyDeclared,
+    findWitness,
+    ...difference,
+  };
 }
 
 /** A key of an object, or with 0 the items of a list. `step` is how the key is shown. */
 export function fieldBelow(parent: Field, key: string | number, step: string): Field {
   const schemas = mapPair(parent.schemas, (schema) => schemaFor(schema, key));
+  const name = parent.name + step;
+  const isNew = !schemas[0] && typeof key === 'string' && parent.schemas[1]?.properties?.has(key) === true;
+  // A key that was required has been in use, whatever its value.
+  const isNewlyDeclared =
+    isNew &&
+    parent.schemas[0]?.required?.includes(key) !== true &&
+    pruningBelow(parent.pruning[0].own, key) === KEEP_ALL &&
+    !(parent.path.length === 0 && RESOURCE_FIELDS.includes(key));
   return {
     path: [...parent.path, key],
-    name: parent.name + step,
+    name,
+    newlyDeclared: parent.newlyDeclared ?? (isNewlyDeclared ? name : undefined),
     at: schemas[1]?.at ?? parent.at,
     schemas,
     original: schemaFor(parent.original, key),

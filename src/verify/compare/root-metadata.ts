@@ -2,6 +2,7 @@ import type { Json } from '../../json.js';
 import { branches, hasJunctors, mapValues, subschemas, withBranches, type Schema } from '../../kubernetes/schema.js';
 import { nowAccepted } from '../witnesses/outcomes.js';
 import { stringCandidates } from '../witnesses/scalar-candidates.js';
+import { compareCelRules } from './cel-rules.js';
 import { changeIn, type Comparator, type Field } from './field.js';
 import { compareValues, groupToSearch } from './values.js';
 
@@ -26,7 +27,7 @@ export const compareRootMetadata: Comparator = (metadata, comparison) => {
   const changes = NAMES.flatMap((name) => {
     const field = declaredBelow(metadata, name);
     const group = groupToSearch(field, comparison);
-    return group ? compareValues(field, group, comparison) : [];
+    return [...(group ? compareValues(field, group, comparison) : []), ...compareCelRules(field, comparison)];
   });
 
   const [before, after] = metadata.schemas;

@@ -40,7 +40,13 @@ export function compareSchemas(sides: Pair<CrdVersion>, budget: Budget, intent: 
       storage: rootPruning(crd, storageBehind(crd, version)),
     })),
   };
-  const walk = new SchemaWalk({ version: after.name, intent, budget, witnesses: new Witnesses(sides, budget) });
+  const walk = new SchemaWalk({
+    version: after.name,
+    isServed: after.served,
+    intent,
+    budget,
+    witnesses: new Witnesses(sides, budget),
+  });
   walk.visit(root, undefined);
   return walk.changes;
 }
@@ -98,6 +104,7 @@ class SchemaWalk {
   private visitResourceField(field: Field, name: string): void {
     if (name === 'metadata') this.add(compareRootMetadata(field, this.comparison));
     else this.searchValues(field);
+    this.add(compareCelRules(field, this.comparison));
   }
 
   private searchValues(field: Field): FieldGroup | undefined {

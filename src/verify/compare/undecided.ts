@@ -1,14 +1,14 @@
 import { checkedFormat } from '../../kubernetes/formats.js';
 import { isValidPattern } from '../../kubernetes/patterns.js';
 import { allowsType, type Schema } from '../../kubernetes/schema.js';
+import type { Direction } from '../changes.js';
 import { mapPair } from '../pair.js';
+import { compareInclusion } from '../proofs/pattern-inclusion.js';
 import { groupsBelow, type FieldGroup } from '../witnesses/field-group.js';
 import { MOST_ENTRIES } from '../witnesses/instances.js';
 import { LONGEST_EXAMPLE } from '../witnesses/pattern-examples.js';
 
 const BOUNDS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'] as const;
-
-export type Direction = 'narrowed' | 'widened';
 
 /**
  * A rule that may have narrowed or widened the field, although no value was found to show it. Trying values proves
@@ -33,7 +33,8 @@ export function undecidedRule(group: FieldGroup, direction: Direction): string |
     ...schemas[side].flatMap((schema) => untriedBounds(schema, longestTried, reduced[accepting])),
   ];
 
-  const added = rulesOf(refusing).find((rule) => !rulesOf(accepting).includes(rule));
+  const proven = provenPatterns(reduced[accepting], reduced[refusing], inJunctors[refusing]);
+  const added = rulesOf(refusing).find((rule) => !rulesOf(accepting).includes(rule) && !proven.includes(rule));
   // Under `not` or `oneOf`, taking a rule away can refuse more too.
   const removed = inJunctors[accepting]
     .flatMap(shapesOf)
@@ -42,6 +43,15 @@ export function undecidedRule(group: FieldGroup, direction: Direction): string |
 
   const reachable = groupsBelow(group).filter((below) => bothMayHold(below === group.items ? 'array' : 'object'));
   return reachable.map((below) => undecidedRule(below, direction)).find(Boolean);
+}
+
+/** The pattern of `refusing`, if every string of `accepting` is sure to match it. */
+function provenPatterns(accepting: Schema, { pattern }: Schema, inJunctors: readonly Schema[]): string[] {
+  if (pattern === undefined || inJunctors.some((branch) => branch.pattern === pattern)) return [];
+  const inclusion = compareInclusion(accepting.pattern ?? '', pattern);
+  const isTooLong =
+    typeof inclusion === 'object' && Array.from(inclusion.example).length > (accepting.maxLength ?? Infinity);
+  return inclusion === 'included' || isTooLong ? [`the pattern ${pattern}`] : [];
 }
 
 function mayHold(schema: Schema, type: 'string' | 'array' | 'object'): boolean {

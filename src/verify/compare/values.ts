@@ -1,19 +1,21 @@
+import isEqual from 'lodash/isEqual.js';
 import partition from 'lodash/partition.js';
 import { valueAt, type Json } from '../../json.js';
-import { altered, ANYTHING } from '../../kubernetes/schema.js';
+import { applyDefaults } from '../../kubernetes/prune.js';
+import { altered, ANYTHING, hasJunctors, type Schema } from '../../kubernetes/schema.js';
 import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
-import type { BrokenRule, FieldChange } from '../changes.js';
-import { mapPair } from '../pair.js';
+import type { BrokenRule, Direction, FieldChange } from '../changes.js';
+import { mapPair, type Pair } from '../pair.js';
 import { groupOf, type FieldGroup } from '../witnesses/field-group.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { Representatives } from '../witnesses/representatives.js';
-import { isObjectName } from '../witnesses/witnesses.js';
+import { isObjectName } from '../witnesses/object-names.js';
 import { deadRuleIn } from './dead-rules.js';
 import { changeIn, type Comparison, type Field } from './field.js';
 import { isNullValidated } from './nulls.js';
 import { hasSameValueRules } from './same-rules.js';
 import { suppositionsFor } from './shape-combinations.js';
-import { undecidedRule, type Direction } from './undecided.js';
+import { undecidedRule } from './undecided.js';
 
 /** How many of the differing values are tried for a witness. */
 const WITNESS_TRIES = 8;
@@ -32,7 +34,17 @@ export function groupToSearch({ path, schemas }: Field, { budget }: Comparison):
   const written = mapPair(schemas, (schema) => schema ?? ANYTHING);
   // A custom resource is an object, so adding that type to the root is no reason for a search.
   const meant = path.length === 0 ? mapPair(written, (schema) => altered(schema, { type: 'object' })) : written;
-  return hasSameValueRules(...meant) ? undefined : groupOf(written, budget);
+  return hasSameValueRules(...meant) && !defaultsCanTip(written) ? undefined : groupOf(written, budget);
+}
+
+/** A new default can put an object over its `maxProperties`, or into another branch of a junctor. */
+function defaultsCanTip([before, after]: Pair<Schema>): boolean {
+  const countsKeys = hasJunctors(after) || after.maxProperties !== undefined || after.enum !== undefined;
+  return countsKeys && !isEqual(defaultedKeys(before), defaultedKeys(after));
+}
+
+function defaultedKeys({ properties }: Schema): string[] {
+  return [...(properties ?? [])].flatMap(([name, field]) => (field.default === undefined ? [] : [name]));
 }
 
 /** Finds the values that only one CRD accepts in a field. */
@@ -41,8 +53,8 @@ export function compareValues(field: Field, group: FieldGroup, comparison: Compa
   const deadRule = disagreements.length > 0 ? deadRuleIn(group.full[0]) : undefined;
   if (!deadRule) {
     const found = disagreements.map((disagreement) => toChange(disagreement, field, comparison));
-    const rule = findUndecided(disagreements, field, group, comparison);
-    return rule ? [...found, changeIn(field, comparison, { kind: 'undecided-rule', rule })] : found;
+    const undecided = findUndecided(disagreements, field, group, comparison);
+    return undecided ? [...found, changeIn(field, comparison, { kind: 'undecided-rule', ...undecided })] : found;
   }
 
   // All that a dead rule now lets through is one change.
@@ -61,29 +73,40 @@ function findUndecided(
   field: Field,
   group: FieldGroup,
   comparison: Comparison,
-): string | undefined {
-  if (found.some(({ direction }) => direction === 'narrowed')) return undefined;
-  const isWidened = found.some(({ holdsNull }) => !holdsNull);
-  const rule = undecidedRule(group, 'narrowed') ?? (isWidened ? undefined : undecidedRule(group, 'widened'));
-  if (rule) return `${rule} is on one side only`;
-  if (isWidened) return undefined;
+): { direction: Direction; rule: string } | undefined {
+  const shows = (some: Disagreement[], wanted: Direction): boolean =>
+    some.some(({ direction, holdsNull }) => direction === wanted && !holdsNull);
+  if (shows(found, 'narrowed')) return undefined;
+  const supposed = suppositionsFor(group).map(({ matching, schemas }) => ({
+    matching,
+    disagreements: findDisagreements(field, groupOf(schemas, comparison.budget), comparison),
+  }));
 
-  const differing = suppositionsFor(group).find(({ schemas }) =>
-    findDisagreements(field, groupOf(schemas, comparison.budget), comparison).some(({ holdsNull }) => !holdsNull),
-  );
-  return differing && `a string that fits ${differing.matching.join(' and ')} would be treated differently`;
+  for (const direction of ['narrowed', 'widened'] as const) {
+    if (shows(found, direction)) return undefined;
+    const rule = undecidedRule(group, direction);
+    if (rule) return { direction, rule: `${rule} is on one side only` };
+    const matching = supposed.find(({ disagreements }) => shows(disagreements, direction))?.matching;
+    if (matching)
+      return { direction, rule: `a string that fits ${matching.join(' and ')} would be treated differently` };
+  }
+  return undefined;
 }
 
 function findDisagreements(field: Field, group: FieldGroup, comparison: Comparison): Disagreement[] {
   const [before, after] = group.reduced;
+  const hasDefaults = group.full.some((schema) => defaultedKeys(schema).length > 0);
   const byCause = new Map<string, Disagreement>();
   for (const value of candidates(field, group, comparison)) {
     comparison.budget.spendOn(group.allSchemas);
     if (value === null && !isNullValidated(field)) continue;
-    const acceptedBefore = accepts(before, value);
-    if (acceptedBefore === accepts(after, value)) continue;
+    // The server validates what it has given its defaults.
+    const [was, is] =
+      hasDefaults && value !== null ? mapPair(group.full, (schema) => applyDefaults(schema, value)) : [value, value];
+    const acceptedBefore = accepts(before, was);
+    if (acceptedBefore === accepts(after, is)) continue;
 
-    const [violation] = violations(acceptedBefore ? after : before, value);
+    const [violation] = acceptedBefore ? violations(after, is) : violations(before, was);
     const rule = { path: violation?.path ?? [], message: violation?.message ?? '' };
     const direction = acceptedBefore ? 'narrowed' : 'widened';
     const holdsNull = direction === 'widened' && containsNull(value);

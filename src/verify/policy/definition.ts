@@ -1,6 +1,7 @@
 import difference from 'lodash/difference.js';
 import { RESTORE } from '../../findings/codes.js';
 import type { ChangedSetting, DefinitionChange } from '../changes.js';
+import { impactOf } from './impact.js';
 import { ifMeant, quoted, type Ruling } from './wording.js';
 
 export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean): Ruling {
@@ -13,23 +14,14 @@ export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean)
 
 function takesAway(change: DefinitionChange): boolean {
   switch (change.kind) {
-    case 'group':
-    case 'scope':
-    case 'version-removed':
-      return true;
-    case 'name':
-      return difference([change.setting.before ?? []].flat(), [change.setting.after].flat()).length > 0;
-    case 'served':
     case 'status-subresource':
       return !change.isOn;
-    case 'scale-subresource':
-      return change.after === undefined;
     case 'column-list':
       return difference(change.before, change.after).length > 0;
     case 'conversion':
       return change.settings.some(({ before }) => before !== undefined && before !== 'None');
     default:
-      return false;
+      return impactOf(change) !== 'compatible';
   }
 }
 
@@ -65,7 +57,10 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'version-removed':
       return {
         code: 'version-changed',
-        message: `clients and stored objects of ${version} stop working: the version is gone`,
+        message:
+          change.wasServed || change.wasStored
+            ? `clients and stored objects of ${version} stop working: the version is gone`
+            : `${version} is gone, and a cluster that has it in status.storedVersions refuses the update`,
       };
     case 'version-added':
       return { code: 'version-changed', message: `the API has a new version, ${version}` };
@@ -90,7 +85,13 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'deprecation':
       return { code: 'version-changed', message: `clients of ${version} see another deprecation warning, or none` };
     case 'selectable-fields':
-      return { code: 'version-changed', message: `field selectors on ${version} work for other fields` };
+      return {
+        code: 'version-changed',
+        message:
+          change.removed.length > 0
+            ? `field selectors on ${change.removed.join(', ')} stop working in ${version}`
+            : `field selectors now work on ${change.added.join(', ')} in ${version}`,
+      };
     case 'status-subresource':
       return {
         code: 'status-subresource-changed',

@@ -24,13 +24,10 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'undecided-rule':
       return {
         code: 'not-provable',
-        message: `${name} may take other values than before: ${change.rule}, and no value was found that shows a difference`,
+        message: `${name} may ${change.direction === 'narrowed' ? 'refuse values that passed' : 'take more values'}: ${change.rule}, and no value was found that shows a difference`,
       };
-    case 'cel-rules':
-      return {
-        code: 'not-provable',
-        message: `${name} may take other values than before: its CEL rules changed, and they are not evaluated`,
-      };
+    case 'cel-rule':
+      return ruleOnCelRule(change);
     case 'default':
       return {
         code: 'default-changed',
@@ -64,7 +61,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'storage-type-mismatch':
       return {
         code: 'storage-type-mismatch',
-        isOncePerVersion: true,
+        topic: 'storage',
         message: `a null or an object is dropped where the storage version declares another type and this version declares nothing, as in ${name}`,
       };
     case 'metadata-required-lost':
@@ -119,11 +116,26 @@ function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'v
   return { code: 'value-accepted', advice, message: `${name} now takes ${value}; before, ${cause}` };
 }
 
+function ruleOnCelRule({ field, direction, rule, counterparts, isTransition, isShown }: ChangeOf<'cel-rule'>): Ruling {
+  const name = field || 'the object';
+  const what = isTransition ? 'updates' : 'values';
+  const others = counterparts.map((each) => `"${each}"`).join(' and ');
+  if (direction === 'widened') {
+    const fate = others ? `gave way to ${others}` : 'is gone';
+    const message = `${name} ${isShown ? 'now takes' : 'may take'} more ${what}: the rule "${rule}" ${fate}`;
+    return { code: 'value-accepted', advice: ifMeant('value-accepted'), message };
+  }
+  if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the rule "${rule}"` };
+  const origin = others ? `took the place of ${others}` : 'is new';
+  const message = `${name} may refuse ${what} that passed: the rule "${rule}" ${origin}, and neither a proof nor a witness was found`;
+  return { code: 'not-provable', message };
+}
+
 function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampleCount }: FieldPolicy): Ruling {
   if (mayPrune && change.isExpectedOfPruning) {
     return {
       code: 'pruning-enabled',
-      isOncePerVersion: true,
+      topic: 'pruning',
       message: `undeclared fields are now dropped, on read too: for one, under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
     };
   }

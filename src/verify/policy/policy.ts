@@ -1,50 +1,81 @@
 import type { Mode } from '../../../transforms/core/contract.js';
-import { observe, type Observation } from '../../findings/finding.js';
+import { observe, type Impact, type Observation } from '../../findings/finding.js';
 import type { Change, FieldChange } from '../changes.js';
 import { ruleOnDefinition } from './definition.js';
 import { ruleOnField, type FieldPolicy } from './fields.js';
+import { hasNoEffect, impactOf } from './impact.js';
 import { judgeSample } from './samples.js';
 import type { Ruling } from './wording.js';
 
+export interface Policy {
+  mode: Mode;
+  /** Whether only what can break users fails. Otherwise every difference does. */
+  breaking: boolean;
+  sampleCount: number;
+  isMigration: boolean;
+}
+
 /** What each mode lets pass. */
-const POLICIES: Record<Mode, Omit<FieldPolicy, 'sampleCount' | 'isMigration'>> = {
+const MODES: Record<Mode, Pick<FieldPolicy, 'deliberateChange' | 'mayPrune'>> = {
   default: { deliberateChange: 'warning', mayPrune: false },
   exact: { deliberateChange: 'error', mayPrune: false },
   prune: { deliberateChange: 'warning', mayPrune: true },
 };
 
-/** Gives each change its code and message, and a severity where the mode overrides the code's usual one. */
-export function judgeChanges(
-  changes: readonly Change[],
-  { mode, sampleCount, isMigration }: { mode: Mode; sampleCount: number; isMigration: boolean },
-): Observation[] {
-  const policy = { ...POLICIES[mode], sampleCount, isMigration };
+/** Gives each change its code, message and impact, and a severity where the policy overrides the code's usual one. */
+export function judgeChanges(changes: readonly Change[], policy: Policy): Observation[] {
   const observations: Observation[] = [];
   const told = new Set<string>();
   for (const change of changes) {
+    const impact = impactOf(change);
     if (change.about === 'sample') {
-      observations.push(judgeSample(change));
-    } else if (change.about === 'definition') {
-      const { code, message, severity, advice } = ruleOnDefinition(change, isMigration);
-      observations.push(observe(code, change.at, message, { severity, advice, version: change.version }));
-    } else {
-      const ruling = ruleOnField(change, policy);
-      const topic = `${change.version} ${change.kind}`;
-      if (ruling.isOncePerVersion && told.has(topic)) continue;
-      if (ruling.isOncePerVersion) told.add(topic);
-      observations.push(withWitness(change, ruling));
+      observations.push({ ...judgeSample(change), ...(impact && { impact }) });
+      continue;
     }
+    if (policy.breaking && change.about === 'field' && hasNoEffect(change)) continue;
+    const usual =
+      change.about === 'definition'
+        ? ruleOnDefinition(change, policy.isMigration)
+        : ruleOnField(change, { ...MODES[policy.mode], ...policy });
+    const ruling = policy.breaking ? asGate(change, usual, impact) : { ...usual, impact };
+    const topic = `${change.version} ${ruling.topic}`;
+    if (ruling.topic !== undefined && told.has(topic)) continue;
+    told.add(topic);
+
+    const { code, message, severity, advice } = ruling;
+    const details = { severity, advice, impact: ruling.impact, version: change.version };
+    observations.push(
+      change.about === 'field' ? withWitness(change, ruling, details) : observe(code, change.at, message, details),
+    );
   }
   return observations;
 }
 
+/** The ruling of `--breaking`. */
+function asGate(change: Change, usual: Ruling, impact: Impact | undefined): Ruling {
+  // The user has asked for pruning, and is only reminded of it.
+  if (usual.code === 'pruning-enabled') return { ...usual, impact };
+  if (change.about === 'field' && change.newlyDeclared !== undefined) {
+    return {
+      code: 'field-declared',
+      impact: 'compatible',
+      topic: change.newlyDeclared,
+      field: change.newlyDeclared,
+      message: `${change.newlyDeclared} is now declared, where any value was kept; an object that holds something else there is now refused, or loses it`,
+    };
+  }
+  return { ...usual, impact, severity: impact === 'compatible' ? 'note' : 'error', advice: undefined };
+}
+
 function withWitness(
-  { at, version, field, findWitness }: FieldChange,
-  { code, message, severity, advice }: Ruling,
+  change: FieldChange,
+  { code, message, field }: Ruling,
+  details: Partial<Observation>,
 ): Observation {
-  const details = { severity, advice, version, field: field || '.' };
+  const { at, version, findWitness } = change;
+  const located = { ...details, field: field ?? (change.field || '.') };
   const found = findWitness?.();
-  if (typeof found !== 'string') return observe(code, at, message, { ...details, ...found });
+  if (typeof found !== 'string') return observe(code, at, message, { ...located, ...found });
   const cause = found === 'not-served' ? `, since ${version} is not served` : '';
-  return observe(code, at, `${message} (no witness could be built${cause})`, details);
+  return observe(code, at, `${message} (no witness could be built${cause})`, located);
 }

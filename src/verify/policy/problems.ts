@@ -27,3 +27,14 @@ export function describeIgnoredKeys(problems: readonly Problem[]): Observation[]
     return observe('ignored-key', [], `the server ignored ${toField(at).slice(1)} in the first CRD${hint}`);
   });
 }
+
+/** What the model cannot tell of a CRD. A doubt that the earlier one raised too is settled by its being in use. */
+export function describeDoubts(doubts: readonly Problem[], earlier: readonly Problem[] = []): Observation[] {
+  const unsettled = earlier.map(({ message }) => message);
+  return doubts.flatMap(({ at, message }) => {
+    const index = unsettled.indexOf(message);
+    if (index < 0) return [observe('not-provable', at, `${shortened(at)} ${message}`, { impact: 'unknown' })];
+    unsettled.splice(index, 1);
+    return [];
+  });
+}

@@ -1,5 +1,5 @@
 import type { Code } from '../../findings/codes.js';
-import type { Severity } from '../../findings/finding.js';
+import type { Impact, Severity } from '../../findings/finding.js';
 import type { Json } from '../../json.js';
 
 /** What a policy has to say of a change. */
@@ -10,8 +10,11 @@ export interface Ruling {
   advice?: string;
   /** Where it is not the code's usual one. */
   severity?: Severity;
-  /** It holds for many fields alike, so the first of each version stands for all. */
-  isOncePerVersion?: true;
+  impact?: Impact;
+  /** Of the changes of a version that have one topic, the first stands for all. */
+  topic?: string;
+  /** Where it is not the change's own. */
+  field?: string;
 }
 
 export function quoted(value: Json | undefined): string {

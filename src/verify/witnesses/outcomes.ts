@@ -1,5 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import { child, toField, type Json, type Path } from '../../json.js';
+import { child, toField, valueAt, type Json, type Path } from '../../json.js';
 import { typeOf } from '../../kubernetes/schema.js';
 import type { Outcome } from '../../kubernetes/submit.js';
 import { entriesOf } from '../../kubernetes/validate-value.js';
@@ -8,16 +8,21 @@ import type { Pair } from '../pair.js';
 
 const MOST_LISTED = 3;
 
+/** A rule that could not be evaluated might still refuse it. */
+export function isAccepted({ undecided }: Outcome): boolean {
+  return undecided?.length === 0;
+}
+
 export function nowRefused([before, after]: Pair<Outcome>): boolean {
-  return !before.violations && after.violations !== undefined;
+  return isAccepted(before) && after.violations !== undefined;
 }
 
 export function nowAccepted([before, after]: Pair<Outcome>): boolean {
-  return before.violations !== undefined && !after.violations;
+  return before.violations !== undefined && isAccepted(after);
 }
 
 export function storeDifferently([before, after]: Pair<Outcome>): boolean {
-  return !isEqual(before.stored, after.stored);
+  return isAccepted(before) && !after.undecided?.length && !isEqual(before.stored, after.stored);
 }
 
 /** The paths at which `value` has something that `other` lacks or has otherwise. */
@@ -40,8 +45,18 @@ function describeOutcome(object: Json, { stored, violations }: Outcome): string 
   const added = missingFrom(object, stored);
   const changes: string[] = [];
   if (dropped.length > 0) changes.push(`without ${listFields(dropped)}`);
-  if (added.length > 0) changes.push(`with a default for ${listFields(added)}`);
+  if (added.length > 0)
+    changes.push(
+      `with ${added
+        .slice(0, MOST_LISTED)
+        .map((path) => describeDefault(stored, path))
+        .join(', ')}`,
+    );
   return `stored ${changes.join(' and ') || 'as written'}`;
+}
+
+function describeDefault(stored: Json, path: Path): string {
+  return `the default ${JSON.stringify(valueAt(stored, path))} for ${toField(path)}`;
 }
 
 function listFields(paths: readonly Path[]): string {

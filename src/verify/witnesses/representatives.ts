@@ -2,6 +2,7 @@ import uniqBy from 'lodash/uniqBy.js';
 import { isObject, type Json, type JsonObject } from '../../json.js';
 import { allowsType } from '../../kubernetes/schema.js';
 import { accepts } from '../../kubernetes/validate-value.js';
+import { compareInclusion } from '../proofs/pattern-inclusion.js';
 import type { Budget } from './budget.js';
 import type { FieldGroup } from './field-group.js';
 import { freshKey, Instances, MOST_ENTRIES, schemasFor } from './instances.js';
@@ -27,6 +28,7 @@ export class Representatives {
     const allows = (type: 'object' | 'array'): boolean => group.full.some((schema) => allowsType(schema, type));
     return [
       ...scalarCandidates(group.allSchemas),
+      ...stringsInOnePatternOnly(group),
       ...(allows('object') ? this.objects(group) : []),
       ...(allows('array') ? this.lists(group) : []),
       null,
@@ -108,6 +110,12 @@ export class Representatives {
     this.budget.spendOn(group.allSchemas, values.length);
     return uniqBy(values, (value) => group.decidingSchemas.map((schema) => accepts(schema, value)).join());
   }
+}
+
+function stringsInOnePatternOnly({ full }: FieldGroup): string[] {
+  const [before = '', after = ''] = full.map(({ pattern }) => pattern);
+  const inclusions = [compareInclusion(before, after), compareInclusion(after, before)];
+  return inclusions.flatMap((inclusion) => (typeof inclusion === 'object' ? [inclusion.example] : []));
 }
 
 function sizesToTry(bounds: readonly (number | undefined)[]): number[] {

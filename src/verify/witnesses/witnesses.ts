@@ -1,13 +1,19 @@
-import { objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import isEqual from 'lodash/isEqual.js';
+import { child, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import { hasRules } from '../../kubernetes/cel/rules.js';
 import type { Crd, Version } from '../../kubernetes/crd.js';
-import { altered, ANYTHING, schemaFor, type Schema } from '../../kubernetes/schema.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema.js';
 import { submit, type Outcome } from '../../kubernetes/submit.js';
 import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
 import type { Witness } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Budget } from './budget.js';
 import { Instances, present, schemasFor } from './instances.js';
-import { describeOutcomes } from './outcomes.js';
+import { OBJECT_NAME } from './object-names.js';
+import { describeOutcomes, isAccepted } from './outcomes.js';
+import type { Breach } from './rule-search.js';
+import { withPart } from './shrink.js';
+import { meetingRules } from './surroundings.js';
 
 export interface CrdVersion {
   crd: Crd;
@@ -15,12 +21,6 @@ export interface CrdVersion {
 }
 
 type Test = (outcomes: Pair<Outcome>) => boolean;
-
-const OBJECT_NAME = altered(ANYTHING, { type: 'string', maxLength: 253, pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$' });
-
-export function isObjectName(value: Json): boolean {
-  return accepts(OBJECT_NAME, value);
-}
 
 /** Builds complete custom resources around a value, and shows what each CRD does to them. */
 export class Witnesses {
@@ -44,9 +44,33 @@ export class Witnesses {
 
   /** An object that holds one of `values` at `path`, on which the outcomes are as `shows` wants them. */
   find(path: Path, values: () => readonly Json[], shows: Test): Witness | 'not-found' | 'not-served' {
-    // Stored objects are still read through the schema of a version that is not served, but none can be sent.
-    if (!this.sides.every(({ version }) => version.served)) return 'not-served';
+    if (!this.isServed) return 'not-served';
     return this.search(path, values(), shows) ?? 'not-found';
+  }
+
+  /** The same for a value that breaks a rule, which may be an update. */
+  findForBreach(path: Path, { value, old }: Breach, shows: Test): Witness | 'not-found' | 'not-served' {
+    if (old === undefined || !this.isServed) return this.find(path, () => [value], shows);
+    for (const roots of this.choicesOfRoots()) {
+      const witness = objectAt(this.surround(roots, path, value, true));
+      const stored = objectAt(withValueAt(witness, path, old));
+      const [before] = this.sides;
+      const canExist =
+        isAccepted(submit(before.crd, before.version, stored)) && isEqual(stored.metadata, witness.metadata);
+      const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness, stored));
+      if (canExist && shows(outcomes)) return { witness, stored, outcome: describeOutcomes(witness, outcomes) };
+    }
+    return 'not-found';
+  }
+
+  /** Stored objects are still read through the schema of a version that is not served, but none can be sent. */
+  private get isServed(): boolean {
+    return this.sides.every(({ version }) => version.served);
+  }
+
+  /** The rest of a witness is built to be valid for both CRDs, or failing that for the first, or for the second. */
+  private choicesOfRoots(): Schema[][] {
+    return [this.roots, [this.roots[0]], [this.roots[1]]].map(present);
   }
 
   /** Whether the first CRD accepts some object with this value at `path`. */
@@ -68,11 +92,9 @@ export class Witnesses {
   }
 
   private search(path: Path, values: readonly Json[], shows: Test): Witness | undefined {
-    const [oldRoot, newRoot] = this.roots;
     for (const value of values) {
-      // The rest of the object is built to be valid for both CRDs, or failing that for the first, or for the second.
-      for (const roots of [this.roots, [oldRoot], [newRoot]]) {
-        const witness = objectAt(this.surround(present(roots), path, value, true));
+      for (const roots of this.choicesOfRoots()) {
+        const witness = objectAt(this.surround(roots, path, value, true));
         const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness));
         if (shows(outcomes)) return { witness, outcome: describeOutcomes(witness, outcomes) };
       }
@@ -101,10 +123,14 @@ export class Witnesses {
 
     const faultsOnlyAtKey = (candidate: Json): boolean =>
       schemas.every((schema) => violations(schema, candidate).every((violation) => violation.path[0] === key));
-    return (
+    const smallest =
       this.instances.first(schemas, pinned, faultsOnlyAtKey) ??
       this.instances.first(schemas, pinned, () => true) ??
-      value
-    );
+      value;
+    return schemas.some(hasRules) ? meetingRules(smallest, { schemas, key, pinned, isRoot }) : smallest;
   }
+}
+
+function withValueAt(holder: Json, [key, ...rest]: Path, value: Json): Json {
+  return key === undefined ? value : withPart(holder, key, withValueAt(child(holder, key) ?? {}, rest, value));
 }

@@ -1,0 +1,43 @@
+// Mirrors apiserver: pkg/cel/library/semverlib.go.
+import type SemVer from 'semver/classes/semver.js';
+import parseSemver from 'semver/functions/parse.js';
+import { fail, Opaque, type Functions } from '../values.js';
+
+type Version = Opaque<SemVer>;
+
+/** Takes off a `v` and leading zeros, and adds a missing minor and patch. */
+function normalized(text: string): string {
+  const [major = '', minor, ...rest] = text.replace(/^v/, '').split('.');
+  const isShort = rest.length === 0;
+  if (isShort && /[-+]/.test(minor ?? major)) return text;
+  const parts = [major, minor ?? '0', isShort ? '0' : rest.join('.')];
+  return parts.map((part) => part.replace(/^0+(?=\d)/, '')).join('.');
+}
+
+function parse(written: string, normalizes = false): SemVer | undefined {
+  const text = normalizes ? normalized(written) : written;
+  // The package lets white space and a `v` pass.
+  return /^\d\S*$/.test(text) ? (parseSemver(text) ?? undefined) : undefined;
+}
+
+function isSemver(text: string, normalizes?: boolean): boolean {
+  return parse(text, normalizes) !== undefined;
+}
+
+function toVersion(text: string, normalizes?: boolean): Version {
+  const version = parse(text, normalizes);
+  return version ? new Opaque('semver', version.version, version) : fail('not a semantic version');
+}
+
+export const SEMVER_FUNCTIONS: Functions = {
+  'isSemver(string): bool': isSemver,
+  'isSemver(string, bool): bool': isSemver,
+  'semver(string): semver': toVersion,
+  'semver(string, bool): semver': toVersion,
+  '.major(semver): int': ({ content }: Version) => BigInt(content.major),
+  '.minor(semver): int': ({ content }: Version) => BigInt(content.minor),
+  '.patch(semver): int': ({ content }: Version) => BigInt(content.patch),
+  '.compareTo(semver, semver): int': (a: Version, b: Version) => BigInt(a.content.compare(b.content)),
+  '.isGreaterThan(semver, semver): bool': (a: Version, b: Version) => a.content.compare(b.content) > 0,
+  '.isLessThan(semver, semver): bool': (a: Version, b: Version) => a.content.compare(b.content) < 0,
+};

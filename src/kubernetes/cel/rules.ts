@@ -1,0 +1,78 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/schema/cel/compilation.go.
+import { objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
+import { subschemas, type Schema } from '../schema.js';
+import { compile } from './compile.js';
+import { partsOf, type Expression } from './expression.js';
+import { CompileError, NotModelled } from './library.js';
+import { toProgram, type Program } from './program.js';
+import { celType, describeType, typeOfSchema } from './types.js';
+
+/** One entry of `x-kubernetes-validations`. */
+export interface Rule {
+  at: Path;
+  written: JsonObject;
+  source: string;
+  compiled: Compiled;
+  /** A rule that speaks of `oldSelf` runs on updates only, unless that is optional. */
+  isTransition: boolean;
+  hasOptionalOldSelf: boolean;
+  program: Program;
+}
+
+export type Compiled =
+  { expression: Expression; fault?: undefined } | { expression?: undefined; fault: CompileError | NotModelled };
+
+const rulesBySchema = new WeakMap<Schema, Rule[]>();
+const withRulesBelow = new WeakMap<Schema, boolean>();
+
+export function rulesOf(schema: Schema | undefined): Rule[] {
+  if (!schema?.celRules) return [];
+  const rules =
+    rulesBySchema.get(schema) ?? schema.celRules.map((each, index) => toRule(objectAt(each), index, schema));
+  rulesBySchema.set(schema, rules);
+  return rules;
+}
+
+/** Whether it or any field below it has a rule. */
+export function hasRules(schema: Schema | undefined): schema is Schema {
+  if (!schema) return false;
+  const has = withRulesBelow.get(schema) ?? (schema.celRules !== undefined || subschemas(schema).some(hasRules));
+  withRulesBelow.set(schema, has);
+  return has;
+}
+
+function toRule(written: JsonObject, index: number, schema: Schema): Rule {
+  const source = stringAt(written, 'rule');
+  const hasOptionalOldSelf = written.optionalOldSelf === true;
+  const compiled = compileOn(schema, source, hasOptionalOldSelf, 'bool');
+  const { expression } = compiled;
+  const isTransition = expression
+    ? partsOf(expression).some((part) => part.kind === 'variable' && part.name === 'oldSelf')
+    : /\boldSelf\b/.test(source);
+  return {
+    at: [...schema.at, 'x-kubernetes-validations', index],
+    written,
+    source,
+    compiled,
+    isTransition,
+    hasOptionalOldSelf,
+    program: expression ? toProgram(expression) : () => 'unknown',
+  };
+}
+
+export function compileOn(schema: Schema, source: string, hasOptionalOldSelf: boolean, result: string): Compiled {
+  const self = typeOfSchema(schema, isRoot(schema));
+  if (!self) return { fault: new CompileError('its field has no type that rules can use') };
+  try {
+    const expression = compile(source, { self, oldSelf: hasOptionalOldSelf ? celType('optional', self) : self });
+    if (expression.type.name === result) return { expression };
+    return { fault: new CompileError(`it must evaluate to a ${result}, not ${describeType(expression.type)}`) };
+  } catch (error) {
+    if (error instanceof CompileError || error instanceof NotModelled) return { fault: error };
+    throw error;
+  }
+}
+
+function isRoot({ at }: Schema): boolean {
+  return at.indexOf('openAPIV3Schema') === at.length - 1;
+}
