@@ -32,7 +32,7 @@ export function overLimit(what: string, limit: number, offset = 0): InputError {
 /** Refuses a text that would take too long, or too much memory, to parse. */
 export function checkText(text: string): void {
   if (text.length > LIMITS.fileBytes) throw overLimit('too many characters', LIMITS.fileBytes);
-  checkCount(text, /\n---|\n\.\.\.|\}\r?\n\{/g, LIMITS.documents, 'too many documents in one file');
+  checkCount(text, /\n---|\n\.\.\.|\}\s*\{\s*"/g, LIMITS.documents, 'too many documents in one file');
   checkCount(text, /[\n,[{]|[-:?] /g, LIMITS.marks, 'too many lines and items in one file');
 }
 

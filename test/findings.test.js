@@ -107,6 +107,7 @@ const PRODUCERS = {
   'quantity-suggested': () => ofField({ ...OBJECT, properties: { memory: STRING } }),
   'ignored-key': () => ofCrd({ subresource: {} }),
   'keyword-respelt': () => ofField({ type: 'array', items: { ...STRING, maxlength: 1 } }),
+  'ignored-document': () => migrate(`kind: ConfigMap\n...\n${old}`),
   'duplicate-key': () => migrate(`${old}  scope: Cluster\n`),
   'conflicting-fields': () => ofCrd({ versions: [version('v1', OBJECT)] }),
   'generated-field-removed': () => migrate(`${old}status: {}\n`),

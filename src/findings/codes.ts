@@ -295,6 +295,11 @@ export const CODES = {
     why: 'kubectl uses the last of two equal keys, and strict validation refuses them. The earlier one was removed.',
     fix: 'Check that the last one is the one you meant.',
   },
+  'ignored-document': {
+    severity: 'warning',
+    why: 'kubectl reads nothing between a line `...` and the next `---`. Other tools do, so the CRD was migrated all the same.',
+    fix: 'Put `---` above the CRD if it is meant to be installed.',
+  },
   'conflicting-fields': {
     severity: 'warning',
     why: "The CRD has a schema, subresources or columns both for all versions and on one of them, which the old server refused. The version's own is kept.",

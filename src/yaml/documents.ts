@@ -18,19 +18,40 @@ export interface SourceDocument extends Span {
 }
 
 const MARKER = /(?:---|\.\.\.)(?<=(?:^\uFEFF?|\n)...)(?:[ \t]*#.*|[ \t]*)\r?(?:\n\uFEFF?|$)/g;
-const BETWEEN_JSON_VALUES = /(?<=\}\r?\n)(?=\{\s*")/g;
+const STRING_OR_END_OF_JSON_VALUE = /"[^"\\]*(?:\\.[^"\\]*)*"|(\}(?:\s*\n)?)(?=\s*\{)/g;
 const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#.*)?\r?\n|%.*\r?\n)*$/;
 
 /** Splits at marker lines before anything is parsed, as kubectl does. JSON values may follow each other without one. */
 export function splitDocuments(text: string): Span[] {
-  const spans: Span[] = [];
-  let start = Number(text.startsWith('\uFEFF'));
   const isJson = /^\uFEFF?\s*\{\s*"/.test(text) && !text.includes('\n---');
-  for (const marker of text.matchAll(isJson ? BETWEEN_JSON_VALUES : MARKER)) {
-    spans.push({ start, end: marker.index });
-    start = marker.index + marker[0].length;
+  const spans: Span[] = [];
+  let start = text.startsWith('\uFEFF') ? 1 : 0;
+  for (const gap of isJson ? gapsBetweenJsonValues(text) : markerLines(text)) {
+    spans.push({ start, end: gap.start });
+    start = gap.end;
   }
   return [...spans, { start, end: text.length }].filter((span) => span.end > span.start);
+}
+
+function markerLines(text: string): Span[] {
+  return Array.from(text.matchAll(MARKER), (line) => ({ start: line.index, end: line.index + line[0].length }));
+}
+
+function gapsBetweenJsonValues(text: string): Span[] {
+  if (!/\}\s*\{/.test(text)) return [];
+  const gaps: Span[] = [];
+  for (const { 1: ending, index } of text.matchAll(STRING_OR_END_OF_JSON_VALUE)) {
+    if (ending) gaps.push({ start: index + ending.length, end: index + ending.length });
+  }
+  return gaps;
+}
+
+/** The documents that follow `...` with no `---` between. kubectl drops them without a word. */
+export function afterEndMarker<T extends Span>(file: string, documents: readonly T[]): T[] {
+  if (!/^\.\.\./m.test(file)) return [];
+  const endMarkers = markerLines(file).filter(({ start }) => file[start] === '.');
+  const starts = new Set(endMarkers.map(({ end }) => end));
+  return documents.filter(({ start }) => starts.has(start));
 }
 
 export function lineEndOf(text: string): string {

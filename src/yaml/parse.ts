@@ -6,42 +6,75 @@ import {
   SCALAR_STYLE,
   YAMLException,
   type Event,
+  type ScalarEvent,
 } from 'js-yaml';
-import { isAlias, isMap, isPair, isScalar, isSeq, parseDocument } from 'yaml';
 import { InputError } from '../errors.js';
 import { LIMITS, overLimit } from '../limits.js';
-import { TreeBuilder, type Properties } from './builder.js';
+import { TreeBuilder, type ScalarToken } from './builder.js';
+import { maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
 import type { Dialect } from './scalars.js';
 import type { SyntaxNode } from './tree.js';
 
+/** In brackets, kubectl reads `[a:, b]` as two strings, and the specification as a map and a string. */
+const COLON_THAT_ENDS_AN_ITEM = /:[,\]}]/;
+
 /**
- * Reads one document, which ends with a line end, as kubectl does. js-yaml is several times faster than yaml, but it
- * refuses a closing bracket that is indented no deeper than its key, which kubectl takes and people write.
+ * Reads one document, which ends with a line end, as kubectl does. js-yaml is fast and follows the specification.
+ * Where that is not enough, it gets the text once more, with kubectl's liberties masked.
  */
 export function parseTree(text: string, dialect: Dialect = 'kubectl'): SyntaxNode | undefined {
-  const builder = new TreeBuilder(text, dialect);
+  const strict = tryEvents(text);
+  if (Array.isArray(strict) && !splitsAtColon(text, strict)) return buildTree(text, strict, dialect, getScalarValue);
+  const masked = maskForStrictParser(text);
+  const events = tryEvents(masked.text);
+  if (!Array.isArray(events)) throw describeError(events, text, masked);
+  return buildTree(text, events, dialect, unmaskedValue);
+}
+
+function tryEvents(text: string): Event[] | YAMLException {
   try {
-    feedEvents(builder, text, parseEvents(text, { maxDepth: LIMITS.depth + 2 }));
+    // The builder checks the depth, and says where it is too great.
+    return parseEvents(text, { maxDepth: Infinity });
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    const offset = error.mark?.position;
-    if (error.reason.includes('maxDepth')) throw overLimit('too many levels of nesting', LIMITS.depth, offset);
-    if (error.reason !== 'deficient indentation') throw new InputError(error.reason, offset);
-    feedDocument(builder, text);
-  }
-  return builder.root;
-}
-
-/** yaml takes seconds to give up on deep nesting. */
-function checkBrackets(text: string): void {
-  let depth = 0;
-  for (const { 1: opener, index } of text.matchAll(/([[{])|[\]}]/g)) {
-    depth += opener ? 1 : -1;
-    if (depth > LIMITS.depth) throw overLimit('too many levels of nesting', LIMITS.depth, index);
+    if (error instanceof YAMLException) return error;
+    throw error instanceof RangeError ? overLimit('too many levels of nesting', LIMITS.depth) : error;
   }
 }
 
-function feedEvents(builder: TreeBuilder, text: string, events: Event[]): void {
+function splitsAtColon(text: string, events: readonly Event[]): boolean {
+  return (
+    COLON_THAT_ENDS_AN_ITEM.test(text) &&
+    events.some(
+      (event) =>
+        event.type === EVENT_ID.SCALAR && COLON_THAT_ENDS_AN_ITEM.test(text.slice(event.valueEnd, event.valueEnd + 2)),
+    )
+  );
+}
+
+/** A quote or bracket that is never closed takes in the lines after it, and the parser stumbles only where those end. */
+function describeError({ reason, mark }: YAMLException, text: string, { joined }: Masked): InputError {
+  const offset = mark?.position ?? 0;
+  const last = joined.findLast(({ start }) => start <= offset);
+  const isRightAfter = last && offset >= last.end && !text.slice(last.end, offset).includes('\n');
+  if (!isRightAfter) return new InputError(reason, offset);
+  const opener = /["']/.test(text.charAt(last.start)) ? 'quote' : 'bracket';
+  return new InputError(`the ${opener} that opens here is not closed where its value ends`, last.start);
+}
+
+/** The parser saw a mask, so its shortcut for text with nothing to unfold does not hold. */
+function unmaskedValue(text: string, event: ScalarEvent): string {
+  if (event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(text, { ...event, fast: false });
+  const inside = replaceEscapedApostrophes(text.slice(event.valueStart, event.valueEnd), "'");
+  return getScalarValue(inside, { ...event, valueStart: 0, valueEnd: inside.length, fast: false });
+}
+
+function buildTree(
+  text: string,
+  events: readonly Event[],
+  dialect: Dialect,
+  valueOf: (text: string, event: ScalarEvent) => string,
+): SyntaxNode | undefined {
+  const builder = new TreeBuilder(text, dialect);
   for (const event of events) {
     if (event.type === EVENT_ID.DOCUMENT) continue;
     if (event.type === EVENT_ID.POP) {
@@ -55,44 +88,20 @@ function feedEvents(builder: TreeBuilder, text: string, events: Event[]): void {
     }
     const tag = event.tagStart < 0 ? undefined : text.slice(event.tagStart, event.tagEnd);
     if (event.type === EVENT_ID.SCALAR) {
-      const style =
-        event.style === SCALAR_STYLE.PLAIN ? 'plain' : event.style >= SCALAR_STYLE.LITERAL_BLOCK ? 'block' : 'quoted';
-      const quote = Number(style === 'quoted');
-      const [start, end] = [event.valueStart - quote, event.valueEnd + quote];
-      builder.scalar({ text: getScalarValue(text, event), style, start, end, anchor, tag });
+      const style = styleOf(event);
+      const quoteLength = style === 'quoted' ? 1 : 0;
+      const start = event.valueStart - quoteLength;
+      const end = event.valueEnd + quoteLength;
+      builder.scalar({ text: valueOf(text, event), style, start, end, anchor, tag });
     } else {
       const kind = event.type === EVENT_ID.MAPPING ? 'map' : 'list';
       builder.open(kind, event.start, event.style === COLLECTION_STYLE.BLOCK, { anchor, tag });
     }
   }
+  return builder.root;
 }
 
-function feedDocument(builder: TreeBuilder, text: string): void {
-  checkBrackets(text);
-  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
-  const [error] = document.errors;
-  if (error) throw new InputError(error.message, error.pos[0]);
-  feedNode(builder, document.contents);
-}
-
-function feedNode(builder: TreeBuilder, node: unknown): void {
-  if (isPair(node)) {
-    feedNode(builder, node.key);
-    feedNode(builder, node.value);
-  } else if (isAlias(node)) {
-    builder.alias(node.source, node.range?.[0] ?? 0);
-  } else if (isMap(node) || isSeq(node)) {
-    builder.open(isMap(node) ? 'map' : 'list', node.range?.[0] ?? 0, !node.flow, propertiesOf(node));
-    for (const item of node.items) feedNode(builder, item);
-    builder.close();
-  } else {
-    const scalar = isScalar(node) ? node : undefined;
-    const [start = -1, end = -1] = scalar?.range?.[0] === scalar?.range?.[1] ? [] : (scalar?.range ?? []);
-    const style = scalar?.type?.startsWith('BLOCK') ? 'block' : scalar?.type?.startsWith('QUOTE') ? 'quoted' : 'plain';
-    builder.scalar({ text: scalar?.source ?? '', style, start, end, ...propertiesOf(scalar ?? {}) });
-  }
-}
-
-function propertiesOf({ anchor, tag }: { anchor?: string; tag?: string }): Properties {
-  return { anchor, tag: tag?.replace('tag:yaml.org,2002:', '!!') };
+function styleOf({ style }: ScalarEvent): ScalarToken['style'] {
+  if (style === SCALAR_STYLE.PLAIN) return 'plain';
+  return style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK ? 'block' : 'quoted';
 }

@@ -46,3 +46,30 @@ export function withComments(text, random, keepsMeaning) {
   }
   return { text: `${lines.join('\n')}\n`, comments };
 }
+
+/** Adds a part of each kind that a migration moves, renames or removes. */
+export function withEverything(crd) {
+  const column = {
+    name: 'A',
+    type: 'string',
+    description: 'Several words: enough to fold,\nand a second line.\n',
+    JSONPath: '.spec.a',
+  };
+  const shared = { type: 'object', properties: { cpu: { type: 'string' } } };
+  const root = crd.spec.validation?.openAPIV3Schema;
+  const validation = root && {
+    validation: { openAPIV3Schema: { ...root, properties: { ...root.properties, limits: shared, status: shared } } },
+  };
+  const spec = {
+    ...crd.spec,
+    ...validation,
+    additionalPrinterColumns: [column],
+    subresources: { scale: { specReplicasPath: '.spec.a', statusReplicasPath: '.status.a' } },
+  };
+  return {
+    ...crd,
+    metadata: { ...crd.metadata, creationTimestamp: null },
+    spec,
+    status: { conditions: [], acceptedNames: { kind: '' } },
+  };
+}

@@ -1,6 +1,6 @@
 import { migrate } from '../../src/index.ts';
 import { writeScalar } from '../../src/yaml/scalars.ts';
-import { fromYaml } from '../support/crds.js';
+import { beta, fromYaml, toYaml } from '../support/crds.js';
 import { SCALARS } from '../support/scalars.js';
 import { assert, suite } from '../support/suite.js';
 
@@ -39,7 +39,36 @@ test('markers, empty documents, directives and marks between files', () => {
   ]);
 });
 
+test('what kubectl takes against the specification', () => {
+  for (const [text, value] of [
+    ["k:\n  a: 'one\n  two\n\nthree'\n  b: 1\n", { k: { a: 'one two\nthree', b: 1 } }],
+    ['k:\n  a: "one \\\n  two"\n', { k: { a: 'one two' } }],
+    ['k:\n  a: [\n  x\n  z, # [\n{b: c}\n]\n', { k: { a: ['x z', { b: 'c' }] } }],
+    ['a: "x"# c\nb: |-# c\n  "text\n# c\nc: [x]#c\n', { a: 'x', b: '"text', c: ['x'] }],
+    [String.raw`a: "it\'s \\'"`, { a: "it's \\'" }],
+    ['a: [-, +, -]\n', { a: ['-', '+', '-'] }],
+    ['a: [http:, https:]\n', { a: ['http:', 'https:'] }],
+    ['k:\n  a:\t{b:\tc,\td: e}\n', { k: { a: { b: 'c', d: 'e' } } }],
+  ]) {
+    assert.equal(fromYaml(text), [value], text);
+    assert.equal(fromYaml(text.replaceAll('\n', '\r\n')), [value], text);
+  }
+});
+
+test('JSON values follow each other with any white space between', () => {
+  assert.equal(fromYaml('{"a": "}{"}{"b": 1} {"c": 1}\n\n  {\n"d": 1}'), [{ a: '}{' }, { b: 1 }, { c: 1 }, { d: 1 }]);
+});
+
+test('text that continues left of its key reads the same after its block has moved', () => {
+  const head = toYaml(beta({})).replace(/ {2}validation:[^]*/, '');
+  const input = `${head}  validation:\n    openAPIV3Schema:\n      description: 'one\n      two\n  three\nfour'\n`;
+  const [crd] = fromYaml(migrate(input).text);
+  assert.is(crd.spec.versions[0].schema.openAPIV3Schema.description, 'one two three four');
+});
+
 for (const [text, line, cause] of [
+  ['a: "one\nb: 1\nc: "two"\n', 1, /quote that opens here/],
+  ['a: 1\n"b\nc": 2\n', 2, /quote that opens here/],
   ['a: 1\nb: [1, 2\nc: 3\n', 3, /flow|indent/i],
   ['a:\n\tb: 1\n', 2, /tab/],
   ['a: 1\n---\nb: *missing\n', 3, /\*missing/],

@@ -5,36 +5,10 @@ import { migrate, migrateCrd } from '../../src/index.ts';
 import { betaCrd, randomness } from '../support/arbitraries.js';
 import { fromYaml } from '../support/crds.js';
 import { ALLOW_LOSSES } from '../support/outcomes.js';
-import { restyle, withComments } from '../support/restyle.js';
+import { restyle, withComments, withEverything } from '../support/restyle.js';
 import { assert, suite } from '../support/suite.js';
 
 const test = suite('any style');
-
-function withEverything(crd) {
-  const column = {
-    name: 'A',
-    type: 'string',
-    description: 'Several words: enough to fold,\nand a second line.\n',
-    JSONPath: '.spec.a',
-  };
-  const shared = { type: 'object', properties: { cpu: { type: 'string' } } };
-  const root = crd.spec.validation?.openAPIV3Schema;
-  const validation = root && {
-    validation: { openAPIV3Schema: { ...root, properties: { ...root.properties, limits: shared, status: shared } } },
-  };
-  const spec = {
-    ...crd.spec,
-    ...validation,
-    additionalPrinterColumns: [column],
-    subresources: { scale: { specReplicasPath: '.spec.a', statusReplicasPath: '.status.a' } },
-  };
-  return {
-    ...crd,
-    metadata: { ...crd.metadata, creationTimestamp: null },
-    spec,
-    status: { conditions: [], acceptedNames: { kind: '' } },
-  };
-}
 
 function reads(text, value) {
   try {

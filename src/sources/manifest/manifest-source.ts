@@ -2,7 +2,7 @@ import { finding, type Finding } from '../../findings/finding.js';
 import type { Json } from '../../json.js';
 import type { Source } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
-import { offsetOf, replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
+import { afterEndMarker, offsetOf, replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
 import { shadowedEntries } from '../../yaml/tree.js';
 import { BOUNDS_COMMENTS } from './comments.js';
 import { CrdDocument } from './crd-document.js';
@@ -23,10 +23,15 @@ export function manifestSource(text: string, documents: readonly SourceDocument[
       return finding('duplicate-key', message, positionAt(start + entry.start));
     });
 
+  const dropped = new Set(afterEndMarker(text, documents));
+  const droppedCrds = parts.filter(({ source, document }) => dropped.has(source) && document.crds.length > 0);
+  const positionsOfDropped = droppedCrds.map(({ source }) => positionAt(offsetOf(source, [])));
+  const cause = 'kubectl drops this CRD, since it follows ... with no --- between';
+
   return {
     crds: variants.map((variant) => ({ variants: [variant] })),
-    findings: [],
-    unread: [],
+    findings: positionsOfDropped.map((position) => finding('ignored-document', cause, position)),
+    unread: positionsOfDropped.map((position) => finding('not-compared', `${cause}; add that line`, position)),
     claimedLines: variants.flatMap((variant) => variant.positionOf(['apiVersion'])?.line ?? []),
     documents: documents.map(({ root }) => root.value),
     samples: samplesIn(text, documents, (line) => `line ${line}`),
