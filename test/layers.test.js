@@ -52,6 +52,7 @@ const MAY_IMPORT = {
     'src/sources/kustomize',
   ],
   'src/index': ['src/findings', 'src/run'],
+  'src/cli/bundle': ['transforms/index', 'src/index', 'src/run', 'src/cli'],
   'src/cli': [...FINDINGS, 'src/yaml', 'src/files', 'src/run'],
 };
 /** The subfolders of these count as their parent. */

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
@@ -10,13 +9,6 @@ function fail(message: string, exitCode = 2): void {
   process.exitCode = exitCode;
 }
 
-// Output starts once all files are written, so a reader that goes away costs nothing.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') fail(`cannot write the output: ${causeOf(error)}`);
-  process.exit();
-});
-process.stderr.on('error', () => undefined);
-
 function stop(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof UsageError) fail(error.message);
@@ -25,4 +17,12 @@ function stop(error: unknown): void {
   else fail(`stopped, with every file whole: ${error instanceof Error ? error.message : String(error)}`);
 }
 
+export function runCommand(): void {
+// Output starts once all files are written, so a reader that goes away costs nothing.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(`cannot write the output: ${causeOf(error)}`);
+  process.exit();
+});
+process.stderr.on('error', () => undefined);
 createProgram().parseAsync().catch(stop);
+}

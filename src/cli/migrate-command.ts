@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Transform } from '../../transforms/core/contract.js';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
+import { importModule } from '../files/import-module.js';
 import { isFile, isFolder } from '../files/paths.js';
 import { runMigration, type CommandOptions } from '../run/migrate-paths.js';
 import type { MigratePathsOptions } from '../run/options.js';
@@ -94,8 +95,6 @@ async function runWithProgress(
   options: MigratePathsOptions,
   command: CommandOptions,
 ): Promise<Report> {
-  // With every core at work, the optimizer's inlining and helper threads for the collector cost more than they save.
-  (await import('node:v8')).setFlagsFromString('--no-turbo-inlining --no-parallel-scavenge --heap-growing-percent=60');
   const interrupt = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => interrupt.abort(signal));
   const progress = progressLine(process.stderr);
@@ -111,7 +110,7 @@ async function runWithProgress(
 /** The default export of a module: one transform, or a list of them. */
 async function loadTransforms(path: string): Promise<Transform[]> {
   try {
-    const { default: exported } = (await import(pathToFileURL(path).href)) as { default?: Transform | Transform[] };
+    const { default: exported } = await importModule<{ default?: Transform | Transform[] }>(pathToFileURL(path).href);
     if (exported) return [exported].flat();
   } catch (error) {
     throw new UsageError(`cannot load the transform ${path}: ${causeOf(error)}`);

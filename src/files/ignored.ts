@@ -1,6 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import ignore from 'ignore';
 import { splitNames, tryGit } from './git.js';
+import { importModule } from './import-module.js';
 
 /** Says whether a path is left out of a run. */
 export type Filter = (path: string, isFolder: boolean) => boolean;
@@ -21,7 +22,7 @@ export function ignoredByGit(folder: string): Filter | undefined {
 
 /** What the .gitignore files under a folder leave out, for where there is no git to ask. */
 export async function ignoredByFiles(folder: string): Promise<Filter> {
-  const { isGitIgnored } = await import('globby');
+  const { isGitIgnored } = await importModule<typeof import('globby')>('globby');
   const skipped = SKIPPED_FOLDERS.map((name) => `**/${name}`);
   const options = { cwd: resolve(folder), suppressErrors: true, followSymbolicLinks: false, ignore: skipped };
   const isIgnored = await isGitIgnored(options);

@@ -1,3 +1,4 @@
+import { patchText } from '../files/patch-text.js';
 import { readText } from '../files/read.js';
 import { WriteError } from '../files/work-files.js';
 import { writeTogether, type Write } from '../files/write.js';
@@ -72,7 +73,6 @@ async function resultOf({ file, outcome }: Member, extras: Extras): Promise<File
     result.text = encoding === 'utf-8' ? whole : whole.slice(1);
   }
   if (extras.diff && text !== undefined) {
-    const { patchText } = await import('../files/patch-text.js');
     result.diff = patchText(file.path, original(), text);
   }
   if (edits.length > 0) result.edits = edits;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { importModule } from '../files/import-module.js';
 import type { Settings } from '../migrate/settings.js';
 import type { FileOutcome, Member } from '../sources/migrate-file.js';
 import { runJob, type Job } from './job.js';
@@ -80,13 +81,15 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     };
     return { lookahead: 0, run, close: () => Promise.resolve() };
   }
-  const { Tinypool } = await import('tinypool');
+  const { Tinypool } = await importModule<typeof import('tinypool')>('tinypool');
   const pool = new Tinypool({
     filename: WORKER.href,
     minThreads: threads,
     maxThreads: threads,
     concurrentTasksPerWorker: 4,
     workerData: settings,
+    // Threads would inherit options such as --input-type, which are about the main script.
+    execArgv: [],
     // Nearly everything that a job makes is short-lived, and a roomy nursery saves copying it.
     resourceLimits: { maxYoungGenerationSizeMb: 192 / threads },
   });

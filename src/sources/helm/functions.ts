@@ -1,6 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import coerce from 'semver/functions/coerce.js';
-import satisfies from 'semver/functions/satisfies.js';
+import { coerce, satisfies } from 'semver';
 import { isObject, type Json } from '../../json.js';
 import { firstMatch, matches, replaceMatches } from '../../kubernetes/patterns.js';
 

@@ -1,6 +1,5 @@
 // Mirrors apiserver: pkg/cel/library/semverlib.go.
-import type SemVer from 'semver/classes/semver.js';
-import parseSemver from 'semver/functions/parse.js';
+import { parse as parseSemver, type SemVer } from 'semver';
 import { fail, Opaque, type Functions } from '../values.js';
 
 type Version = Opaque<SemVer>;

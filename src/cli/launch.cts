@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+// Starts the command from V8's code cache, which the build makes. Another version of Node compiles the bundle instead.
+import fs = require('node:fs');
+import path = require('node:path');
+import vm = require('node:vm');
+
+type Bundle = { runCommand(): void };
+type ModuleFunction = (module: { exports: Partial<Bundle> }, require: NodeJS.Require, filename: string) => void;
+
+const filename = path.join(__dirname, 'bundle.js');
+const cacheFile = path.join(__dirname, 'bundle.cache');
+const writesCache = process.env.CRD_MIGRATE_WRITE_CODE_CACHE !== undefined;
+
+const source = `(function (module, require, __filename) {${fs.readFileSync(filename, 'utf8')}\n})`;
+const script = new vm.Script(source, { filename, cachedData: writesCache ? undefined : fs.readFileSync(cacheFile) });
+if (writesCache) process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()));
+
+const bundle: { exports: Partial<Bundle> } = { exports: {} };
+(script.runInThisContext() as ModuleFunction)(bundle, require, filename);
+bundle.exports.runCommand?.();
