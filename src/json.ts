@@ -1,5 +1,5 @@
 // The plain-data helpers are all that the verifier has in common with the transforms.
-import type { Path } from '../transforms/core/json.js';
+import { isObject, type Json, type Path } from '../transforms/core/json.js';
 
 export * from '../transforms/core/json.js';
 
@@ -17,4 +17,14 @@ export function fromPointer(pointer: string): string[] {
 /** `.spec.ports[0].name` */
 export function toField(path: Path): string {
   return path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
+}
+
+/** Deep equality for whole documents, where a library's care for cycles and classes takes a twentieth of a run. */
+export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => isSameJson(item, b[index]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key], b[key]));
 }

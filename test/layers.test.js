@@ -4,7 +4,7 @@ import { assert, suite } from './support/suite.js';
 
 const test = suite('imports go one way');
 
-const BASE = ['transforms/core', 'src/errors', 'src/json', 'src/limits', 'src/positions'];
+const BASE = ['transforms/core', 'src/errors', 'src/index-by', 'src/json', 'src/limits', 'src/positions'];
 const FINDINGS = [...BASE, 'src/findings'];
 const SOURCE = [...FINDINGS, 'src/yaml', 'src/kubernetes', 'src/files', 'src/verify', 'src/migrate'];
 const PHASES = ['transforms/shape', 'transforms/structural', 'transforms/pruning'];
@@ -17,6 +17,7 @@ const MAY_IMPORT = {
   'transforms/pruning': ['transforms/core'],
   'transforms/index': ['transforms/core', ...PHASES],
   'src/errors': [],
+  'src/index-by': [],
   'src/positions': [],
   'src/json': ['transforms/core'],
   'src/limits': ['src/errors', 'src/json'],

@@ -61,9 +61,19 @@ export function applyDefaults(schema: Schema | undefined, given: Json): Json {
   if (!isObject(value)) return value;
   const filled: JsonObject = {};
   for (const [key, item] of entriesOf(value)) put(filled, String(key), applyDefaults(schemaFor(schema, key), item));
-  for (const [key, property] of schema.properties ?? []) {
-    if (property.default !== undefined && !Object.hasOwn(filled, key))
-      put(filled, key, applyDefaults(property, property.default));
+  for (const [key, property] of defaultedProperties(schema)) {
+    if (!Object.hasOwn(filled, key)) put(filled, key, applyDefaults(property, property.default ?? null));
   }
   return filled;
+}
+
+const defaultedBySchema = new WeakMap<Schema, ReadonlyMap<string, Schema>>();
+
+/** Listed once, since each witness passes through objects that may have thousands of properties. */
+export function defaultedProperties(schema: Schema): ReadonlyMap<string, Schema> {
+  const known = defaultedBySchema.get(schema);
+  if (known) return known;
+  const defaulted = new Map([...(schema.properties ?? [])].filter(([, property]) => property.default !== undefined));
+  defaultedBySchema.set(schema, defaulted);
+  return defaulted;
 }

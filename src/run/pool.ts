@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { importModule } from '../files/import-module.js';
 import type { Settings } from '../migrate/settings.js';
 import type { FileOutcome, Member } from '../sources/migrate-file.js';
+import { restrainOptimizer } from './engine.js';
 import { runJob, type Job } from './job.js';
 import type { SampleFile } from './sample-files.js';
 import type { ScannedFile } from './scan.js';
@@ -82,6 +83,7 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     return { lookahead: 0, run, close: () => Promise.resolve() };
   }
   const { Tinypool } = await importModule<typeof import('tinypool')>('tinypool');
+  const releaseOptimizer = await restrainOptimizer();
   const pool = new Tinypool({
     filename: WORKER.href,
     minThreads: threads,
@@ -93,5 +95,5 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     // Nearly everything that a job makes is short-lived, and a roomy nursery saves copying it.
     resourceLimits: { maxYoungGenerationSizeMb: 192 / threads },
   });
-  return { lookahead: 32 * threads, run: (job) => pool.run(job) as Promise<FileOutcome>, close: () => pool.destroy() };
+  return { lookahead: 32 * threads, run: (job) => pool.run(job) as Promise<FileOutcome>, close: () => pool.destroy().finally(releaseOptimizer) };
 }

@@ -1,8 +1,11 @@
+import sortBy from 'lodash/sortBy.js';
+import uniqBy from 'lodash/uniqBy.js';
 import { InputError, UsageError } from '../errors.js';
 import { findFiles } from '../files/find-files.js';
 import { readText, type Readable } from '../files/read.js';
 import { describeFailure } from '../findings/failure.js';
 import type { Finding } from '../findings/finding.js';
+import { indexBy } from '../index-by.js';
 import { checkText } from '../limits.js';
 import type { Settings } from '../migrate/settings.js';
 import { positionFinder } from '../positions.js';
@@ -11,6 +14,7 @@ import type { Sample } from '../verify/samples.js';
 import { readDocuments } from '../yaml/documents.js';
 import type { ScannedFile } from './scan.js';
 
+const KIND_NOT_FOUND = '';
 const MOST_CACHED = 200;
 const cache = new Map<string, Sample[]>();
 
@@ -36,7 +40,8 @@ export function withTreeSamples(settings: Settings, files: readonly SampleFile[]
     if (known) return known;
     const read = readSamples(file);
     const found = Array.isArray(read) ? read.map((sample) => ({ ...sample, isIncidental: true })) : [];
-    if (cache.size >= MOST_CACHED) cache.clear();
+    // All the samples of one CRD stay, however many, since the next file may well have the same.
+    if (cache.size >= MOST_CACHED + files.length) cache.clear();
     cache.set(key, found);
     return found;
   });
@@ -54,22 +59,27 @@ function readSamples(file: Readable): Sample[] | Finding {
   }
 }
 
-/** For each file with CRDs, the other files that use one of its groups, without repeats of the same content. */
+/** For each file with CRDs, the other files that may hold objects of them, without repeats of the same content. */
 export function sampleFinder(
   files: readonly ScannedFile[],
-): (file: Pick<ScannedFile, 'hash' | 'definedGroups'>) => SampleFile[] {
-  const usersByGroup = new Map<string, Map<string, SampleFile>>();
-  for (const { path, hash, bytes, usedGroups } of files) {
-    for (const group of usedGroups) {
-      const users = usersByGroup.get(group) ?? new Map<string, SampleFile>();
-      if (!users.has(hash)) users.set(hash, { path, hash, bytes });
-      usersByGroup.set(group, users);
-    }
-  }
-  return ({ hash, definedGroups }) => {
-    const users = new Map(definedGroups.flatMap((group) => [...(usersByGroup.get(group) ?? [])]));
+): (file: Pick<ScannedFile, 'hash' | 'definedGroups' | 'kinds'>) => SampleFile[] {
+  const users = uniqBy(
+    files.filter(({ usedGroups }) => usedGroups.length > 0),
+    ({ hash }) => hash,
+  );
+  const byGroup = indexBy(users, ({ usedGroups }) => usedGroups);
+  const byKind = indexBy(users, ({ kinds }) => (kinds.length > 0 ? kinds : [KIND_NOT_FOUND]));
+  const order = new Map(users.map((user, index) => [user, index]));
+
+  return ({ hash, definedGroups, kinds }) => {
+    // A kind that is written in some unusual way is not found by a search, and then only the group can tell.
+    const candidates =
+      kinds.length > 0 && !kinds.includes(KIND_NOT_FOUND)
+        ? [...kinds, KIND_NOT_FOUND].flatMap((kind) => byKind.get(kind) ?? [])
+        : definedGroups.flatMap((group) => byGroup.get(group) ?? []);
+    const usesGroup = ({ usedGroups }: ScannedFile): boolean => usedGroups.some((group) => definedGroups.includes(group));
     // A file's own objects come from its source.
-    users.delete(hash);
-    return [...users.values()];
+    const found = [...new Set(candidates)].filter((user) => user.hash !== hash && usesGroup(user));
+    return sortBy(found, (user) => order.get(user)).map((user) => ({ path: user.path, hash: user.hash, bytes: user.bytes }));
   };
 }

@@ -28,10 +28,13 @@ export interface ScannedFile extends FoundFile {
   /** The API groups that its CRDs define, and those that its objects use. */
   definedGroups: string[];
   usedGroups: string[];
+  /** The kinds that it defines or uses. An empty one is not written plainly. Listed only beside a group. */
+  kinds: string[];
 }
 
 const DEFINED_GROUP = /\bgroup["']?: *["']?([\w-]+\.[\w.-]+)/g;
 const USED_GROUP = /apiVersion\\?["']?: *\\?["']?(?!apiextensions\.k8s)([\w-]+\.[\w.-]+)\\?\//g;
+const KIND = /\bkind\\?["']?: *\\?["']?(?:(?!CustomResourceDefinition\b)([A-Za-z][\w-]*)|[|>*&!$]|\{\{)/g;
 
 const NOTHING = {
   context: { kind: 'binary', mayHoldCrd: false },
@@ -43,6 +46,7 @@ const NOTHING = {
   showsCurrentGenerator: false,
   definedGroups: [],
   usedGroups: [],
+  kinds: [],
 } satisfies Omit<ScannedFile, keyof FoundFile>;
 
 export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): ScannedFile[] {
@@ -79,6 +83,8 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
   const isPipe = file.isNamed && file.bytes !== undefined;
   const context = contexts.of(file.real, text, file.isNamed, isPipe ? '' : basename(file.path));
   const isPlainManifest = context.kind === 'manifest' && !context.language;
+  const definedGroups = context.mayHoldCrd ? namesIn(text, DEFINED_GROUP) : [];
+  const usedGroups = isPlainManifest ? namesIn(text, USED_GROUP) : [];
   return {
     ...file,
     context,
@@ -89,8 +95,9 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
     mayBePatch: isPlainManifest && !isPipe && mayBePatch(text, context.mayHoldCrd),
     archive: archiveKind(file, tree),
     showsCurrentGenerator: showsCurrentGenerator(text),
-    definedGroups: context.mayHoldCrd ? groupsIn(text, DEFINED_GROUP) : [],
-    usedGroups: isPlainManifest ? groupsIn(text, USED_GROUP) : [],
+    definedGroups,
+    usedGroups,
+    kinds: definedGroups.length + usedGroups.length > 0 ? namesIn(text, KIND) : [],
   };
 }
 
@@ -116,8 +123,8 @@ function* inSlices(bytes: Uint8Array): Iterable<Buffer> {
     yield Buffer.from(bytes.subarray(start, start + step + 1024));
 }
 
-function groupsIn(text: string, pattern: RegExp): string[] {
-  const groups = new Set(Array.from(text.matchAll(pattern), ([, group = '']) => group));
+function namesIn(text: string, pattern: RegExp): string[] {
+  const names = new Set(Array.from(text.matchAll(pattern), ([, name = '']) => name));
   // A slice would keep the whole text that it came from in memory.
-  return structuredClone([...groups]);
+  return structuredClone([...names]);
 }

@@ -62,7 +62,7 @@ function openManifest(text: string, { dialect }: TextContext): Source {
 }
 
 function openYttFile(text: string): Source | undefined {
-  const code = YTT_CODE.exec(text);
+  const code = text.includes('#@') ? YTT_CODE.exec(text) : undefined;
   if (!code || !text.includes('CustomResourceDefinition')) return undefined;
   const position = positionFinder(text)(code.index);
   const cause = 'this line is ytt code, not a comment';

@@ -70,13 +70,21 @@ function otherKind(name: string): TextContext['kind'] {
 
 /** Words that every CRD has, wherever they stand and however they are escaped. Only the parser can say more. */
 export function hasSignOfCrd(text: string): boolean {
-  const plain = text.replaceAll(ESCAPE, (_escape, byte?: string, unit?: string, slash?: string) => {
+  return hasPlainSignOfCrd(text) || hasPlainSignOfCrd(withoutEscapes(text));
+}
+
+function withoutEscapes(text: string): string {
+  return text.replaceAll(ESCAPE, (_escape, byte?: string, unit?: string, slash?: string) => {
     const hex = byte ?? unit;
     return hex === undefined ? (slash ?? '') : String.fromCodePoint(Number.parseInt(hex, 16));
   });
-  if (plain.includes('customResourceDefinitions') || STORED_RELEASE.test(plain)) return true;
+}
+
+function hasPlainSignOfCrd(plain: string): boolean {
   const namesKind = plain.includes('CustomResourceDefinition');
   const namesApi = plain.includes('apiextensions.k8s.io/');
+  if (namesKind && namesApi) return true;
+  if (plain.includes('customResourceDefinitions') || STORED_RELEASE.test(plain)) return true;
   // One of the two may be misspelt, or come from a template.
-  return (namesKind && namesApi) || ((namesKind || namesApi) && /\bplural["']?\s*:/.test(plain));
+  return ((namesKind || namesApi) && /\bplural["']?\s*:/.test(plain));
 }

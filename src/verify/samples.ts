@@ -1,4 +1,7 @@
-import { isObject, listAt, stringAt, type Json, type JsonObject } from '../json.js';
+import { InputError } from '../errors.js';
+import { indexBy } from '../index-by.js';
+import { isObject, stringAt, type Json, type JsonObject } from '../json.js';
+import { checkSize } from '../limits.js';
 
 /** A user's custom resource, and the file and line that it came from. */
 export interface Sample {
@@ -10,19 +13,43 @@ export interface Sample {
 
 /** The objects in a document: itself, the items of a list, or the examples of an OLM ClusterServiceVersion. */
 export function objectsIn(document: Json | undefined): JsonObject[] {
-  if (Array.isArray(document)) return document.flatMap(objectsIn);
-  if (!isObject(document)) return [];
-  if (stringAt(document, 'kind').endsWith('List') && Array.isArray(document.items))
-    return listAt(document, 'items').flatMap(objectsIn);
-  const examples = stringAt(document, 'metadata', 'annotations', 'alm-examples');
-  try {
-    return examples ? objectsIn(JSON.parse(examples) as Json) : [document];
-  } catch {
-    return [document];
-  }
+  // A caller's list may hold itself.
+  const seen = new Set<Json | undefined>();
+  const collect = (value: Json | undefined): JsonObject[] => {
+    if (seen.has(value)) return [];
+    seen.add(value);
+    if (Array.isArray(value)) return value.flatMap(collect);
+    if (!isObject(value)) return [];
+    if (stringAt(value, 'kind').endsWith('List') && Array.isArray(value.items)) return collect(value.items);
+    const examples = stringAt(value, 'metadata', 'annotations', 'alm-examples');
+    try {
+      return examples ? collect(JSON.parse(examples) as Json) : [value];
+    } catch {
+      return [value];
+    }
+  };
+  return collect(document);
 }
 
+/** A file may hold thousands of CRDs, each of which asks the same list. */
+const byKind = new WeakMap<readonly Sample[], Map<string, Sample[]>>();
+
+/** Throws an InputError for a sample from a caller that JSON cannot hold. */
 export function samplesOf(crd: JsonObject, samples: readonly Sample[]): Sample[] {
-  const [group, kind] = [stringAt(crd, 'spec', 'group'), stringAt(crd, 'spec', 'names', 'kind')];
-  return samples.filter(({ object }) => object.kind === kind && stringAt(object, 'apiVersion').startsWith(`${group}/`));
+  const index = byKind.get(samples) ?? indexBy(samples, ({ object }) => [stringAt(object, 'kind')]);
+  byKind.set(samples, index);
+  const group = stringAt(crd, 'spec', 'group');
+  const ofKind = index.get(stringAt(crd, 'spec', 'names', 'kind')) ?? [];
+  const found = ofKind.filter(({ object }) => stringAt(object, 'apiVersion').startsWith(`${group}/`));
+  for (const { object, source } of found) if (source === undefined) checkSample(object);
+  return found;
+}
+
+function checkSample(object: JsonObject): void {
+  try {
+    checkSize(object);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`a sample cannot be used: ${error.message}`, 0, error.code);
+  }
 }

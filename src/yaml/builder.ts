@@ -1,8 +1,9 @@
 import { InputError } from '../errors.js';
-import { isObject, put, type Json, type JsonObject } from '../json.js';
+import { isObject, listAt, put, type Json, type JsonObject } from '../json.js';
 import { LIMITS, overLimit, weightOfText } from '../limits.js';
 import { resolvePlain, resolveTagged, type Dialect } from './scalars.js';
-import { mergedNodes, type Entry, type SyntaxNode } from './tree.js';
+import { SimpleScalar } from './simple-scalar.js';
+import type { Entry, SyntaxNode } from './tree.js';
 
 export interface Properties {
   anchor: string | undefined;
@@ -41,9 +42,11 @@ export class TreeBuilder {
   private weight = 0;
   private aliasedWeight = 0;
 
+  /** Without `keepsEntries`, only the root's value is of use. That takes half the memory. */
   constructor(
     private readonly text: string,
     private readonly dialect: Dialect,
+    private readonly keepsEntries: boolean,
   ) {}
 
   scalar(token: ScalarToken): void {
@@ -54,7 +57,8 @@ export class TreeBuilder {
     else if (style === 'plain') value = resolvePlain(text, this.dialect);
     const start = this.startOf(token);
     if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
-    const node = createNode('scalar', value, start, style === 'block', token);
+    const isSimple = style !== 'block' && tag === undefined && token.anchor === undefined;
+    const node = isSimple ? new SimpleScalar(value, start) : createNode('scalar', value, start, style === 'block', token);
     node.end = this.cursor = Math.max(start, token.end);
     const weightBefore = this.weight;
     this.weight += weightOfText(text);
@@ -128,8 +132,10 @@ export class TreeBuilder {
     const key = keyNode ? `${keyNode.value as string | number | boolean}` : index;
     const isMerge = key === '<<' && this.text[keyNode?.start ?? 0] === '<';
     const isWeakMerge = isMerge && this.dialect === 'kustomize';
-    node.holder = { owner, index, key, start, keyEnd: keyNode?.end ?? start, labelEnd, node, isMerge, isWeakMerge };
-    owner.entries.push(node.holder);
+    if (this.keepsEntries) {
+      node.holder = { owner, index, key, start, keyEnd: keyNode?.end ?? start, labelEnd, node, isMerge, isWeakMerge };
+      owner.entries.push(node.holder);
+    }
     owner.isEntangled ||= node.isEntangled;
     frame.key = undefined;
 
@@ -192,8 +198,9 @@ function createNode(
 
 function merge(object: JsonObject, node: SyntaxNode, isWeak: boolean): void {
   const kept = new Set(isWeak ? Object.keys(object) : []);
-  for (const { value, start } of mergedNodes(node)) {
-    if (!isObject(value)) throw new InputError('<< takes a map or a list of maps', start);
+  const weakestFirst = node.kind === 'list' ? listAt(node.value).toReversed() : [node.value];
+  for (const value of weakestFirst) {
+    if (!isObject(value)) throw new InputError('<< takes a map or a list of maps', node.start);
     for (const [key, inner] of Object.entries(value)) if (!kept.has(key)) put(object, key, inner ?? null);
   }
 }

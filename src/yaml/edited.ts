@@ -1,11 +1,10 @@
-import isEqual from 'lodash/isEqual.js';
 import { Draft } from '../../transforms/core/apply.js';
 import type { Edit } from '../../transforms/core/contract.js';
 import { InputError, PrintError } from '../errors.js';
-import { listAt, valueAt, type Json, type Path } from '../json.js';
+import { isSameJson, listAt, valueAt, type Json, type Path } from '../json.js';
 import type { SourceDocument } from './documents.js';
 import { createOrigin, originalPath, recordCopy, recordMove, recordRemoval } from './origins.js';
-import { parseTree } from './parse.js';
+import { parseValue } from './parse.js';
 import type { PrintOptions } from './plan.js';
 import { printDocument } from './print.js';
 
@@ -44,8 +43,8 @@ export class EditedValue {
   print(document: SourceDocument, options?: PrintOptions): { text: string; value: Json } {
     const text = printDocument(document, this.value, this.origin, options);
     try {
-      const value = parseTree(text, document.dialect)?.value ?? null;
-      if (isEqual(value, this.value)) return { text, value };
+      const value = parseValue(text, document.dialect);
+      if (isSameJson(value, this.value)) return { text, value };
     } catch (error) {
       if (!(error instanceof InputError) || error.code === 'limit-exceeded') throw error;
     }

@@ -9,6 +9,7 @@ import {
   type ScalarEvent,
 } from 'js-yaml';
 import { InputError } from '../errors.js';
+import type { Json } from '../json.js';
 import { LIMITS, overLimit } from '../limits.js';
 import { TreeBuilder, type ScalarToken } from './builder.js';
 import { maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
@@ -18,17 +19,24 @@ import type { SyntaxNode } from './tree.js';
 /** In brackets, kubectl reads `[a:, b]` as two strings, and the specification as a map and a string. */
 const COLON_THAT_ENDS_AN_ITEM = /:[,\]}]/;
 
-/**
- * Reads one document, which ends with a line end, as kubectl does. js-yaml is fast and follows the specification.
- * Where that is not enough, it gets the text once more, with kubectl's liberties masked.
- */
+/** Reads one document, which ends with a line end, as kubectl does. */
 export function parseTree(text: string, dialect: Dialect = 'kubectl'): SyntaxNode | undefined {
+  return parse(text, new TreeBuilder(text, dialect, true));
+}
+
+/** The same, for a caller that needs no places in the text. */
+export function parseValue(text: string, dialect: Dialect): Json {
+  return parse(text, new TreeBuilder(text, dialect, false))?.value ?? null;
+}
+
+/** js-yaml is fast and follows the specification. Where that is not enough, it gets the text again, masked. */
+function parse(text: string, builder: TreeBuilder): SyntaxNode | undefined {
   const strict = tryEvents(text);
-  if (Array.isArray(strict) && !splitsAtColon(text, strict)) return buildTree(text, strict, dialect, getScalarValue);
+  if (Array.isArray(strict) && !splitsAtColon(text, strict)) return buildTree(text, strict, builder, getScalarValue);
   const masked = maskForStrictParser(text);
   const events = tryEvents(masked.text);
   if (!Array.isArray(events)) throw describeError(events, text, masked);
-  return buildTree(text, events, dialect, unmaskedValue);
+  return buildTree(text, events, builder, unmaskedValue);
 }
 
 function tryEvents(text: string): Event[] | YAMLException {
@@ -71,10 +79,9 @@ function unmaskedValue(text: string, event: ScalarEvent): string {
 function buildTree(
   text: string,
   events: readonly Event[],
-  dialect: Dialect,
+  builder: TreeBuilder,
   valueOf: (text: string, event: ScalarEvent) => string,
 ): SyntaxNode | undefined {
-  const builder = new TreeBuilder(text, dialect);
   for (const event of events) {
     if (event.type === EVENT_ID.DOCUMENT) continue;
     if (event.type === EVENT_ID.POP) {

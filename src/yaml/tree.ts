@@ -10,14 +10,14 @@ export interface SyntaxNode {
   /** Whether it is a block collection or a block scalar. */
   isBlock: boolean;
   /** The anchor that it defines or, for an alias, uses. */
-  anchor: string | undefined;
-  tag: string | undefined;
+  anchor?: string;
+  tag?: string;
   entries: Entry[];
-  target: SyntaxNode | undefined;
+  target?: SyntaxNode;
   /** The entry whose value it is. */
   holder: Entry | undefined;
   /** Filled in by `effectiveEntries`. */
-  index: Map<string | number, Entry> | undefined;
+  index?: Map<string | number, Entry>;
   /** Whether it holds an anchor, an alias or a duplicate key, so that its text cannot simply be reused. */
   isEntangled: boolean;
 }

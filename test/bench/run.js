@@ -1,104 +1,95 @@
 // npm run bench [-- FOLDER]: Go yq is taken from $YQ or the PATH, and $RUNS sets the number of paired runs.
+// $ONLY is a pattern for the labels of the measurements to make.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { parse, stringify } from 'yaml';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { BIN, scratch } from '../support/files.js';
+import { DIMENSIONS } from './dimensions.js';
 import { generateCrds } from './generate.js';
 
 const [folder] = process.argv.slice(2);
 const runs = Number(process.env.RUNS ?? 5);
+const only = new RegExp(process.env.ONLY ?? '');
 const yq = process.env.YQ ?? 'yq';
 const texts = folder
   ? readdirSync(folder, { recursive: true })
       .filter((name) => /\.ya?ml$/.test(name))
       .map((name) => readFileSync(join(folder, name), 'utf8'))
   : generateCrds(800);
-const memoryProbe = join(
-  scratch({
-    'probe.cjs': "process.on('exit', () => require('fs').writeSync(3, `${process.resourceUsage().maxRSS} `));",
-  }),
-  'probe.cjs',
-);
+
+const PROBE = `if (require('worker_threads').isMainThread)
+  process.on('exit', () => require('fs').writeSync(3, JSON.stringify(process.resourceUsage())));`;
+const probe = join(scratch({ 'probe.cjs': PROBE }), 'probe.cjs');
+const LIBRARY = `import { migratePaths } from '${pathToFileURL(resolve('dist/src/index.js')).href}';
+  await migratePaths(['.'], { write: true });`;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const asFiles = (all) => Object.fromEntries(all.map((text, index) => [`${index}/crd.yaml`, text]));
 
 function timed(program, args, cwd) {
   const start = performance.now();
-  const { status, error, output } = spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'inherit', 'pipe'] });
-  if (error || status > 1) throw new Error(`${program} failed: ${error?.message ?? `exit ${status}`}`);
-  return {
-    seconds: (performance.now() - start) / 1000,
-    megabytes: Math.max(...String(output[3]).split(' ').map(Number)) / 1024,
-  };
+  const { status, error, output } = spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'ignore', 'pipe'] });
+  const seconds = (performance.now() - start) / 1000;
+  if (error || status === null || status > 1) throw new Error(`${args.join(' ')}: ${error?.message ?? `exit ${status}`}`);
+  const { maxRSS = 0, userCPUTime = 0, systemCPUTime = 0 } = JSON.parse(String(output[3]) || '{}');
+  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
 
-function inCopy(all, measure) {
-  const cwd = scratch(asFiles(all));
-  const result = measure(cwd);
+function inCopy(files, program, args) {
+  const cwd = scratch(files);
+  const result = timed(program, args, cwd);
   rmSync(cwd, { recursive: true });
   return result;
 }
 
-const migrate = (all) =>
-  inCopy(all, (cwd) => timed(process.execPath, ['--require', memoryProbe, BIN, '--write', '.'], cwd));
-const peer = (all) =>
-  inCopy(all, (cwd) => timed(yq, ['.apiVersion = "apiextensions.k8s.io/v1"', ...Object.keys(asFiles(all))], cwd));
+const node = (files, args) => inCopy(files, process.execPath, ['--require', probe, ...args]);
+const command = (all) => node(asFiles(all), [BIN, '--write', '.']);
+const library = (all) => node(asFiles(all), ['--input-type=module', '-e', LIBRARY]);
+const peer = (all) => inCopy(asFiles(all), yq, ['.apiVersion = "apiextensions.k8s.io/v1"', ...Object.keys(asFiles(all))]);
 
 /** Runs two measurements in turn, so that the machine's load hits both alike. */
-function compare(label, first, second, count = runs) {
+function compare(label, first, second, { count = runs, time = 'seconds' } = {}) {
+  if (!only.test(label)) return;
   const pairs = Array.from({ length: count }, () => [first(), second()]);
-  const [a, b] = [0, 1].map((side) => ({
-    seconds: median(pairs.map((pair) => pair[side].seconds)),
-    megabytes: Math.max(...pairs.map((pair) => pair[side].megabytes)),
-  }));
-  const show = ({ seconds, megabytes }) =>
-    `${seconds.toFixed(3)} s${megabytes ? ` (${Math.round(megabytes)} MB)` : ''}`;
-  const ratio = median(pairs.map(([x, y]) => x.seconds / y.seconds));
-  console.log(`${label}: ${show(a)} against ${show(b)}, ratio ${ratio.toFixed(2)}`);
+  const show = (side) => {
+    const seconds = median(pairs.map((pair) => pair[side][time]));
+    const megabytes = median(pairs.map((pair) => pair[side].megabytes));
+    return `${seconds.toFixed(3)} s${megabytes ? ` (${Math.round(megabytes)} MB)` : ''}`;
+  };
+  const ratio = median(pairs.map(([a, b]) => a[time] / b[time]));
+  console.log(`${label}: ${show(0)} against ${show(1)}, ratio ${ratio.toFixed(2)}`);
 }
 
-/** The largest CRD with a schema, with the fields of its root standing `times` times. */
-function largest(times) {
-  const documents = texts.flatMap((text) => text.split(/^---.*$/m)).toSorted((a, b) => b.length - a.length);
-  const crd = parse(
-    documents.find((text) => text.includes('\n  validation:')),
-    { uniqueKeys: false },
-  );
-  const { properties } = crd.spec.validation.openAPIV3Schema;
-  const own = Object.entries(properties);
-  for (let copy = 1; copy < times; copy++) for (const [name, schema] of own) properties[name + copy] = schema;
-  return stringify(crd, { aliasDuplicateObjects: false });
-}
-
-console.log(
-  `${texts.length} files, ${(texts.join('').length / 1e6).toFixed(1)} MB; medians of ${runs} paired runs, and peak memory`,
-);
+const megabytes = (texts.join('').length / 1e6).toFixed(1);
+console.log(`${texts.length} files, ${megabytes} MB; medians of ${runs} paired runs, with peak memory`);
 if (/mikefarah/.test(spawnSync(yq, ['--version']).stdout ?? ''))
   compare(
-    'migrate, verify and write, against yq',
-    () => migrate(texts),
+    'the command, against yq',
+    () => command(texts),
     () => peer(texts),
   );
 else console.log('Go yq was not found, so there is no ratio against it: set YQ.');
 compare(
+  'migratePaths, against the command',
+  () => library(texts),
+  () => command(texts),
+);
+compare(
   'one small file, against node -e 0',
   () => timed(process.execPath, [BIN, 'examples/crontab/crd.yaml']),
   () => timed(process.execPath, ['-e', '0']),
-  5 * runs,
+  { count: 5 * runs },
 );
 // Each copy differs, or it would be done once.
-const tenfold = Array.from({ length: 10 }, (_, copy) => texts.map((text) => `# ${copy}\n${text}`)).flat();
+const tenfold = () => Array.from({ length: 10 }, (_, copy) => texts.map((text) => `# ${copy}\n${text}`)).flat();
 compare(
   'ten times the files',
-  () => migrate(tenfold),
-  () => migrate(texts),
-  Math.min(runs, 3),
+  () => command(tenfold()),
+  () => command(texts),
+  { count: 1 },
 );
-const [large, huge] = [largest(1), largest(10)];
-compare(
-  `a CRD ten times the largest (${(huge.length / 1e6).toFixed(1)} MB)`,
-  () => migrate([huge]),
-  () => migrate([large]),
-);
+for (const [name, [size, makeFiles, args]] of Object.entries(DIMENSIONS)) {
+  const run = (count) => () => node(makeFiles(count), ['--max-old-space-size=512', BIN, ...args]);
+  compare(`CPU for ${10 * size} ${name}, against ${size}`, run(10 * size), run(size), { count: 1, time: 'cpuSeconds' });
+}

@@ -36,7 +36,9 @@ export function rulesOf(schema: Schema | undefined): Rule[] {
 /** Whether it or any field below it has a rule. */
 export function hasRules(schema: Schema | undefined): schema is Schema {
   if (!schema) return false;
-  const has = withRulesBelow.get(schema) ?? (schema.celRules !== undefined || subschemas(schema).some(hasRules));
+  if (schema.celRules !== undefined) return true;
+  if (!schema.properties && !schema.items && !schema.additionalProperties) return false;
+  const has = withRulesBelow.get(schema) ?? subschemas(schema).some(hasRules);
   withRulesBelow.set(schema, has);
   return has;
 }

@@ -22,6 +22,7 @@ export interface RunFile {
   hash: string;
   mayBePatch: boolean;
   definedGroups: string[];
+  kinds: string[];
 }
 
 /** What the kustomize source is told of the run. */

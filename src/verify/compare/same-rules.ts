@@ -1,4 +1,4 @@
-import isEqual from 'lodash/isEqual.js';
+import { isSameJson } from '../../json.js';
 import { hasJunctors, JUNCTOR_LISTS, type Schema } from '../../kubernetes/schema.js';
 
 // These settle most fields without a search, so a keyword that they leave out is never compared on those fields.
@@ -25,11 +25,11 @@ export function hasSameValueRules(a: Schema, b: Schema): boolean {
     a.listType === b.listType &&
     (a.nullable === b.nullable || !(a.type ?? a.intOrString)) &&
     (a.additionalProperties === false) === (b.additionalProperties === false) &&
-    isEqual(a.enum, b.enum) &&
-    isEqual(a.required, b.required) &&
-    isEqual(a.listMapKeys, b.listMapKeys) &&
+    isSameJson(a.enum, b.enum) &&
+    isSameJson(a.required, b.required) &&
+    isSameJson(a.listMapKeys, b.listMapKeys) &&
     ((!hasJunctors(a) && !hasJunctors(b)) ||
-      [...JUNCTOR_LISTS, 'not'].every((keyword) => isEqual(a.written[keyword], b.written[keyword])))
+      [...JUNCTOR_LISTS, 'not'].every((keyword) => isSameJson(a.written[keyword], b.written[keyword])))
   );
 }
 

@@ -1,7 +1,7 @@
 import isEqual from 'lodash/isEqual.js';
 import partition from 'lodash/partition.js';
 import { valueAt, type Json } from '../../json.js';
-import { applyDefaults } from '../../kubernetes/prune.js';
+import { applyDefaults, defaultedProperties } from '../../kubernetes/prune.js';
 import { altered, ANYTHING, hasJunctors, type Schema } from '../../kubernetes/schema.js';
 import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
 import type { BrokenRule, Direction, FieldChange } from '../changes.js';
@@ -43,8 +43,8 @@ function defaultsCanTip([before, after]: Pair<Schema>): boolean {
   return countsKeys && !isEqual(defaultedKeys(before), defaultedKeys(after));
 }
 
-function defaultedKeys({ properties }: Schema): string[] {
-  return [...(properties ?? [])].flatMap(([name, field]) => (field.default === undefined ? [] : [name]));
+function defaultedKeys(schema: Schema): string[] {
+  return [...defaultedProperties(schema).keys()];
 }
 
 /** Finds the values that only one CRD accepts in a field. */

@@ -5,6 +5,7 @@ import { ruleOnDefinition } from './definition.js';
 import { ruleOnField, type FieldPolicy } from './fields.js';
 import { hasNoEffect, impactOf } from './impact.js';
 import { judgeSample } from './samples.js';
+import { WitnessRoom } from './witness-room.js';
 import type { Ruling } from './wording.js';
 
 export interface Policy {
@@ -26,6 +27,7 @@ const MODES: Record<Mode, Pick<FieldPolicy, 'deliberateChange' | 'mayPrune'>> = 
 export function judgeChanges(changes: readonly Change[], policy: Policy): Observation[] {
   const observations: Observation[] = [];
   const told = new Set<string>();
+  const room = new WitnessRoom();
   for (const change of changes) {
     const impact = impactOf(change);
     if (change.about === 'sample') {
@@ -45,7 +47,7 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
     const { code, message, severity, advice } = ruling;
     const details = { severity, advice, impact: ruling.impact, version: change.version };
     observations.push(
-      change.about === 'field' ? withWitness(change, ruling, details) : observe(code, change.at, message, details),
+      change.about === 'field' ? withWitness(change, ruling, details, room) : observe(code, change.at, message, details),
     );
   }
   return observations;
@@ -71,10 +73,11 @@ function withWitness(
   change: FieldChange,
   { code, message, field }: Ruling,
   details: Partial<Observation>,
+  room: WitnessRoom,
 ): Observation {
   const { at, version, findWitness } = change;
   const located = { ...details, field: field ?? (change.field || '.') };
-  const found = findWitness?.();
+  const found = findWitness && room.take(code, findWitness);
   if (typeof found !== 'string') return observe(code, at, message, { ...located, ...found });
   const cause = found === 'not-served' ? `, since ${version} is not served` : '';
   return observe(code, at, `${message} (no witness could be built${cause})`, located);

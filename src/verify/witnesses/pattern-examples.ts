@@ -1,5 +1,6 @@
 import clamp from 'lodash/clamp.js';
 import range from 'lodash/range.js';
+import sumBy from 'lodash/sumBy.js';
 import { remembered } from '../../../transforms/core/remembered.js';
 import { isValidPattern, matches } from '../../kubernetes/patterns.js';
 
@@ -30,24 +31,23 @@ const membersOf = remembered((token) => CHARACTERS.filter((candidate) => matches
  * and the members of a class, and `extra` is how often to repeat beyond the least.
  */
 function generate(tokens: string[], choice: number, extra: number): string {
-  const alternatives = [''];
-  let last = '';
+  const alternatives: string[][] = [];
+  let parts: string[] = [];
   for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {
     if (token === '|') {
-      alternatives.push('');
-      continue;
-    }
-    let text = alternatives.pop() ?? '';
-    if (/^([*+?]|\{\d)/.test(token)) {
+      alternatives.push(parts);
+      parts = [];
+    } else if (/^([*+?]|\{\d)/.test(token)) {
+      const last = parts.pop() ?? '';
       const times = Math.min(repeats(token, extra), Math.floor(LONGEST_EXAMPLE / (last.length || 1)));
-      text = text.slice(0, text.length - last.length) + last.repeat(times);
+      parts.push(last.repeat(times));
     } else {
-      last = token.startsWith('(') ? generate(tokens, choice, extra) : character(token, choice);
-      text += last;
+      parts.push(token.startsWith('(') ? generate(tokens, choice, extra) : character(token, choice));
     }
-    alternatives.push(text);
   }
-  return alternatives[choice % alternatives.length] ?? '';
+  alternatives.push(parts);
+  const chosen = alternatives[choice % alternatives.length] ?? [];
+  return sumBy(chosen, 'length') > LONGEST_EXAMPLE ? '' : chosen.join('');
 }
 
 function repeats(quantifier: string, extra: number): number {
