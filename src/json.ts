@@ -1,4 +1,5 @@
 // The plain-data helpers are all that the verifier has in common with the transforms.
+import isEqual from 'lodash/isEqual.js';
 import { isObject, type Json, type Path } from '../transforms/core/json.js';
 
 export * from '../transforms/core/json.js';
@@ -26,5 +27,9 @@ export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
     return a.length === b.length && a.every((item, index) => isSameJson(item, b[index]));
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key], b[key]));
+  // A Date or a Map from a user's transform has no keys either.
+  if (keys.length === 0) return isEqual(a, b);
+  return (
+    keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key], b[key]))
+  );
 }

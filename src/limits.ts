@@ -55,7 +55,8 @@ export function checkSize(value: Json | undefined, copies = 1): void {
     weight += copies * (typeof inner === 'string' ? weightOfText(inner) : 1);
     if (weight > LIMITS.values) throw overLimit('too many values', LIMITS.values);
     if (depth > LIMITS.depth) throw overLimit('too many levels of nesting, or a value that holds itself', LIMITS.depth);
-    if (typeof inner === 'bigint') throw new InputError(`the BigInt ${String(inner)} has no JSON form; give it as a number`);
+    if (typeof inner === 'bigint')
+      throw new InputError(`the BigInt ${String(inner)} has no JSON form; give it as a number`);
     if (typeof inner === 'object' && inner !== null) for (const item of Object.values(inner)) visit(item, depth + 1);
   };
   visit(value, 0);

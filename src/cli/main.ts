@@ -18,11 +18,11 @@ function stop(error: unknown): void {
 }
 
 export function runCommand(): void {
-// Output starts once all files are written, so a reader that goes away costs nothing.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') fail(`cannot write the output: ${causeOf(error)}`);
-  process.exit();
-});
-process.stderr.on('error', () => undefined);
-createProgram().parseAsync().catch(stop);
+  // Output starts once all files are written, so a reader that goes away costs nothing.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') fail(`cannot write the output: ${causeOf(error)}`);
+    process.exit();
+  });
+  process.stderr.on('error', () => undefined);
+  createProgram().parseAsync().catch(stop);
 }

@@ -6,7 +6,7 @@ import { validateRules } from './cel/validate-rules.js';
 import type { Complain } from './problems.js';
 import { prune, pruningOf, RESOURCE_FIELDS } from './prune.js';
 import { mapValues, subschemas, type Schema } from './schema.js';
-import { violations } from './validate-value.js';
+import { HAS_DUPLICATES, violations } from './validate-value.js';
 
 /** The server does not look at the defaults below `additionalProperties`. */
 export function checkDefaults(schema: Schema, complain: Complain, isInMetadata = false): void {
@@ -21,7 +21,8 @@ function checkDefault(schema: Schema, complain: Complain, isInMetadata: boolean)
   const value = schema.default ?? null;
   // A default has to pass as a new value, and as an update of itself.
   const [violation] = [undefined, value].flatMap((old) => {
-    const ofSchema = violations(schema, value);
+    // List types are checked on objects only.
+    const ofSchema = violations(schema, value).filter(({ message }) => message !== HAS_DUPLICATES);
     return ofSchema.length > 0 ? ofSchema : validateRules(schema, value, old).violations;
   });
   if (violation) complain(at, `${toField(violation.path)} ${violation.message}`.trim());

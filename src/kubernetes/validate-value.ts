@@ -16,6 +16,8 @@ export interface Violation {
   rule?: { source: string; isTransition: boolean };
 }
 
+export const HAS_DUPLICATES = 'must have no duplicate items';
+
 export function accepts(schema: Schema | undefined, value: Json): boolean {
   if (!schema) return true;
   if (brokenRules(schema, value).length > 0) return false;
@@ -120,7 +122,7 @@ function checkList({ minItems, maxItems, listType, listMapKeys = [] }: Schema, v
   checkCount(value.length, minItems, maxItems, 'items', broken);
   if (listType !== 'set' && listType !== 'map') return;
   const identities = listType === 'set' ? value : value.map((item) => listMapKeys.map((key) => child(item, key)));
-  if (new Set(identities.map(identityOf)).size < value.length) broken.push('must have no duplicate items');
+  if (new Set(identities.map(identityOf)).size < value.length) broken.push(HAS_DUPLICATES);
 }
 
 /** Equal for equal values, whatever the order of their keys. */

@@ -95,5 +95,9 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     // Nearly everything that a job makes is short-lived, and a roomy nursery saves copying it.
     resourceLimits: { maxYoungGenerationSizeMb: 192 / threads },
   });
-  return { lookahead: 32 * threads, run: (job) => pool.run(job) as Promise<FileOutcome>, close: () => pool.destroy().finally(releaseOptimizer) };
+  return {
+    lookahead: 32 * threads,
+    run: (job) => pool.run(job) as Promise<FileOutcome>,
+    close: () => pool.destroy().finally(releaseOptimizer),
+  };
 }

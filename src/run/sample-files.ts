@@ -77,9 +77,14 @@ export function sampleFinder(
       kinds.length > 0 && !kinds.includes(KIND_NOT_FOUND)
         ? [...kinds, KIND_NOT_FOUND].flatMap((kind) => byKind.get(kind) ?? [])
         : definedGroups.flatMap((group) => byGroup.get(group) ?? []);
-    const usesGroup = ({ usedGroups }: ScannedFile): boolean => usedGroups.some((group) => definedGroups.includes(group));
+    const usesGroup = ({ usedGroups }: ScannedFile): boolean =>
+      usedGroups.some((group) => definedGroups.includes(group));
     // A file's own objects come from its source.
     const found = [...new Set(candidates)].filter((user) => user.hash !== hash && usesGroup(user));
-    return sortBy(found, (user) => order.get(user)).map((user) => ({ path: user.path, hash: user.hash, bytes: user.bytes }));
+    return sortBy(found, (user) => order.get(user)).map((user) => ({
+      path: user.path,
+      hash: user.hash,
+      bytes: user.bytes,
+    }));
   };
 }

@@ -86,5 +86,5 @@ function hasPlainSignOfCrd(plain: string): boolean {
   if (namesKind && namesApi) return true;
   if (plain.includes('customResourceDefinitions') || STORED_RELEASE.test(plain)) return true;
   // One of the two may be misspelt, or come from a template.
-  return ((namesKind || namesApi) && /\bplural["']?\s*:/.test(plain));
+  return (namesKind || namesApi) && /\bplural["']?\s*:/.test(plain);
 }

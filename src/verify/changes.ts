@@ -73,7 +73,7 @@ export type FieldDifference =
   | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
   | { kind: 'field-kept'; keys: Keys }
   | { kind: 'field-dropped'; keys: Keys; parent: string; byStorageVersion: boolean; isExpectedOfPruning: boolean }
-  | { kind: 'null-kept' }
+  | { kind: 'null-kept' | 'null-not-defaulted' }
   | { kind: 'null-dropped'; byStorageVersion: boolean }
   | { kind: 'storage-type-mismatch' }
   | { kind: 'metadata-required-lost'; names: string[] }

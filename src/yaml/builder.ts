@@ -58,7 +58,9 @@ export class TreeBuilder {
     const start = this.startOf(token);
     if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
     const isSimple = style !== 'block' && tag === undefined && token.anchor === undefined;
-    const node = isSimple ? new SimpleScalar(value, start) : createNode('scalar', value, start, style === 'block', token);
+    const node = isSimple
+      ? new SimpleScalar(value, start)
+      : createNode('scalar', value, start, style === 'block', token);
     node.end = this.cursor = Math.max(start, token.end);
     const weightBefore = this.weight;
     this.weight += weightOfText(text);

@@ -62,7 +62,10 @@ export const DIMENSIONS = {
   ],
   samples: [
     500,
-    (count) => ({ 'crd.yaml': crd(fields(20)), ...files(count, (index) => [[`${index}.yaml`, sample('widget', index)]]) }),
+    (count) => ({
+      'crd.yaml': crd(fields(20)),
+      ...files(count, (index) => [[`${index}.yaml`, sample('widget', index)]]),
+    }),
     MIGRATE,
   ],
   'CRDs of one group, with a sample each': [

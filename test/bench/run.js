@@ -31,7 +31,8 @@ function timed(program, args, cwd) {
   const start = performance.now();
   const { status, error, output } = spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'ignore', 'pipe'] });
   const seconds = (performance.now() - start) / 1000;
-  if (error || status === null || status > 1) throw new Error(`${args.join(' ')}: ${error?.message ?? `exit ${status}`}`);
+  if (error || status === null || status > 1)
+    throw new Error(`${args.join(' ')}: ${error?.message ?? `exit ${status}`}`);
   const { maxRSS = 0, userCPUTime = 0, systemCPUTime = 0 } = JSON.parse(String(output[3]) || '{}');
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
@@ -46,7 +47,8 @@ function inCopy(files, program, args) {
 const node = (files, args) => inCopy(files, process.execPath, ['--require', probe, ...args]);
 const command = (all) => node(asFiles(all), [BIN, '--write', '.']);
 const library = (all) => node(asFiles(all), ['--input-type=module', '-e', LIBRARY]);
-const peer = (all) => inCopy(asFiles(all), yq, ['.apiVersion = "apiextensions.k8s.io/v1"', ...Object.keys(asFiles(all))]);
+const peer = (all) =>
+  inCopy(asFiles(all), yq, ['.apiVersion = "apiextensions.k8s.io/v1"', ...Object.keys(asFiles(all))]);
 
 /** Runs two measurements in turn, so that the machine's load hits both alike. */
 function compare(label, first, second, { count = runs, time = 'seconds' } = {}) {

@@ -44,6 +44,7 @@ function checkInstall(source) {
   assert.match(run(project, 'node', 'examples/library/migrate.js'), /^migrated\n/);
   // This much text starts worker threads, in the library and in the command.
   assert.is(run(project, 'node', 'batch.js'), '20\n');
+  assert.is(run(project, 'node', '--input-type=module', '-e', BATCH), '20\n');
   assert.match(command('--write', 'many'), '20 files migrated');
   assert.is(
     run(

@@ -1,5 +1,5 @@
-import { migrate, migrateCrd } from '../../src/index.ts';
-import { beta, codes, schemaOf, toYaml, XP } from '../support/crds.js';
+import { migrate, migrateCrd, verify } from '../../src/index.ts';
+import { beta, codes, schemaOf, toYaml, widget, XP } from '../support/crds.js';
 import { cli, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
@@ -46,6 +46,42 @@ test('each is refused within a 512 MB heap, and the batch goes on', () => {
     'z.yaml migrated',
   ]);
   assert.is(status, 2);
+});
+
+test('a list as long as the limits allow is migrated and verified within a 512 MB heap', () => {
+  const cwd = scratch({ 'old.yaml': toYaml(beta({ example: 'LIST' })).replace('LIST', `[${'1,'.repeat(990_000)}1]`) });
+  const options = { cwd, node: ['--max-old-space-size=512'] };
+  assert.is(cli(['--out-dir', 'new', 'old.yaml'], options).status, 0);
+  assert.is(cli(['verify', 'old.yaml', 'new/old.yaml'], options).status, 0);
+});
+
+test('many required fields all get their finding, and the first ones a witness', () => {
+  const properties = Object.fromEntries(repeated(600, (index) => [`p${index}`, { properties: { a: {} } }]));
+  const { findings } = migrateCrd(beta({ required: Object.keys(properties), properties }));
+  assert.is(findings.length, 600);
+  assert.ok(findings[0].witness);
+  assert.ok(findings.filter(({ witness }) => witness).length < 100);
+});
+
+test('a sample that JSON cannot hold gives a finding', () => {
+  const cyclic = widget({});
+  cyclic.spec = cyclic;
+  const list = { kind: 'List', items: [cyclic] };
+  list.items.push(list);
+  for (const [sample, cause] of [
+    [widget({ spec: { size: 1n } }), /BigInt/],
+    [cyclic, /holds itself/],
+    [list, /holds itself/],
+  ]) {
+    for (const { status, findings } of [
+      migrate(head, { samples: [sample] }),
+      verify(head, migrate(head).text, { samples: [sample] }),
+    ]) {
+      assert.is(status, 'blocked');
+      assert.match(findings[0].message, cause);
+    }
+  }
+  assert.match(migrateCrd(beta({ maximum: 1n })).findings[0].message, /BigInt/);
 });
 
 test('a thousand honest uses of an anchor pass', () => {

@@ -62,6 +62,21 @@ test('--allow embedded-crd leaves them alone, and documentation is never edited'
   }
 });
 
+test('a CRD that code adds to, or searches, is left for a person', async () => {
+  const crd = toYaml(crdWith('A size'));
+  const cwd = scratch({
+    'append.sh': `cat >crd.yaml <<'EOF'\n${crd}EOF\necho "  subresources: {status: {}}" >>crd.yaml\n`,
+    'sed.sh': `cat <<'EOF' | sed 's/  version: v1$/  version: v2/'\n${crd}EOF\n`,
+    'sum.py': `T = """${crd}"""\nT = T + "  subresources: {status: {}}"\n`,
+    'template.js': `const crd = \`${crd}\`;\nconsole.log(\`\${crd}  subresources: {status: {}}\`);\n`,
+  });
+  const { files } = await migratePaths([cwd]);
+  assert.equal(
+    files.map((file) => codes(file, 'error').join()),
+    Array(4).fill('embedded-crd'),
+  );
+});
+
 test('--include-v1 and verify reach them', async () => {
   const { text } = await migrateNamed('install.sh', script);
   assert.is((await migrateNamed('install.sh', text, { prune: true })).text, text);

@@ -104,6 +104,7 @@ test('the order of selectable fields is no difference, and a scale subresource m
   );
   const scaled = changed((spec) => (spec.versions[0].subresources = { scale }));
   assert.equal([gate(BASE, scaled).status, gate(scaled, BASE).status], ['verified', 'blocked']);
+  assert.ok(codes(gate(BASE, scaled), 'warning').includes('scale-subresource-changed'));
 });
 
 test('an export can show that nothing is stored in a version that goes', () => {
@@ -114,6 +115,64 @@ test('an export can show that nothing is stored in a version that goes', () => {
       changed((spec) => spec.versions.pop()),
     ).status,
     'verified',
+  );
+});
+
+const INTEGER = { type: 'integer' };
+const NULLABLE = { ...STRING, nullable: true };
+const EITHER = { oneOf: [{ required: ['a'] }, { required: ['b'] }] };
+const ruled = (rule) => ({ 'x-kubernetes-validations': [{ rule }] });
+const ofSpec = (spec) => current(object({ spec }));
+
+for (const [title, code, before, after] of [
+  [
+    'an embedded resource becomes an object',
+    'field-pruned',
+    object({ a: STRING }, { 'x-kubernetes-embedded-resource': true }),
+    object({ a: STRING }),
+  ],
+  ['a null now meets an enum', 'value-refused', { ...STRING, enum: ['a'] }, { ...NULLABLE, enum: ['a'] }],
+  [
+    'a null now counts in a junctor',
+    'not-provable',
+    object({ a: STRING, b: STRING }, EITHER),
+    object({ a: NULLABLE, b: STRING }, EITHER),
+  ],
+  ['a null no longer gets the default', 'default-changed', { ...STRING, default: 'a' }, { ...NULLABLE, default: 'a' }],
+  [
+    'a new default picks a second branch',
+    'value-refused',
+    object({ a: STRING }, EITHER),
+    object({ a: STRING, b: { ...STRING, default: 'b' } }, EITHER),
+  ],
+  ['a bound takes over from a rule', 'not-provable', { ...INTEGER, ...ruled('self >= 1') }, { ...INTEGER, minimum: 1 }],
+]) {
+  test(`${code}: ${title}`, () =>
+    assert.equal([...new Set(codes(gate(ofSpec(before), ofSpec(after)), 'error'))], [code]));
+}
+
+test('a default of the new storage version reaches the clients of the old one', () => {
+  const withB = (name, storage, b) => ({
+    name,
+    served: true,
+    storage,
+    schema: { openAPIV3Schema: object({ spec: object({ b }) }) },
+  });
+  const before = current({}, {}, { versions: [withB('v1', true, INTEGER)] });
+  const after = current(
+    {},
+    {},
+    { versions: [withB('v1', false, INTEGER), withB('v2', true, { ...INTEGER, default: 3 })] },
+  );
+  assert.equal(codes(gate(before, after), 'error'), ['default-changed']);
+});
+
+test('the witness for a new required field has no field that the old CRD lacks', () => {
+  const after = ofSpec(object({ a: STRING, b: STRING, c: STRING }, { required: ['b', 'c'] }));
+  const errors = gate(ofSpec(object({ a: STRING })), after).findings.filter(({ severity }) => severity === 'error');
+  assert.equal(
+    errors.map(({ witness }) => witness.spec),
+    [{}, {}],
   );
 });
 

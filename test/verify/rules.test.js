@@ -32,6 +32,8 @@ const SAME = [
   ['size(self.name) < 5', 'self.name.size() <= 4'],
   ['!has(self.b) || self.b > 0', 'has(self.b) ? self.b > 0 : true'],
   ["!has(self.name) || self.name == 'a'", "self.?name.orValue('a') == 'a'"],
+  ['self == oldSelf', 'oldSelf == self'],
+  ['self.a < self.b', 'self.b > self.a'],
   ['!(has(self.b) && has(self.name))', '!has(self.name) || !has(self.b)'],
 ];
 for (const [before, after] of SAME) {
@@ -50,6 +52,23 @@ const HARMLESS = [
   [['self.a > 0 && self.b > 0'], ['self.b > 0', 'self.a > 0']],
   [['self.a > 0'], ["self.name.contains('x') || self.a > 0"]],
   [['self.a < 5'], ['self.a < 10']],
+  [['self.a < self.b'], ['self.a <= self.b']],
+  [['self.a == oldSelf.a'], ['self.a >= oldSelf.a']],
+  [
+    ['[has(self.b), has(self.name)].exists_one(x, x)'],
+    ['[has(self.b), has(self.name), has(self.c)].exists_one(x, x)'],
+    { c: INTEGER },
+  ],
+  [
+    ['[has(self.b), has(self.name)].filter(x, x == true).size() <= 1'],
+    ['[has(self.b), has(self.name), has(self.c)].filter(x, x == true).size() <= 1'],
+    { c: INTEGER },
+  ],
+  [
+    ['(has(self.b) ? 1 : 0) + (has(self.name) ? 1 : 0) == 1'],
+    ['(has(self.b) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.c) ? 1 : 0) == 1'],
+    { c: INTEGER },
+  ],
   [['self.a == oldSelf.a'], ['oldSelf.a == 0 || self.a == oldSelf.a']],
   [["self.items.all(x, x.kind == 'A')"], ["self.items.all(x, x.kind == 'A' || has(x.name))"]],
   [[], ['!has(self.name) || size(self.name) <= 20']],
@@ -72,6 +91,12 @@ const BREAKING = [
   [[], ['self.a != 4711'], { a: 4711 }],
   [[], ['self.b > 0 || self.b <= 0'], { a: undefined, b: undefined }],
   [['self.a < 10'], ['self.a < 9'], { a: 9 }],
+  [['self.a <= self.b'], ['self.b > self.a'], {}],
+  [
+    ['[has(self.b), has(self.name)].exists_one(x, x)'],
+    ['[has(self.b), has(self.name), has(self.items)].exists_one(x, x)'],
+    {},
+  ],
   [[], ["!has(self.name) || !self.name.endsWith('-system')"], { name: /-system$/ }],
   [
     [],
@@ -101,6 +126,12 @@ test('a transition rule gets a stored object and its update', () => {
   const [{ code, stored, witness }] = gate([], ['self.a >= oldSelf.a']).findings;
   assert.is(code, 'value-refused');
   assert.ok(witness.spec.a < stored.spec.a);
+});
+
+test('a rule on the length of the name gets a long name', () => {
+  const rules = { 'x-kubernetes-validations': [{ rule: 'self.metadata.name.size() <= 63' }] };
+  const [{ witness }] = verify(current({ type: 'object' }), current({ type: 'object', ...rules })).findings;
+  assert.is(witness.metadata.name.length, 64);
 });
 
 test('what is left is not provable, and shows both rules', () => {

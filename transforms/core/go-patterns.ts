@@ -18,9 +18,10 @@ const NAMED_CLASS_OR_GROUP =
 
 /** Undefined where Go does not compile it. */
 export const compilePattern = remembered(
-(pattern) => tryToCompile(pattern) ?? tryToCompile(respelt(pattern)),
-// Each counted repeat is written out, so a short pattern can compile to a million instructions.
-(compiled) => 1 + (compiled?.programSize() ?? 0) / 1000);
+  (pattern) => tryToCompile(pattern) ?? tryToCompile(respelt(pattern)),
+  // Each counted repeat is written out, so a short pattern can compile to a million instructions.
+  (compiled) => 1 + (compiled?.programSize() ?? 0) / 1000,
+);
 
 function tryToCompile(pattern: string): RE2JS | undefined {
   try {

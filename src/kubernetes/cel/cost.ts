@@ -41,7 +41,11 @@ export function estimateCost(expression: Expression, schema: Schema): Cost {
 function ofSchema(cost: number, schema: Schema | undefined, { type }: Pick<Expression, 'type'>): Estimate {
   return schema && schema !== ANYTHING
     ? { cost, schema, size: mostElements(schema) }
-    : { cost, schema, size: SCALARS.includes(type.name) ? 1 : UNBOUNDED };
+    : { cost, schema, size: isScalar(type) ? 1 : UNBOUNDED };
+}
+
+function isScalar({ name, parameters: [inner] }: Expression['type']): boolean {
+  return name === 'optional' && inner ? isScalar(inner) : SCALARS.includes(name);
 }
 
 class Estimator {

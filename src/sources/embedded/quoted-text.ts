@@ -3,6 +3,7 @@ import type { Span } from '../../yaml/documents.js';
 import { MappedText } from '../helm/mapped-text.js';
 import { CRD_API, type EmbeddedText } from './embedded-text.js';
 import { fromActions, toAction } from './insertions.js';
+import { hasPieceOfCrd } from './pieces.js';
 
 /** An escape, which `means` other text, or the place of a value that is inserted at run time. */
 export type Special = Span & ({ means: string } | { inserts: 'by-name' | 'by-position' });
@@ -61,10 +62,13 @@ export function endOfBrackets(host: string, start: number): number {
 
 /** Decodes those of a host's quoted texts that mention CRDs. */
 export function decodeAll(host: string, quotedTexts: readonly QuotedText[]): EmbeddedText[] {
+  const withCrds = new Set(quotedTexts.filter(({ start, end }) => CRD_API.test(host.slice(start, end))));
+  const hasPiece = withCrds.size > 0 && hasPieceOfCrd(host, [...withCrds]);
   return quotedTexts.flatMap((quoted, index) => {
-    if (!CRD_API.test(host.slice(quoted.start, quoted.end))) return [];
+    if (!withCrds.has(quoted)) return [];
     const next = quotedTexts[index + 1];
-    const isContinued = quoted.isContinued === true || (next !== undefined && continues(host, next, quoted));
+    const isContinued =
+      hasPiece || quoted.isContinued === true || (next !== undefined && continues(host, next, quoted));
     try {
       return [decode(host, { ...quoted, isContinued })];
     } catch (error) {

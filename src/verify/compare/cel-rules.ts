@@ -1,4 +1,4 @@
-import { objectAt, type Json } from '../../json.js';
+import { objectAt, valueAt, type Json } from '../../json.js';
 import { keyOf } from '../../kubernetes/cel/expression.js';
 import { CompileError } from '../../kubernetes/cel/library.js';
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
@@ -15,6 +15,8 @@ import { changeIn, type Comparator, type Comparison, type Field } from './field.
 
 /** How many values that break a rule are tried in a whole object. */
 const WITNESS_TRIES = 6;
+const LONGEST_NAME = 253;
+const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name']];
 
 /** Each rule that only one side has is proven from the other side, or shown to matter, or left undecided. */
 export const compareCelRules: Comparator = (field, comparison) => {
@@ -86,15 +88,22 @@ function findWitness(
   if (!rule.compiled.expression) return 'not-found';
   const [before, after] = mapPair(schemas, (schema) => schema ?? ANYTHING);
   const [accepting, refusing] = direction === 'narrowed' ? [before, after] : [after, before];
-  const names = ['other', ...hintsOf([...rulesOf(before), ...rulesOf(after)]).strings].filter(isObjectName);
+  const { strings, numbers } = hintsOf([...rulesOf(before), ...rulesOf(after)]);
+  const ofEachLength = numbers
+    .filter((length) => length > 0 && length <= LONGEST_NAME)
+    .map((length) => 'a'.repeat(length));
+  const names = ['other', ...strings, ...ofEachLength].filter(isObjectName);
   const complete: RuleSearch['complete'] = (value, values): Json => {
     if (path.length > 0) return value;
     const metadata = values.pick([witnesses.identity.metadata, { name: values.pick(names) }]);
     return { ...objectAt(value), ...witnesses.identity, metadata };
   };
 
+  const isComplete = (value: Json): boolean =>
+    path.length > 0 || IDENTITY.every((part) => valueAt(value, part) !== undefined);
+
   let tries = 0;
-  for (const breach of findBreaches({ rule, accepting, refusing, complete })) {
+  for (const breach of findBreaches({ rule, accepting, refusing, complete, isComplete })) {
     const found = witnesses.findForBreach(path, breach, direction === 'narrowed' ? nowRefused : nowAccepted);
     if (found !== 'not-found' || ++tries >= WITNESS_TRIES) return found;
   }

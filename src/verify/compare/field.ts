@@ -1,6 +1,6 @@
 import type { Json, Path } from '../../json.js';
 import { KEEP_ALL, pruningAt, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/prune.js';
-import { schemaFor, type Schema } from '../../kubernetes/schema.js';
+import { hasJunctors, schemaFor, type Schema } from '../../kubernetes/schema.js';
 import type { Outcome } from '../../kubernetes/submit.js';
 import type { FieldChange, FieldDifference } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
@@ -22,6 +22,8 @@ export interface Field {
   pruning: Pair<FieldPruning>;
   /** The name of the field at or above it that the first CRD kept without declaring it, and that the second declares. */
   newlyDeclared?: string;
+  /** Whether the second CRD has a rule further up that looks at what the objects around this field hold. */
+  isWatched?: boolean;
 }
 
 /**
@@ -95,6 +97,7 @@ export function fieldBelow(parent: Field, key: string | number, step: string): F
     path: [...parent.path, key],
     name,
     newlyDeclared: parent.newlyDeclared ?? (isNewlyDeclared ? name : undefined),
+    isWatched: parent.isWatched === true || looksInside(parent.schemas[1]),
     at: schemas[1]?.at ?? parent.at,
     schemas,
     original: schemaFor(parent.original, key),
@@ -103,6 +106,11 @@ export function fieldBelow(parent: Field, key: string | number, step: string): F
       storage: pruningBelow(storage, key),
     })),
   };
+}
+
+function looksInside(schema: Schema | undefined): boolean {
+  if (!schema) return false;
+  return hasJunctors(schema) || (schema.maxProperties ?? schema.enum ?? schema.celRules) !== undefined;
 }
 
 function pruningBelow(pruning: Pruning | undefined, key: string | number): Pruning | undefined {

@@ -2,7 +2,8 @@ import { dropsNull, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/prune
 import { accepts } from '../../kubernetes/validate-value.js';
 import type { FieldChange } from '../changes.js';
 import { mapPair } from '../pair.js';
-import { storeDifferently } from '../witnesses/outcomes.js';
+import { nowRefused, storeDifferently } from '../witnesses/outcomes.js';
+import { losesDefaultForNull } from './defaults.js';
 import { changeIn, type Comparison, type Field } from './field.js';
 
 const SEARCH = { values: () => [null], shows: storeDifferently };
@@ -15,8 +16,7 @@ export function compareNulls(field: Field, comparison: Comparison, isUnderJuncto
     ({ own, storage }) => takesNullOut(own) || takesNullOut(storage),
   );
   if (wasDropped === isDropped) return [];
-  if (wasDropped)
-    return accepts(field.schemas[1], null) ? [changeIn(field, comparison, { kind: 'null-kept' }, SEARCH)] : [];
+  if (wasDropped) return [...findNullNowRefused(field, comparison), ...findNullNowKept(field, comparison)];
 
   if (!accepts(field.schemas[0], null)) return [];
   // A junctor above may have refused the null, which only a whole object can show.
@@ -25,6 +25,29 @@ export function compareNulls(field: Field, comparison: Comparison, isUnderJuncto
   if (byStorageVersion && !field.schemas[0])
     return [changeIn(field, comparison, { kind: 'storage-type-mismatch' }, SEARCH)];
   return [changeIn(field, comparison, { kind: 'null-dropped', byStorageVersion }, SEARCH)];
+}
+
+function findNullNowKept(field: Field, comparison: Comparison): FieldChange[] {
+  // A null that used to get a default is a matter of defaults.
+  const isKept = accepts(field.schemas[1], null) && !losesDefaultForNull(field);
+  return isKept ? [changeIn(field, comparison, { kind: 'null-kept' }, SEARCH)] : [];
+}
+
+/** No rule saw a null that was dropped. One that stays meets the field's enum, and the rules of the objects around it. */
+function findNullNowRefused(field: Field, comparison: Comparison): FieldChange[] {
+  const isNowValidated = takesNullOut(field.pruning[0].own) && !takesNullOut(field.pruning[1].own);
+  const passesOwnRules = accepts(field.schemas[1], null);
+  if (!isNowValidated || (passesOwnRules && !field.isWatched)) return [];
+
+  const search = { values: () => [null], shows: nowRefused };
+  const isShown = typeof comparison.witnesses.find(field.path, search.values, search.shows) === 'object';
+  if (isShown || !passesOwnRules) {
+    const rule = { path: [], message: 'is now validated, where it was dropped first' };
+    const refused = { kind: 'value', direction: 'narrowed', example: null, holdsNull: false, rule } as const;
+    return [changeIn(field, comparison, refused, search)];
+  }
+  const rule = 'the rules of the objects around it now see a null that was dropped';
+  return [changeIn(field, comparison, { kind: 'undecided-rule', direction: 'narrowed', rule })];
 }
 
 /** Whether a null in this field gets as far as the rules of both schemas. */

@@ -79,6 +79,9 @@ class SchemaWalk {
     const schemas = schemasInPlay(parent);
     const names = new Set<string>(parent.schemas[0]?.required);
     for (const schema of schemas) for (const name of schema.properties?.keys() ?? []) names.add(name);
+    // An embedded resource keeps these without declaring them.
+    const keepsResourceFields = parent.path.length > 0 && parent.schemas[0]?.embeddedResource === true;
+    if (keepsResourceFields) for (const name of RESOURCE_FIELDS) names.add(name);
     const isPrunedInStorage = parent.pruning.some(({ storage }) => storage !== KEEP_ALL);
 
     for (const name of names) {

@@ -1,7 +1,9 @@
+import difference from 'lodash/difference.js';
 import isEqual from 'lodash/isEqual.js';
 import partition from 'lodash/partition.js';
-import { valueAt, type Json } from '../../json.js';
-import { applyDefaults, defaultedProperties } from '../../kubernetes/prune.js';
+import { isObject, valueAt, type Json } from '../../json.js';
+import { validateRules } from '../../kubernetes/cel/validate-rules.js';
+import { applyDefaults, defaultedProperties, KEEP_ALL, prune } from '../../kubernetes/prune.js';
 import { altered, ANYTHING, hasJunctors, type Schema } from '../../kubernetes/schema.js';
 import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
 import type { BrokenRule, Direction, FieldChange } from '../changes.js';
@@ -47,6 +49,12 @@ function defaultedKeys(schema: Schema): string[] {
   return [...defaultedProperties(schema).keys()];
 }
 
+function newDefaultsInJunctors({ full: [before, after], inJunctors }: FieldGroup): string[] {
+  const isSpokenOf = (key: string): boolean =>
+    inJunctors[1].some(({ required, properties }) => required?.includes(key) === true || properties?.has(key) === true);
+  return difference(defaultedKeys(after), defaultedKeys(before)).filter(isSpokenOf);
+}
+
 /** Finds the values that only one CRD accepts in a field. */
 export function compareValues(field: Field, group: FieldGroup, comparison: Comparison): FieldChange[] {
   const disagreements = findDisagreements(field, group, comparison);
@@ -86,6 +94,8 @@ function findUndecided(
     if (shows(found, direction)) return undefined;
     const rule = undecidedRule(group, direction);
     if (rule) return { direction, rule: `${rule} is on one side only` };
+    const tipping = direction === 'narrowed' ? newDefaultsInJunctors(group)[0] : undefined;
+    if (tipping !== undefined) return { direction, rule: `a junctor speaks of ${tipping}, which now has a default` };
     const matching = supposed.find(({ disagreements }) => shows(disagreements, direction))?.matching;
     if (matching)
       return { direction, rule: `a string that fits ${matching.join(' and ')} would be treated differently` };
@@ -121,10 +131,14 @@ function findDisagreements(field: Field, group: FieldGroup, comparison: Comparis
 function candidates({ path }: Field, group: FieldGroup, { budget, witnesses }: Comparison): Json[] {
   const representatives = new Representatives(budget);
   const [top] = path;
-  if (top === undefined) return representatives.objects(group, witnesses.identity);
+  // What an object passes before it has its defaults says nothing of what it passes with them.
+  const defaulted = newDefaultsInJunctors(group);
+  const given = top === undefined ? witnesses.identity : {};
+  const lackingDefaults = defaulted.length > 0 ? representatives.objects(group, given, defaulted) : [];
+  if (top === undefined) return [...representatives.objects(group, given), ...lackingDefaults];
   if (top === 'metadata') return representatives.of(group).filter(isObjectName);
   if (top === 'apiVersion' || top === 'kind') return [valueAt(witnesses.identity, path) ?? null];
-  return representatives.of(group);
+  return [...representatives.of(group), ...lackingDefaults];
 }
 
 function toChange(
@@ -132,11 +146,25 @@ function toChange(
   field: Field,
   comparison: Comparison,
 ): FieldChange {
+  // A bound may only take over from a CEL rule, which refused the same values.
+  const [before] = field.schemas;
+  const metOldRules = (value: Json): boolean => validateRules(before, value).violations.length === 0;
+  const isRuled =
+    direction === 'narrowed' && before?.celRules !== undefined && values.every((value) => !isObject(value));
+  const passed = isRuled ? values.filter(metOldRules) : values;
+  const [example] = passed;
+  if (example === undefined) {
+    const cause = `it ${rule.message}, where a CEL rule stood`;
+    return changeIn(field, comparison, { kind: 'undecided-rule', direction, rule: cause });
+  }
+
+  // Strict validation would refuse a witness for a field that only the second CRD declares.
+  const asStoredBefore = direction === 'narrowed' ? [prune(field.pruning[0].own ?? KEEP_ALL, example)] : [];
   const search = {
-    values: () => values.slice(0, WITNESS_TRIES),
+    values: () => [...asStoredBefore, ...passed.slice(0, WITNESS_TRIES)],
     shows: direction === 'narrowed' ? nowRefused : nowAccepted,
   };
-  return changeIn(field, comparison, { kind: 'value', direction, example: values[0], holdsNull, rule }, search);
+  return changeIn(field, comparison, { kind: 'value', direction, example, holdsNull, rule }, search);
 }
 
 function containsNull(value: Json): boolean {

@@ -34,6 +34,8 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
         advice: change.before === undefined ? ifMeant('default-changed') : undefined,
         message: `${name} now defaults to ${quoted(change.after)}, not ${quoted(change.before)}`,
       };
+    case 'null-not-defaulted':
+      return { code: 'default-changed', message: `null in ${name} is now stored; it got the default` };
     case 'merge-strategy':
       return {
         code: 'merge-strategy-changed',

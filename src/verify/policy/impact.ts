@@ -62,6 +62,7 @@ function impactOnField(change: FieldChange): Impact {
     case 'undecided-rule':
       return change.direction === 'widened' ? 'compatible' : 'unknown';
     case 'default':
+    case 'null-not-defaulted':
     case 'merge-strategy':
     case 'list-keys-dropped':
     case 'field-dropped':

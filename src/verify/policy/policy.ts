@@ -47,7 +47,9 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
     const { code, message, severity, advice } = ruling;
     const details = { severity, advice, impact: ruling.impact, version: change.version };
     observations.push(
-      change.about === 'field' ? withWitness(change, ruling, details, room) : observe(code, change.at, message, details),
+      change.about === 'field'
+        ? withWitness(change, ruling, details, room)
+        : observe(code, change.at, message, details),
     );
   }
   return observations;
@@ -65,6 +67,10 @@ function asGate(change: Change, usual: Ruling, impact: Impact | undefined): Ruli
       field: change.newlyDeclared,
       message: `${change.newlyDeclared} is now declared, where any value was kept; an object that holds something else there is now refused, or loses it`,
     };
+  }
+  if (change.about === 'definition' && change.kind === 'scale-subresource' && !change.before) {
+    const message = `${usual.message}, so an object whose replicas are negative or no integer is now refused`;
+    return { ...usual, impact, message, severity: 'warning', advice: undefined };
   }
   return { ...usual, impact, severity: impact === 'compatible' ? 'note' : 'error', advice: undefined };
 }

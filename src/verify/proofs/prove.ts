@@ -1,6 +1,6 @@
 import { keyOf, operandsOf, partsOf, type Expression, type ExpressionOf } from '../../kubernetes/cel/expression.js';
 import { toProgram } from '../../kubernetes/cel/program.js';
-import { BOOL, hasFields } from '../../kubernetes/cel/types.js';
+import { BOOL, hasFields, INT } from '../../kubernetes/cel/types.js';
 import { Facts, type Place } from './facts.js';
 import {
   choose,
@@ -29,7 +29,8 @@ const COMPARISONS = new Map<string, (a: number, b: number) => boolean>([
   ['>', (a, b) => a > b],
   ['>=', (a, b) => a >= b],
 ]);
-const NEVER_FAIL = /^\.?(size|contains|startsWith|endsWith|lowerAscii|upperAscii|trim|is[A-Z]\w+|in|[=!]=|[<>]=?)$/;
+const NEVER_FAIL = /^\.?(size|contains|startsWith|endsWith|lowerAscii|upperAscii|trim|is[A-Z]\w+|in|[=!]=|[<>]=?|<=>)$/;
+const ORDERED = ['int', 'string', 'timestamp', 'duration'];
 
 /** Whether a rule holds for every value that passed a schema and met the assumptions. */
 export function prove(goal: Expression, assumptions: readonly Expression[], self: Place): boolean {
@@ -66,8 +67,10 @@ class Proof {
 
     const choice = withChoiceOutside(expression);
     if (choice) return choose(this.translate(choice[0]), this.translate(choice[1]), this.translate(choice[2]));
-    if (partsOf(expression).every(({ kind }) => kind !== 'variable') && toProgram(expression)({}) === 'holds')
-      return true;
+    if (partsOf(expression).every(({ kind }) => kind !== 'variable')) {
+      if (toProgram(expression)({}) === 'holds') return true;
+      if (toProgram({ kind: 'call', name: '!_', args: [expression], type: BOOL })({}) === 'holds') return false;
+    }
     return this.ifReadable(expression, this.translateAtom(expression));
   }
 
@@ -90,8 +93,29 @@ class Proof {
 
   private translateAtom(expression: Expression): Formula {
     if (expression.kind === 'loop') return this.translateQuantifier(expression);
-    const comparison = expression.kind === 'call' ? this.translateComparison(expression) : undefined;
+    const comparison =
+      expression.kind === 'call'
+        ? (this.translateComparison(expression) ?? this.translateOrder(expression))
+        : undefined;
     return comparison ?? this.test(expression, (choice) => choice === true);
+  }
+
+  /** Two values are in one order however they are compared, so that `a < b` shows `a <= b` and `b > a`. */
+  private translateOrder({ name, args: [first, second] }: ExpressionOf<'call'>): Formula | undefined {
+    const compare = COMPARISONS.get(name);
+    if (!compare || !first || !second || first.type.name !== second.type.name) return undefined;
+    // Equality of lists goes by the list type of the left side, so only two of one schema may change places.
+    if (!ORDERED.includes(first.type.name) && !(name === '==' && isSameField(first, second))) return undefined;
+
+    const isSwapped = keyOf(first) > keyOf(second);
+    const order: Expression = {
+      kind: 'call',
+      name: '<=>',
+      args: isSwapped ? [second, first] : [first, second],
+      type: INT,
+    };
+    this.unknownFor(order).constants.push(0);
+    return this.test(order, (sign) => (isSwapped ? compare(0, sign as number) : compare(sign as number, 0)));
   }
 
   /** A comparison with a constant, so that `a < 5` can show `a < 10`, and `a == 'x'` rule out `a == 'y'`. */
@@ -208,4 +232,10 @@ class Proof {
     this.unknowns.set(keyOf(term), unknown);
     return unknown;
   }
+}
+
+/** Whether they are `self` and `oldSelf`, or the same field below each. */
+function isSameField(a: Expression, b: Expression): boolean {
+  if (a.kind === 'select' && b.kind === 'select') return a.field === b.field && isSameField(a.of, b.of);
+  return [a, b].every((side) => side.kind === 'variable' && (side.name === 'self' || side.name === 'oldSelf'));
 }

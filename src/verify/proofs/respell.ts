@@ -1,5 +1,6 @@
 import { operandsOf, type Expression } from '../../kubernetes/cel/expression.js';
 import { BOOL, DYN } from '../../kubernetes/cel/types.js';
+import { asSum } from './unions.js';
 
 // Forms of an expression that mean the same, and that the prover can take apart.
 
@@ -21,8 +22,9 @@ function withoutOptional(expression: Expression): { isSet: Expression; value: Ex
   };
 }
 
-/** Writes `hasValue`, `value` and `orValue` of an optional field with `has`. */
-export function withPlainFields(expression: Expression): Expression {
+/** Writes `hasValue`, `value` and `orValue` of an optional field with `has`, and a count of fields as a sum. */
+export function withPlainFields(written: Expression): Expression {
+  const expression = asSum(written) ?? written;
   if (expression.kind !== 'call') return expression;
   const [receiver, fallback] = expression.args;
   const plain = receiver && withoutOptional(receiver);

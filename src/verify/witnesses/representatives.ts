@@ -35,11 +35,13 @@ export class Representatives {
     ];
   }
 
-  /** Every object has the `given` fields. */
-  objects(group: FieldGroup, given: JsonObject = {}): JsonObject[] {
+  /** Every object has the `given` fields, and none has those that are `leftOut`. */
+  objects(group: FieldGroup, given: JsonObject = {}, leftOut: readonly string[] = []): JsonObject[] {
     const sizes = sizesToTry(group.allSchemas.flatMap((schema) => [schema.minProperties, schema.maxProperties]));
     const required = group.allSchemas.flatMap(requiredKeys);
-    const combined = combineKeys(group, this.optionsByKey(group, given, required), sizes.at(-1) ?? 0, this.budget);
+    const options = this.optionsByKey(group, given, required);
+    for (const key of leftOut) options.set(key, [undefined]);
+    const combined = combineKeys(group, options, sizes.at(-1) ?? 0, this.budget);
     const objects = combined.map(({ object }) => object);
 
     // One missing field at a time, so that each newly required one is reported by itself.

@@ -20,6 +20,7 @@ export interface RuleSearch {
   accepting: Schema;
   /** Makes a drawn value whole, as the root needs its apiVersion, kind and name. */
   complete(value: Json, values: RuleValues): Json;
+  isComplete(value: Json): boolean;
 }
 
 /** Values that one schema takes with all its rules, and that break a rule of the other. */
@@ -30,6 +31,7 @@ export function* findBreaches(search: RuleSearch): Iterable<Breach> {
   const asRead = (value: Json): Json =>
     applyDefaults(refusing, prune({ ...pruningOf(refusing, false), isResource: true }, value));
   const breaks = (value: Json, old?: Json): boolean => {
+    if (!search.isComplete(value) || (old !== undefined && !search.isComplete(old))) return false;
     const [result] = evaluateRules([rule], refusing, asRead(value), old === undefined ? old : asRead(old));
     return result?.[1] === 'fails' && isValid(accepting, value, old) && (old === undefined || isValid(accepting, old));
   };
