@@ -23,14 +23,14 @@ interface Entry {
 const RESTORE = 'restore the files from version control and delete this journal';
 
 /** Completes the writes of a run that was killed. `mayWrite` says which files belong to this run. */
-export function finishWrites(journal: string, mayWrite: (target: string) => boolean): void {
+export async function finishWrites(journal: string, mayWrite: (target: string) => boolean): Promise<void> {
   const entries = readJournal(journal);
   const outside = entries.find(({ target }) => !mayWrite(target));
   if (outside) {
     const advice = 'run on a folder that holds all its files, or delete it if it is not yours';
     throw new WriteError(journal, `this journal lists ${outside.target}, which is outside this run; ${advice}`);
   }
-  withLocks(
+  await withLocks(
     entries.map(({ target }) => target),
     () => {
       // Its own run was still at work when it was found, and has ended since.

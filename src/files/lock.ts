@@ -10,7 +10,7 @@ const ABANDONED_AFTER_MS = 60_000;
 const OWNER_WRITTEN_AFTER_MS = 2000;
 
 /** Runs `action` while no other run can write any of the files. Throws a WriteError if one is at it. */
-export function withLocks(targets: readonly string[], action: () => void): void {
+export async function withLocks(targets: readonly string[], action: () => void | Promise<void>): Promise<void> {
   const held: string[] = [];
   try {
     // All runs lock in the same order, so of two that want the same files one gets them all.
@@ -18,7 +18,7 @@ export function withLocks(targets: readonly string[], action: () => void): void 
       acquire(target);
       held.push(target + LOCK);
     }
-    action();
+    await action();
   } finally {
     for (const lock of held.toReversed()) rmSync(lock, { force: true });
   }

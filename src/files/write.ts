@@ -2,7 +2,10 @@ import {
   accessSync,
   chmodSync,
   chownSync,
+  closeSync,
   constants,
+  fsync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -11,6 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { promisify } from 'node:util';
 import { causeOf, hashOf } from './encoding.js';
 import { withLocks } from './lock.js';
 import { isFile } from './paths.js';
@@ -28,18 +32,16 @@ export interface Write {
  * Writes all files or none. Each is staged beside its target and then renamed over it. Several are first listed in
  * a journal, from which the next run completes the renames if the process dies between them.
  */
-export function writeTogether(writes: readonly Write[]): void {
+export async function writeTogether(writes: readonly Write[]): Promise<void> {
   const targets = writes.map(({ target }) => target);
   const journal = targets.length > 1 ? `${targets[0]}${JOURNAL}` : undefined;
-  withLocks(targets, () => {
-    // Checked before anything is staged, so that what a killed run staged for these files is not thrown away in vain.
-    for (const { target, expected } of writes) {
-      if (expected !== undefined && !hasHash(target, expected))
-        throw new WriteError(target, 'it changed during the run');
-    }
+  await withLocks(targets, async () => {
+    // A killed run may have staged these files and renamed some. What it left must not be thrown away in vain.
+    if (journal) checkUnchanged(writes);
     try {
-      for (const write of writes) stage(write);
-      if (journal) writeJournal(journal, writes);
+      for (const write of writes) await stage(write);
+      checkUnchanged(writes);
+      if (journal) await writeJournal(journal, writes);
     } catch (error) {
       for (const target of journal ? [...targets, journal] : targets) discard(target + STAGED);
       throw error;
@@ -49,17 +51,23 @@ export function writeTogether(writes: readonly Write[]): void {
   });
 }
 
-function writeJournal(journal: string, writes: readonly Write[]): void {
+function checkUnchanged(writes: readonly Write[]): void {
+  for (const { target, expected } of writes) {
+    if (expected !== undefined && !hasHash(target, expected)) throw new WriteError(target, 'it changed during the run');
+  }
+}
+
+async function writeJournal(journal: string, writes: readonly Write[]): Promise<void> {
   const files = writes.map(({ target, expected, bytes }) => ({
     path: relative(dirname(journal), target),
     expected,
     written: hashOf(bytes),
   }));
-  stage({ target: journal, bytes: Buffer.from(JSON.stringify({ version: 1, files })), expected: undefined });
+  await stage({ target: journal, bytes: Buffer.from(JSON.stringify({ version: 1, files })), expected: undefined });
   commit(journal);
 }
 
-function stage({ target, bytes, expected }: Write): void {
+async function stage({ target, bytes, expected }: Write): Promise<void> {
   try {
     const old = statSync(target, { throwIfNoEntry: false });
     if (old && expected !== undefined) {
@@ -69,12 +77,23 @@ function stage({ target, bytes, expected }: Write): void {
     }
     const staged = target + STAGED;
     discard(staged);
-    writeFileSync(staged, bytes, { flag: 'wx', mode: old?.mode, flush: true });
+    await createOnDisk(staged, bytes, old?.mode);
     if (!old) return;
     if (process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);
     chmodSync(staged, old.mode);
   } catch (error) {
     throw new WriteError(target, causeOf(error));
+  }
+}
+
+/** Only the flush waits for the disk. The other steps take less time than handing them to another thread would. */
+async function createOnDisk(path: string, bytes: Uint8Array, mode: number | undefined): Promise<void> {
+  const descriptor = openSync(path, 'wx', mode);
+  try {
+    writeFileSync(descriptor, bytes);
+    await promisify(fsync)(descriptor);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

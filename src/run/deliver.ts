@@ -28,7 +28,7 @@ export async function deliver(unit: Unit, destination: Destination, extras: Extr
       owners.set(write.target, member);
       writes.push(write);
     }
-    writeTogether(writes);
+    await writeTogether(writes);
     return results;
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;

@@ -4,12 +4,14 @@ import { isWithin, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
 import type { Allowance } from '../findings/allowance.js';
 import { finding, forReport } from '../findings/finding.js';
+import type { Settings } from '../migrate/settings.js';
 import { chartsAbove } from '../sources/helm/chart.js';
 import { migrateKustomizations } from '../sources/kustomize/kustomize-source.js';
 import type { Member, Unit } from '../sources/migrate-file.js';
 import { describeReuse } from '../sources/migrate-text.js';
 import { checkBuilds } from './builds/check-builds.js';
-import { deliver, withFindings } from './deliver.js';
+import { withFindings } from './deliver.js';
+import { Deliveries } from './deliveries.js';
 import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
 import { checkPaths, toPathsSettings, type MigratePathsOptions } from './options.js';
 import { runJobs } from './pool.js';
@@ -47,17 +49,33 @@ export async function runMigration(
   const find = (): Promise<Found> => findFiles(paths, { exclude: options.exclude, stdin: command.stdin });
   const found = withoutOutputJournals(await find(), options.outDir);
   const wasInterrupted = !prints && journalsIn(found).length > 0;
-  const unfinished = prints ? [] : recover(found, paths, options.write === true);
+  const unfinished = prints ? [] : await recover(found, paths, options.write === true);
   if (unfinished.length > 0) return { version: 1, files: unfinished };
 
   const destination = destinationOf(paths, options, scanFiles((wasInterrupted ? await find() : found).files));
-  const files = destination.inputs;
-  const results = new Results(files);
-  const finish = async (unit: Unit): Promise<void> => {
-    options.signal?.throwIfAborted();
-    results.add(unit, await deliver(unit, destination, { diff: options.diff, text: prints }));
-  };
+  const results = new Results(destination.inputs);
+  const deliveries = new Deliveries(destination, { diff: options.diff, text: prints }, results);
+  try {
+    for await (const unit of migrateUnits(destination.inputs, { paths, options, command, settings })) {
+      options.signal?.throwIfAborted();
+      await deliveries.start(unit);
+    }
+  } finally {
+    await deliveries.finish();
+  }
+  return { version: 1, files: results.list(settings) };
+}
 
+interface Run {
+  paths: readonly string[];
+  options: MigratePathsOptions;
+  command: CommandOptions;
+  settings: Settings;
+}
+
+/** Yields each unit as soon as nothing more can block it. */
+async function* migrateUnits(files: ScannedFile[], { paths, options, command, settings }: Run): AsyncIterable<Unit> {
+  const { prints = false } = command;
   const samplesFor = sampleFinder(files);
   const isExcluded = paths.map((path) => excludedBy(options.exclude ?? [], path));
   const kustomize = migrateKustomizations({
@@ -70,16 +88,16 @@ export async function runMigration(
   const taken = new Set(kustomize.units.flat().map(({ file }) => file.real));
   const rest = files.filter((file) => !taken.has(file.real) && needsWork(file));
 
-  // The files of charts and kustomizations wait for their builds. Any other is delivered at once.
+  // The files of charts and kustomizations wait for their builds. Any other is done at once.
   const builds = options.build !== false && !prints;
   const withReuse = (member: Member): Member => withFindingIfReused(member, kustomize.reusedBy, settings.allow);
   let waiting = kustomize.units.map((unit) => unit.map(withReuse));
   let done = 0;
   for await (const migrated of runJobs(rest, settings, samplesFor)) {
     const member = withReuse(migrated);
-    if (prints) await finish([withNoteIfEmpty(member)]);
+    if (prints) yield [withNoteIfEmpty(member)];
     else if (builds && chartsAbove(member.file.real, DISK).length > 0) waiting.push([member]);
-    else await finish([member]);
+    else yield [member];
     done++;
     options.onProgress?.(done, rest.length);
   }
@@ -93,8 +111,7 @@ export async function runMigration(
       onBuild: command.onBuild,
     });
   }
-  for (const unit of waiting) await finish(unit);
-  return { version: 1, files: results.list(settings) };
+  yield* waiting;
 }
 
 /** A run that was killed while it filled an output folder is finished by writing that folder again. */

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { importModule } from '../files/import-module.js';
 import type { Settings } from '../migrate/settings.js';
 import type { FileOutcome, Member } from '../sources/migrate-file.js';
-import { restrainOptimizer } from './engine.js';
+import { tuneEngineForThreads } from './engine.js';
 import { runJob, type Job } from './job.js';
 import type { SampleFile } from './sample-files.js';
 import type { ScannedFile } from './scan.js';
@@ -83,12 +83,12 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     return { lookahead: 0, run, close: () => Promise.resolve() };
   }
   const { Tinypool } = await importModule<typeof import('tinypool')>('tinypool');
-  const releaseOptimizer = await restrainOptimizer();
+  const resetEngine = await tuneEngineForThreads();
   const pool = new Tinypool({
     filename: WORKER.href,
     minThreads: threads,
     maxThreads: threads,
-    concurrentTasksPerWorker: 4,
+    concurrentTasksPerWorker: 8,
     workerData: settings,
     // Threads would inherit options such as --input-type, which are about the main script.
     execArgv: [],
@@ -98,6 +98,6 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
   return {
     lookahead: 32 * threads,
     run: (job) => pool.run(job) as Promise<FileOutcome>,
-    close: () => pool.destroy().finally(releaseOptimizer),
+    close: () => pool.destroy().finally(resetEngine),
   };
 }

@@ -14,16 +14,17 @@ export function journalsIn({ files, workFiles }: Found): string[] {
 }
 
 /** Finishes what killed runs left. Returns a result for each journal that is still there. */
-export function recover(found: Found, paths: readonly string[], mayWrite: boolean): FileResult[] {
+export async function recover(found: Found, paths: readonly string[], mayWrite: boolean): Promise<FileResult[]> {
   if (mayWrite) for (const path of found.workFiles) if (path.endsWith(LOCK)) removeIfAbandoned(path);
-  return journalsIn(found).flatMap((journal): FileResult[] => {
+  const unfinished: FileResult[] = [];
+  for (const journal of journalsIn(found)) {
     try {
       if (!mayWrite) throw new WriteError(journal, 'an earlier run was interrupted; run with --write to finish it');
-      finishWrites(journal, withinPaths(paths));
-      return [];
+      await finishWrites(journal, withinPaths(paths));
     } catch (error) {
       if (!(error instanceof WriteError)) throw error;
-      return [{ path: journal, status: 'blocked', findings: [finding('write-failed', error.message)] }];
+      unfinished.push({ path: journal, status: 'blocked', findings: [finding('write-failed', error.message)] });
     }
-  });
+  }
+  return unfinished;
 }

@@ -24,10 +24,11 @@ export function replaySample(crds: Pair<Crd>, sample: Sample): SampleChange[] {
   if (!is) return [{ ...subject, kind: 'version-not-served', at: ['spec', 'versions'] }];
 
   const now = submit(after, is, object);
+  const lost = now.violations ? [] : missingFrom(now.stored, old.stored);
+  if (!now.violations && lost.length === 0) return [];
   const witness = { witness: object, outcome: describeOutcomes(object, [old, now]) };
   if (now.violations)
     return now.violations.map((rule) => ({ ...subject, kind: 'refused', at: rule.schema.at, rule, witness }));
-  const lost = missingFrom(now.stored, old.stored);
   return lost.map((path) => ({ ...subject, kind: 'data-lost', at: nearestSchema(is, path), path, witness }));
 }
 
