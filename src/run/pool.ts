@@ -92,8 +92,6 @@ async function openPool(settings: Settings, bytes: number, jobs: number): Promis
     workerData: settings,
     // Threads would inherit options such as --input-type, which are about the main script.
     execArgv: [],
-    // Nearly everything that a job makes is short-lived, and a roomy nursery saves copying it.
-    resourceLimits: { maxYoungGenerationSizeMb: 192 / threads },
   });
   return {
     lookahead: 32 * threads,
