@@ -12,6 +12,8 @@ const pairs = repeated(24, (index) => ({
   required: [`a${index}`, `b${23 - index}`],
   properties: { [`a${index}`]: { type: 'string' } },
 }));
+// Go compiles this one, and re2js does not.
+const hugePattern = { type: 'string', pattern: '[a-z]{1000}'.repeat(2000) };
 
 const HOSTILE = {
   'aliases.yaml': `${head}x0: &x0 []\n${repeated(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]\n`).join('')}`,
@@ -28,6 +30,7 @@ const HOSTILE = {
     }),
   ),
   'large.yaml': `${head}#${'a'.repeat(33 * 1024 * 1024)}\n`,
+  'pattern.yaml': toYaml(beta({ properties: { spec: hugePattern } })),
   'versions.yaml': toYaml(
     beta({}, { versions: repeated(101, (index) => ({ name: `v${index}`, served: true, storage: index === 0 })) }),
   ),
@@ -46,6 +49,12 @@ test('each is refused within a 512 MB heap, and the batch goes on', () => {
     'z.yaml migrated',
   ]);
   assert.is(status, 2);
+});
+
+test('a pattern that is too large to compile is not taken for a dead rule by the verifier', () => {
+  const withSpec = (spec) => beta({ properties: { spec } });
+  const result = verify(withSpec(hugePattern), migrateCrd(withSpec({ type: 'string' })).crd);
+  assert.equal(codes(result, 'error'), ['limit-exceeded']);
 });
 
 test('a list as long as the limits allow is migrated and verified within a 512 MB heap', () => {

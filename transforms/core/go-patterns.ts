@@ -1,4 +1,4 @@
-import { RE2JS } from 're2js';
+import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { remembered } from './remembered.js';
 
 // Go's regexp takes a little more than re2js does. This is a fact about Go, so the transforms and the model share it.
@@ -16,6 +16,13 @@ const CATEGORIES = new Map(
 const NAMED_CLASS_OR_GROUP =
   /\\Q.*?(?:\\E|$)|(\\[pP]\{\^?)([\w -]+)\}|\\.|\[\^?\]?(?:\\[^pP]|[^\]\\])*\]|(\(\?P?<\w+>)/gs;
 
+/** Go takes patterns of twice the size that re2js does, so nothing can be said of one that is too large here. */
+export class PatternTooLarge extends Error {
+  constructor() {
+    super('a pattern is too large: the limit is about 1,400,000 steps, with its counted repeats written out');
+  }
+}
+
 /** Undefined where Go does not compile it. */
 export const compilePattern = remembered(
   (pattern) => tryToCompile(pattern) ?? tryToCompile(respelt(pattern)),
@@ -26,7 +33,8 @@ export const compilePattern = remembered(
 function tryToCompile(pattern: string): RE2JS | undefined {
   try {
     return RE2JS.compile(pattern);
-  } catch {
+  } catch (error) {
+    if (error instanceof RE2JSSyntaxException && error.error === 'expression too large') throw new PatternTooLarge();
     return undefined;
   }
 }
