@@ -17,6 +17,11 @@ const RESOURCES_PROSE =
   /compute.resources|resource.?(list|name|quantit|requirement|quota)|\bquantit(y|ies)\b|\bcpu\b|\bmemory\b/i;
 /** Fields that stand beside a resource list in a volume, a pod, a quota and a node. */
 const KNOWN_SIBLINGS = ['accessModes', 'containers', 'scopeSelector', 'nodeInfo'];
+/** Names that are resource lists when they stand together, in the status of a quota and of a node. */
+const KNOWN_PAIRS = [
+  ['hard', 'used'],
+  ['capacity', 'allocatable'],
+];
 
 /** The suffixes as controller-gen and apimachinery write them. A pattern that only resembles these is the field's own. */
 const QUANTITY_PATTERN = /\[KMGTPE\]i\)?\|\[numkMGTPE\]|\[eEinumkKMGTP\]/;
@@ -57,12 +62,16 @@ function evidenceOfPlace(
 function isResourceList(map: SchemaNode, samples: readonly JsonObject[]): boolean {
   const holder = map.parent;
   const holderName = holder?.name ?? holder?.parent?.name ?? '';
-  const siblings = objectAt(holder?.schema, 'properties');
+  const siblings = Object.keys(objectAt(holder?.schema, 'properties'));
+  // Where a ResourceQuota has it. Beside `soft` it is more likely a scheduling rule or a ulimit.
+  const isQuotaLimit = map.name === 'hard' && ['spec', 'status'].includes(holderName) && !siblings.includes('soft');
   const sampledKeys = sampledValues(map, samples).flatMap((value) => Object.keys(objectAt(value)));
   return (
     RESOURCES_PARENT.test(holderName) ||
     [map, holder].some((node) => RESOURCES_PROSE.test(stringAt(node?.schema, 'description'))) ||
-    KNOWN_SIBLINGS.some((sibling) => Object.hasOwn(siblings, sibling)) ||
+    isQuotaLimit ||
+    KNOWN_SIBLINGS.some((sibling) => siblings.includes(sibling)) ||
+    KNOWN_PAIRS.some((pair) => pair.includes(map.name ?? '') && pair.every((name) => siblings.includes(name))) ||
     sampledKeys.some((key) => RESOURCE_NAME.test(key))
   );
 }
