@@ -1,4 +1,4 @@
-import { findFiles, type Found } from '../files/find-files.js';
+import { findFiles, type Found, type FoundFile } from '../files/find-files.js';
 import { excludedBy } from '../files/ignored.js';
 import { isWithin, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
@@ -13,6 +13,7 @@ import { checkBuilds } from './builds/check-builds.js';
 import { withFindings } from './deliver.js';
 import { Deliveries } from './deliveries.js';
 import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
+import { limitHeapGrowth } from './engine.js';
 import { checkPaths, toPathsSettings, type MigratePathsOptions } from './options.js';
 import { runJobs } from './pool.js';
 import { journalsIn, recover } from './recover.js';
@@ -20,6 +21,9 @@ import { Results } from './result-list.js';
 import { withUnusedExceptions, type PathsResult, type Report } from './results.js';
 import { sampleFinder, withNamedSamples, withTreeSamples } from './sample-files.js';
 import { scanFiles, type ScannedFile } from './scan.js';
+
+/** A run over fewer files ends before its garbage adds up. */
+const FILES_OF_A_LONG_RUN = 200;
 
 /** What the command asks of a run, beyond the library's options. */
 export interface CommandOptions {
@@ -52,18 +56,13 @@ export async function runMigration(
   const unfinished = prints ? [] : await recover(found, paths, options.write === true);
   if (unfinished.length > 0) return { version: 1, files: unfinished };
 
-  const destination = destinationOf(paths, options, scanFiles((wasInterrupted ? await find() : found).files));
-  const results = new Results(destination.inputs);
-  const deliveries = new Deliveries(destination, { diff: options.diff, text: prints }, results);
+  const { files } = wasInterrupted ? await find() : found;
+  const resetEngine = files.length >= FILES_OF_A_LONG_RUN ? await limitHeapGrowth() : undefined;
   try {
-    for await (const unit of migrateUnits(destination.inputs, { paths, options, command, settings })) {
-      options.signal?.throwIfAborted();
-      await deliveries.start(unit);
-    }
+    return await migrateAndDeliver(files, { paths, options, command, settings });
   } finally {
-    await deliveries.finish();
+    resetEngine?.();
   }
-  return { version: 1, files: results.list(settings) };
 }
 
 interface Run {
@@ -71,6 +70,22 @@ interface Run {
   options: MigratePathsOptions;
   command: CommandOptions;
   settings: Settings;
+}
+
+async function migrateAndDeliver(files: readonly FoundFile[], run: Run): Promise<Report> {
+  const { paths, options, command, settings } = run;
+  const destination = destinationOf(paths, options, scanFiles(files));
+  const results = new Results(destination.inputs);
+  const deliveries = new Deliveries(destination, { diff: options.diff, text: command.prints }, results);
+  try {
+    for await (const unit of migrateUnits(destination.inputs, run)) {
+      options.signal?.throwIfAborted();
+      await deliveries.start(unit);
+    }
+  } finally {
+    await deliveries.finish();
+  }
+  return { version: 1, files: results.list(settings) };
 }
 
 /** Yields each unit as soon as nothing more can block it. */
