@@ -1,3 +1,4 @@
+import { hasUnicodeBreaks, reindentUnicodeBreaks } from './line-breaks.js';
 import type { Entry, SyntaxNode } from './tree.js';
 
 const COMMENT_OR_BLANK_LINE = /([ \t]*)(#.*)?\r?\n/y;
@@ -6,8 +7,17 @@ const COMMENT_OR_BLANK_LINE = /([ \t]*)(#.*)?\r?\n/y;
 export class Layout {
   // The last line that was looked up, since all of a JSON document may be one line.
   private line = { start: 0, end: -1 };
+  private readonly hasUnicodeBreaks: boolean;
 
-  constructor(readonly text: string) {}
+  constructor(readonly text: string) {
+    this.hasUnicodeBreaks = hasUnicodeBreaks(text);
+  }
+
+  /** A stretch of block style at another indentation. Flow style may be JSON, where a space after U+2028 is text. */
+  reindented(start: number, end: number, from: string, to: string): string {
+    const text = reindent(this.text.slice(start, end), from, to);
+    return this.hasUnicodeBreaks ? reindentUnicodeBreaks(text, from, to) : text;
+  }
 
   lineStart(offset: number): number {
     if (offset < this.line.start || offset > this.line.end) {

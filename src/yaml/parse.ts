@@ -12,31 +12,46 @@ import { InputError } from '../errors.js';
 import type { Json } from '../json.js';
 import { LIMITS, overLimit } from '../limits.js';
 import { TreeBuilder, type ScalarToken } from './builder.js';
+import { hasUnusualBreaks, valueWithBreaks, withLineFeeds } from './line-breaks.js';
 import { maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
 import type { Dialect } from './scalars.js';
 import type { SyntaxNode } from './tree.js';
+
+type ValueOf = (text: string, event: ScalarEvent) => string;
 
 /** In brackets, kubectl reads `[a:, b]` as two strings, and the specification as a map and a string. */
 const COLON_THAT_ENDS_AN_ITEM = /:[,\]}]/;
 
 /** Reads one document, which ends with a line end, as kubectl does. */
 export function parseTree(text: string, dialect: Dialect = 'kubectl'): SyntaxNode | undefined {
-  return parse(text, new TreeBuilder(text, dialect, true));
+  return parse(text, dialect, true);
 }
 
 /** The same, for a caller that needs no places in the text. */
 export function parseValue(text: string, dialect: Dialect): Json {
-  return parse(text, new TreeBuilder(text, dialect, false))?.value ?? null;
+  return parse(text, dialect, false)?.value ?? null;
+}
+
+function parse(written: string, dialect: Dialect, keepsEntries: boolean): SyntaxNode | undefined {
+  const isUnusual = hasUnusualBreaks(written);
+  const text = isUnusual ? withLineFeeds(written) : written;
+  const { events, valueOf } = findEvents(text);
+  return buildTree(
+    written,
+    events,
+    new TreeBuilder(text, dialect, keepsEntries),
+    isUnusual ? valueWithBreaks : valueOf,
+  );
 }
 
 /** js-yaml is fast and follows the specification. Where that is not enough, it gets the text again, masked. */
-function parse(text: string, builder: TreeBuilder): SyntaxNode | undefined {
+function findEvents(text: string): { events: Event[]; valueOf: ValueOf } {
   const strict = tryEvents(text);
-  if (Array.isArray(strict) && !splitsAtColon(text, strict)) return buildTree(text, strict, builder, getScalarValue);
+  if (Array.isArray(strict) && !splitsAtColon(text, strict)) return { events: strict, valueOf: getScalarValue };
   const masked = maskForStrictParser(text);
   const events = tryEvents(masked.text);
   if (!Array.isArray(events)) throw describeError(events, text, masked);
-  return buildTree(text, events, builder, unmaskedValue);
+  return { events, valueOf: unmaskedValue };
 }
 
 function tryEvents(text: string): Event[] | YAMLException {
@@ -80,7 +95,7 @@ function buildTree(
   text: string,
   events: readonly Event[],
   builder: TreeBuilder,
-  valueOf: (text: string, event: ScalarEvent) => string,
+  valueOf: ValueOf,
 ): SyntaxNode | undefined {
   for (const event of events) {
     if (event.type === EVENT_ID.DOCUMENT) continue;

@@ -1,5 +1,4 @@
 import type { Json, JsonObject } from '../json.js';
-import { reindent } from './layout.js';
 import type { Origin } from './origins.js';
 import { isCollection, sourceCollection, type Item, type Planner } from './plan.js';
 import { printFlow } from './print-flow.js';
@@ -41,7 +40,7 @@ function printInOldLines(
   if (!entry?.owner.isBlock || (entry.owner.kind === 'list') !== isList) return undefined;
   const { node } = entry;
   const oldIndent = layout.indentOf(entry);
-  const reuse = (from: number, to: number): string => reindent(layout.text.slice(from, to), oldIndent, indent);
+  const reuse = (from: number, to: number): string => layout.reindented(from, to, oldIndent, indent);
   const reuseLines = (from: number, to: number): string => (from < to ? reuse(from - 1, to).slice(1) : '');
   const above = reuseLines(layout.leadStart(entry), layout.lineStart(entry.start));
   // After a new neighbour that ends in a block scalar, a comment that is indented deeper would become its text.
@@ -155,7 +154,7 @@ function writtenScalar(
   holder: Entry | undefined,
   indent: string,
 ): string {
-  const text = reindent(layout.text.slice(node.start, node.end), holder ? layout.indentOf(holder) : indent, indent);
+  const text = layout.reindented(node.start, node.end, holder ? layout.indentOf(holder) : indent, indent);
   return node.isBlock ? head + text : (head + text).trimEnd() + style.eol;
 }
 

@@ -10,6 +10,8 @@ const LIBERTIES = [
   (line) => line.replace(/: ([a-z][\w./]*)$/i, ': "$1"# tight'),
   (line) => line.replace(/^( *description: )[^|>]*$/, String.raw`$1"it\'s \\\'quoted\' # here"`),
   (line, random) => line.replace(/^( *description: )[^|>]*$/, `$1'it''s\n\n${margin(line, random)}# no: comment'`),
+  (line, random) =>
+    line.replace(/^( *)description: [^|>]*$/, (_, indent) => `${indent}description: ${brokenText(indent, random)}`),
   (line, random) => line.replace(/^( *shortNames:).*/, `$1 ${FLOW_LISTS[random(FLOW_LISTS.length)]}`),
   (line) => line.replace(/: (?=\S)/, ':\t'),
   (line) => line.replace(/, /, ',\t'),
@@ -27,6 +29,16 @@ const FLOW_LISTS = [
   "[it's, 'x']",
   '[:a]',
 ];
+
+const BREAKS = ['\n', '\n', '\u2028', '\u2029', '\u0085'];
+
+/** Text in any style but the folded block, with every kind of line break that kubectl knows. */
+function brokenText(indent, random) {
+  const pick = (choices) => choices[random(choices.length)];
+  const gap = () => `${pick(['', ' ', '\\'])}${pick(BREAKS)}${pick(['', '', ...BREAKS])}${indent}  ${pick(['', ' '])}`;
+  const text = `one${gap()}two${gap()}three`;
+  return pick([text, `'${text}'`, `"${text}"`, `|${pick(['', '-', '+'])}\n${indent}  ${text}`]);
+}
 
 /** No deeper than the line itself. */
 function margin(line, random) {

@@ -55,6 +55,23 @@ test('what kubectl takes against the specification', () => {
   }
 });
 
+test('line breaks are those of YAML 1.1, except in JSON', () => {
+  for (const [text, value] of [
+    ['a: |\n  x\u2028  y\u0085  z\n', { a: 'x\u2028y\nz\n' }],
+    ["a: 'x \u2029  y\u0085z'\n", { a: 'x\u2029y z' }],
+    ['a: "x\\\n\n  y"\n', { a: 'x\ny' }],
+    ['a: x # comment\u2028b: z\n', { a: 'x', b: 'z' }],
+    ['{"a": "x \u2028 y"}', { a: 'x \u2028 y' }],
+  ])
+    assert.equal(fromYaml(text), [value], text);
+});
+
+test('a block that kubectl wrote with U+2028 in it keeps its indentation when it moves', () => {
+  const head = toYaml(beta({})).replace(/ {2}validation:[^]*/, '');
+  const input = `${head}  validation:\n    openAPIV3Schema:\n      description: |\n        one\u2028        two\n`;
+  assert.match(migrate(input).text, `description: |\n          one\u2028          two\n`);
+});
+
 test('JSON values follow each other with any white space between', () => {
   assert.equal(fromYaml('{"a": "}{"}{"b": 1} {"c": 1}\n\n  {\n"d": 1}'), [{ a: '}{' }, { b: 1 }, { c: 1 }, { d: 1 }]);
 });
@@ -79,6 +96,7 @@ for (const [text, line, cause] of [
   ['a: 1\rb: 2\r', 1, /carriage return/],
   ['```yaml\na: 1\n```\n', 1, /Markdown fence/],
   ['a: 1\nb:\u00A02\nc: 3\n', 3, /no-break space/],
+  ['a: >\n  x\u2028  y\n', 2, /line separator/],
   ['a: {<<: 1}\n', 1, /<< takes/],
   ['a: "{{ .x }}"\nb: [\n', 2, /end|flow/i],
 ]) {
