@@ -57,7 +57,7 @@ export class ConfigDocument {
 
   constructor(
     readonly owner: ConfigText,
-    private readonly source: SourceDocument,
+    readonly source: SourceDocument,
   ) {
     this.edited = new EditedValue(this.value);
   }

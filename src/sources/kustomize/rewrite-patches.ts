@@ -4,6 +4,7 @@ import { isOldPath, MOVED_TO_VERSIONS, oldFieldsIn } from '../../../transforms/c
 import { fromPointer, isObject, listAt, objectAt, stringAt, type Json } from '../../json.js';
 import { CRD_KIND, nameOf, V1, V1BETA1 } from '../../kubernetes/crd.js';
 import { EditedValue } from '../../yaml/edited.js';
+import { findAmbiguity } from './ambiguous-yaml.js';
 import type { Effect } from './apply-step.js';
 import type { ConfigDocument } from './config-text.js';
 import { settingOf, wholeOf } from './kustomization.js';
@@ -42,6 +43,11 @@ export function rewritePatch(
   const listings = uses.flatMap(({ step }) => step?.entry.document.owner.file ?? []);
   units.join([patch.owner.file, ...listings, ...crds.map(({ file }) => file)]);
 
+  const ambiguity = findAmbiguity(patch.source);
+  if (ambiguity) {
+    units.block({ document: patch, at: ambiguity.at }, `cannot rewrite this patch: ${ambiguity.message}`, crds);
+    return;
+  }
   const rewrite = agreedRewrite(patch.value, uses, workspace);
   if (typeof rewrite === 'string') units.block(wholeOf(patch), `cannot rewrite this patch: ${rewrite}`, crds);
   else patch.edit(rewrite);
