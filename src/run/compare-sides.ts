@@ -1,4 +1,5 @@
 import groupBy from 'lodash/groupBy.js';
+import uniqBy from 'lodash/uniqBy.js';
 import { explanationOf } from '../findings/codes.js';
 import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
 import type { Settings } from '../migrate/settings.js';
@@ -101,7 +102,9 @@ class SideComparison {
 
   result(): Comparison {
     const files = [...this.findings].map(([path, found]): FileResult => {
-      const reported = forReport(found.map(withImpact), this.settings.allow);
+      // Both sides of a changed patch give the same warning.
+      const distinct = uniqBy(found, (each) => (each.code === 'patch-not-verified' ? each.code : each));
+      const reported = forReport(distinct.map(withImpact), this.settings.allow);
       const findings = this.settings.breaking ? forGate(reported) : reported;
       const passed = this.verified.has(path) ? 'verified' : 'unchanged';
       return { path, status: hasErrors(findings) ? 'blocked' : passed, findings };
@@ -167,7 +170,7 @@ function crdsIn(file: SideFile, { crds }: SideContent): CrdInFile[] {
 
 /** A line of an earlier revision would point at the wrong place in the file, so it goes into the message. */
 function inLabelledFile(found: Finding, { label }: SideFile): Finding {
-  if (label === undefined) return found;
+  if (label === undefined || found.code === 'patch-not-verified') return found;
   const { line, column: _column, message, ...rest } = found;
   return { ...rest, message: `${label}${line ? `, line ${line}` : ''}: ${message}` };
 }

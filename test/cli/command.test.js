@@ -183,4 +183,15 @@ test('verify --against passes a migration and a move, and fails a dropped subres
   assert.match(cli(['verify', '--against=--output=x'], { cwd }).stderr, 'no revision');
 });
 
+test('a changed kustomize patch gets one warning, not one for each side', () => {
+  const cwd = scratch({ 'ops.yaml': '- {op: remove, path: /spec/versions/0/subresources}\n' });
+  committed(cwd);
+  writeFileSync(join(cwd, 'ops.yaml'), '- {op: remove, path: /spec/versions/1/subresources}\n');
+  const { files } = JSON.parse(cli(['verify', '--against', 'HEAD', '--format', 'json'], { cwd }).stdout);
+  assert.equal(
+    files[0].findings.map(({ code }) => code),
+    ['patch-not-verified'],
+  );
+});
+
 test.run();

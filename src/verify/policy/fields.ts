@@ -138,7 +138,7 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
     return {
       code: 'pruning-enabled',
       topic: 'pruning',
-      message: `undeclared fields are now dropped, on read too: for one, under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
+      message: `undeclared fields are now dropped, on read too, such as those under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
     };
   }
   return {

@@ -24,5 +24,5 @@ export function quoted(value: Json | undefined): string {
 
 /** For a change that takes nothing away that could be restored. */
 export function ifMeant(code: Code): string {
-  return `If that is meant, accept it with \`--allow ${code}\`. Otherwise undo it in the second CRD.`;
+  return `If that is meant, accept it with \`--allow ${code}\`. Otherwise undo the change.`;
 }
