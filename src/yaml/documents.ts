@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import type { Path } from '../json.js';
 import { parseTree } from './parse.js';
-import type { Dialect } from './scalars.js';
+import { startsAsJson, type Dialect } from './scalars.js';
 import { entriesAlong, type SyntaxNode } from './tree.js';
 
 /** A stretch of a file between document markers. */
@@ -23,7 +23,7 @@ const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#.*)?\r?\n|%.*\r?\n)*$/;
 
 /** Splits at marker lines before anything is parsed, as kubectl does. JSON values may follow each other without one. */
 export function splitDocuments(text: string): Span[] {
-  const isJson = /^\uFEFF?\s*\{\s*"/.test(text) && !text.includes('\n---');
+  const isJson = startsAsJson(text) && !text.includes('\n---');
   const spans: Span[] = [];
   let start = text.startsWith('\uFEFF') ? 1 : 0;
   for (const gap of isJson ? gapsBetweenJsonValues(text) : markerLines(text)) {

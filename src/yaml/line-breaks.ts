@@ -1,7 +1,8 @@
 // Mirrors go-yaml: scannerc.go.
-import { getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
+import { SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
 import { InputError } from '../errors.js';
-import { replaceEscapedApostrophes } from './mask.js';
+import { decodeScalar, replaceEscapedApostrophes } from './mask.js';
+import { startsAsJson } from './scalars.js';
 
 // For kubectl, as in YAML 1.1, U+0085, U+2028 and U+2029 end a line. The last two stay in the value, and kubectl itself
 // writes them raw, with the next line's indentation after them.
@@ -12,11 +13,10 @@ const WHITE_SPACE = /[ \t\r\n\u0085\u2028\u2029]+/g;
 const ESCAPE_OR_WHITE_SPACE = /\\[^\r\n\u0085\u2028\u2029]|\\?[ \t\r\n\u0085\u2028\u2029]+/g;
 /** js-yaml drops the empty lines that follow a backslash. */
 const ESCAPED_BREAK_AND_EMPTY_LINE = /\\\r?\n[ \t]*\r?\n/;
-const JSON_START = /^\s*\{\s*"/;
 
 /** Whether js-yaml would read a line break of this document otherwise than kubectl. JSON has none in its strings. */
 export function hasUnusualBreaks(text: string): boolean {
-  return (hasUnicodeBreaks(text) || ESCAPED_BREAK_AND_EMPTY_LINE.test(text)) && !JSON_START.test(text);
+  return (hasUnicodeBreaks(text) || ESCAPED_BREAK_AND_EMPTY_LINE.test(text)) && !startsAsJson(text);
 }
 
 export function hasUnicodeBreaks(text: string): boolean {
@@ -31,18 +31,15 @@ export function withLineFeeds(text: string): string {
 /** The value of a scalar that was found in `withLineFeeds(text)`. */
 export function valueWithBreaks(text: string, event: ScalarEvent): string {
   const inside = text.slice(event.valueStart, event.valueEnd);
-  const decode = (source: string): string =>
-    getScalarValue(source, { ...event, valueStart: 0, valueEnd: source.length, fast: false });
-
   if (event.style === SCALAR_STYLE.PLAIN) return inside.replaceAll(WHITE_SPACE, fold);
   if (event.style === SCALAR_STYLE.SINGLE_QUOTED) return inside.replaceAll(WHITE_SPACE, fold).replaceAll("''", "'");
   if (event.style === SCALAR_STYLE.DOUBLE_QUOTED) {
     const oneLine = inside.replaceAll(ESCAPE_OR_WHITE_SPACE, (token) => fold(token).replaceAll('\n', '\\n'));
-    return decode(replaceEscapedApostrophes(oneLine, "'"));
+    return decodeScalar(replaceEscapedApostrophes(oneLine, "'"), event);
   }
 
   const breaks = breaksIn(inside).values();
-  const value = decode(withLineFeeds(inside));
+  const value = decodeScalar(withLineFeeds(inside), event);
   if (event.style === SCALAR_STYLE.LITERAL_BLOCK) return value.replaceAll('\n', () => breaks.next().value ?? '\n');
   const separator = inside.search(/[\u2028\u2029]/);
   if (separator < 0) return value;

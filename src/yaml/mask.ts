@@ -1,3 +1,4 @@
+import { getScalarValue, type ScalarEvent } from 'js-yaml';
 import { CST, Lexer } from 'yaml';
 
 /**
@@ -90,6 +91,11 @@ function maskToken({ type, text }: Token, previous: Token | undefined, next: str
 
 export function replaceEscapedApostrophes(doubleQuoted: string, replacement: string): string {
   return doubleQuoted.replaceAll(/\\./gs, (escape) => (escape === "\\'" ? replacement : escape));
+}
+
+/** The value that a scalar has with other text inside it than the parser saw. */
+export function decodeScalar(inside: string, event: ScalarEvent): string {
+  return getScalarValue(inside, { ...event, valueStart: 0, valueEnd: inside.length, fast: false });
 }
 
 function blank(text: string): string {

@@ -13,7 +13,7 @@ import type { Json } from '../json.js';
 import { LIMITS, overLimit } from '../limits.js';
 import { TreeBuilder, type ScalarToken } from './builder.js';
 import { hasUnusualBreaks, valueWithBreaks, withLineFeeds } from './line-breaks.js';
-import { maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
+import { decodeScalar, maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
 import type { Dialect } from './scalars.js';
 import type { SyntaxNode } from './tree.js';
 
@@ -88,7 +88,7 @@ function describeError({ reason, mark }: YAMLException, text: string, { joined }
 function unmaskedValue(text: string, event: ScalarEvent): string {
   if (event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(text, { ...event, fast: false });
   const inside = replaceEscapedApostrophes(text.slice(event.valueStart, event.valueEnd), "'");
-  return getScalarValue(inside, { ...event, valueStart: 0, valueEnd: inside.length, fast: false });
+  return decodeScalar(inside, event);
 }
 
 function buildTree(

@@ -9,6 +9,11 @@ export type Quote = '' | '"' | "'";
  */
 export type Dialect = 'kubectl' | 'kustomize';
 
+/** Such text is read as JSON, not as YAML. `\s` takes a byte order mark too. */
+export function startsAsJson(text: string): boolean {
+  return /^\s*\{\s*"/.test(text);
+}
+
 const YAML_1_1_BOOLEAN = /^(y|n|yes|no|on|off)$/i;
 const WORDS = new Map<string, Json>([
   ...'y Y yes Yes YES on On ON true True TRUE'.split(' ').map((word) => [word, true] as const),
