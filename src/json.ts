@@ -1,8 +1,8 @@
 // The plain-data helpers are all that the verifier has in common with the transforms.
 import isEqual from 'lodash/isEqual.js';
-import { isObject, type Json, type Path } from '../transforms/core/json.js';
+import { child, isObject, type Json, type Path } from '../transforms/plain/json.js';
 
-export * from '../transforms/core/json.js';
+export * from '../transforms/plain/json.js';
 
 export function toPointer(path: Path): string {
   return path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
@@ -18,6 +18,19 @@ export function fromPointer(pointer: string): string[] {
 /** `.spec.ports[0].name` */
 export function toField(path: Path): string {
   return path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
+}
+
+/** A copy with `part` under that key. With undefined, the key or the item is left out. */
+export function withPart(value: Json, key: string | number, part: Json | undefined): Json {
+  if (Array.isArray(value)) return value.toSpliced(Number(key), 1, ...(part === undefined ? [] : [part]));
+  const entries = Object.entries({ ...(isObject(value) && value), [key]: part });
+  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+}
+
+/** The same further down. It makes the objects on the way. */
+export function withValueAt(holder: Json, [key, ...rest]: Path, value: Json | undefined): Json {
+  if (key === undefined) return value ?? null;
+  return withPart(holder, key, rest.length === 0 ? value : withValueAt(child(holder, key) ?? {}, rest, value));
 }
 
 /** Deep equality for whole documents, where a library's care for cycles and classes takes a twentieth of a run. */

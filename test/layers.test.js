@@ -4,64 +4,60 @@ import { assert, suite } from './support/suite.js';
 
 const test = suite('imports go one way');
 
-const BASE = ['transforms/core', 'src/errors', 'src/index-by', 'src/json', 'src/limits', 'src/positions'];
+const under = (folder, names) => names.split(' ').map((name) => `${folder}/${name}`);
+
+const BASE = [...under('transforms', 'plain core'), ...under('src', 'errors index-by json limits positions')];
 const FINDINGS = [...BASE, 'src/findings'];
-const SOURCE = [...FINDINGS, 'src/yaml', 'src/kubernetes', 'src/files', 'src/verify', 'src/migrate'];
-const PHASES = ['transforms/shape', 'transforms/structural', 'transforms/pruning'];
+const PHASES = under('transforms', 'shape structural pruning');
+const TRANSFORMS = under('transforms', 'engine helpers index');
+const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel objects crd')];
+const SOURCE = [...FINDINGS, ...MODEL, 'transforms/engine', ...under('src', 'yaml files inputs verify migrate')];
+const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
+const KUSTOMIZE = ['src/sources/kustomize', ...under('src/sources/kustomize', 'model rewrite')];
+const SOURCES = ['src/sources', ...under('src/sources', 'manifest template embedded release leftovers'), ...HELM];
+const RUN = [...SOURCE, ...TRANSFORMS, ...SOURCES, ...KUSTOMIZE];
+
+/** Parts of which each may import those before it, and `others`. */
+const stacked = (others, ...parts) =>
+  Object.fromEntries(parts.map((part, index) => [part, [...others, ...parts.slice(0, index)]]));
 
 /** Every part, with all that it may import. A part is a folder without its subfolders, or one file. */
 const MAY_IMPORT = {
-  'transforms/core': [],
-  'transforms/shape': ['transforms/core'],
-  'transforms/structural': ['transforms/core'],
-  'transforms/pruning': ['transforms/core'],
-  'transforms/index': ['transforms/core', ...PHASES],
-  'src/errors': [],
-  'src/index-by': [],
-  'src/positions': [],
-  'src/json': ['transforms/core'],
-  'src/limits': ['src/errors', 'src/json'],
-  'src/findings': BASE,
-  'src/yaml': BASE,
-  'src/kubernetes': BASE,
-  'src/files': FINDINGS,
-  'src/verify': [...FINDINGS, 'src/kubernetes'],
-  'src/migrate': [...FINDINGS, 'transforms/index', 'src/kubernetes', 'src/verify'],
-  'src/sources/manifest': SOURCE,
-  'src/sources/helm': [...SOURCE, 'src/sources/manifest'],
-  'src/sources/embedded': [...SOURCE, 'src/sources/helm'],
-  'src/sources/release': [...SOURCE, 'src/sources/manifest', 'src/sources/embedded'],
-  'src/sources/leftovers': [...SOURCE, 'src/sources/embedded'],
-  'src/sources': [
-    ...SOURCE,
-    ...['manifest', 'helm', 'embedded', 'release', 'leftovers'].map((name) => `src/sources/${name}`),
-  ],
-  'src/sources/kustomize': [
-    ...SOURCE,
-    'transforms/index',
-    'src/sources',
-    'src/sources/manifest',
-    'src/sources/leftovers',
-  ],
-  'src/run': [
-    ...SOURCE,
-    'transforms/index',
-    'src/sources',
-    'src/sources/manifest',
-    'src/sources/helm',
-    'src/sources/leftovers',
-    'src/sources/kustomize',
-  ],
-  'src/index': ['src/findings', 'src/run'],
-  'src/cli/bundle': ['transforms/index', 'src/index', 'src/run', 'src/cli'],
-  'src/cli': [...FINDINGS, 'src/yaml', 'src/files', 'src/run'],
+  ...stacked([], ...under('transforms', 'plain core helpers engine')),
+  ...Object.fromEntries(PHASES.map((phase) => [phase, under('transforms', 'plain core helpers engine')])),
+  'transforms/index': [...under('transforms', 'plain core helpers engine'), ...PHASES],
+  ...stacked(['transforms/plain'], ...under('src', 'errors index-by positions json limits')),
+  'src/findings': [...BASE, 'transforms/engine'],
+  'src/yaml': [...BASE, 'transforms/engine'],
+  ...stacked(
+    ['transforms/plain', ...under('src', 'errors json limits')],
+    ...under('src/kubernetes', 'go schema'),
+    'src/kubernetes',
+    ...under('src/kubernetes', 'cel objects crd'),
+  ),
+  ...stacked(FINDINGS, 'src/files', 'src/inputs'),
+  'src/verify': [...FINDINGS, ...MODEL],
+  'src/migrate': [...FINDINGS, ...TRANSFORMS, ...MODEL, 'src/verify'],
+  ...stacked(SOURCE, ...under('src/sources', 'manifest template helm/chart helm/read helm/write helm')),
+  ...stacked(
+    [...SOURCE, ...under('src/sources', 'manifest template')],
+    ...under('src/sources', 'embedded release leftovers'),
+  ),
+  'src/sources': [...SOURCE, ...SOURCES.slice(1)],
+  ...stacked(
+    [...SOURCE, ...TRANSFORMS, ...SOURCES],
+    ...under('src/sources', 'kustomize/model kustomize/rewrite kustomize'),
+  ),
+  ...stacked(RUN, 'src/builds', 'src/run', ...under('src/run', 'threads verify migrate')),
+  'src/index': ['src/findings', 'src/run', ...under('src/run', 'verify migrate')],
+  ...stacked([...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate')], 'src/cli/reports', 'src/cli'),
+  'src/cli/bundle': ['transforms/index', 'src/index', 'src/run/threads', 'src/cli'],
 };
-/** The subfolders of these count as their parent. */
-const UNDIVIDED = ['src/kubernetes', 'src/verify', 'src/run'];
 
 function partOf(file) {
-  const candidates = [file.replace(/\.ts$/, ''), dirname(file)];
-  return candidates.find((part) => part in MAY_IMPORT) ?? UNDIVIDED.find((part) => file.startsWith(`${part}/`));
+  if (file.startsWith('src/verify/')) return 'src/verify';
+  if (file.startsWith('src/kubernetes/cel/')) return 'src/kubernetes/cel';
+  return [file.replace(/\.ts$/, ''), dirname(file)].find((part) => part in MAY_IMPORT);
 }
 
 const importsOf = new Map(
@@ -118,17 +114,6 @@ test('no transform imports another', () => {
   assert.equal(
     imports.filter((pair) => pair.every((file) => PHASES.includes(partOf(file)))),
     [],
-  );
-});
-
-test('the verifier takes only types and plain-data helpers from the transforms', () => {
-  const judges = imports.filter(([file]) => ['src/verify', 'src/kubernetes'].includes(partOf(file)));
-  const shared = judges.map(([, target]) => target).filter((target) => target.startsWith('transforms/'));
-  assert.equal(
-    [...new Set(shared)].toSorted(),
-    ['apply', 'contract', 'field-map', 'field-names', 'go-patterns', 'remembered', 'spelling'].map(
-      (name) => `transforms/core/${name}.ts`,
-    ),
   );
 });
 

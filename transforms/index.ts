@@ -31,9 +31,9 @@ import { untypedNodes } from './structural/untyped-nodes.js';
 export { copy, move, remove, report, set } from './core/contract.js';
 export type { Edit, Mode, Report, Severity, Step, Transform, TransformContext } from './core/contract.js';
 export type { Crd } from './core/crd.js';
-export type { Json, JsonObject, Path } from './core/json.js';
-export { runTransforms, type TransformResult } from './core/run.js';
-export { schemaNodes, type SchemaNode } from './core/schemas.js';
+export type { Json, JsonObject, Path } from './plain/json.js';
+export { runTransforms, type TransformResult } from './engine/run.js';
+export { schemaNodes, type SchemaNode } from './helpers/schemas.js';
 export {
   apiApproval,
   apiVersion,

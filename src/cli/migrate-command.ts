@@ -5,13 +5,13 @@ import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
 import { importModule } from '../files/import-module.js';
 import { isFile, isFolder } from '../files/paths.js';
-import { runMigration, type CommandOptions } from '../run/migrate-paths.js';
+import { runMigration, type CommandOptions } from '../run/migrate/migrate-paths.js';
 import type { MigratePathsOptions } from '../run/options.js';
 import { withUnusedExceptions, type Report } from '../run/results.js';
 import { readConfig } from './config.js';
-import { oneLine } from './escape.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
-import { PRUNING_FLAG, type Action } from './summary.js';
+import { oneLine } from './reports/escape.js';
+import { PRUNING_FLAG, type Action } from './reports/summary.js';
 import { progressLine, showPatch } from './terminal.js';
 
 export interface SharedFlags extends ReportFlags {

@@ -1,10 +1,10 @@
 import { explanationOf } from '../findings/codes.js';
 import type { Report } from '../run/results.js';
-import { changelogReport } from './report-changelog.js';
-import { githubReport } from './report-github.js';
-import { markdownReport } from './report-markdown.js';
-import { textReport } from './report-text.js';
-import type { Action } from './summary.js';
+import { changelogReport } from './reports/changelog.js';
+import { githubReport } from './reports/github.js';
+import { markdownReport } from './reports/markdown.js';
+import type { Action } from './reports/summary.js';
+import { textReport } from './reports/text.js';
 import { painterFor } from './terminal.js';
 
 export const FORMATS = ['text', 'json', 'github', 'markdown'] as const;

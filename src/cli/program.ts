@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { oneLine } from './escape.js';
+import { oneLine } from './reports/escape.js';
 import { explain } from './explain-command.js';
 import { migrateCommand, type MigrateFlags } from './migrate-command.js';
 import { FORMATS } from './output.js';

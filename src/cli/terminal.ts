@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import { oneLine } from './escape.js';
-import type { Paint } from './report-text.js';
+import { oneLine } from './reports/escape.js';
+import type { Paint } from './reports/text.js';
 
 const PROGRESS_INTERVAL_MS = 100;
 

@@ -1,5 +1,5 @@
 import { withUnusedExceptions } from '../run/results.js';
-import { runVerification } from '../run/verify-paths.js';
+import { runVerification } from '../run/verify/verify-paths.js';
 import { readConfig } from './config.js';
 import type { SharedFlags } from './migrate-command.js';
 import { exitCodeOf, printReport } from './output.js';

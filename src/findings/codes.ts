@@ -3,6 +3,8 @@ import type { ReportCode, Severity } from '../../transforms/core/contract.js';
 export interface Explanation {
   /** The usual severity. */
   severity: Severity;
+  /** Where every finding of the code has the same. */
+  impact?: 'breaking' | 'unknown';
   why: string;
   fix: string;
   /** `--allow` cannot accept it. */
@@ -60,6 +62,7 @@ export const CODES = {
   },
   'invalid-crd': {
     severity: 'error',
+    impact: 'breaking',
     isFinal: true,
     why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. A CEL rule that does not compile, or costs too much, is one too. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
     fix: 'Change the field that the message names, and run again.',
@@ -76,6 +79,7 @@ export const CODES = {
   },
   'not-compared': {
     severity: 'error',
+    impact: 'unknown',
     why: '`verify` met a CRD that it cannot read whole: one in code or in a template that computes part of it. A change to it would pass unseen.',
     fix: 'Give `verify` the rendered or extracted CRD of each side, then leave the file out with `--exclude`, or use `--allow not-compared`.',
   },
@@ -374,6 +378,7 @@ export const CODES = {
   },
   'patch-not-verified': {
     severity: 'warning',
+    impact: 'unknown',
     why: '`verify` compares CRD files as they are written. A change to a kustomize patch can change the built CRD unseen.',
     fix: 'Run `kustomize build` on both revisions, and give the two outputs to `crd-migrate verify`.',
   },

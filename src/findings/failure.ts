@@ -1,5 +1,5 @@
-import { PatternTooLarge } from '../../transforms/core/go-patterns.js';
-import { TransformError } from '../../transforms/core/run.js';
+import { TransformError } from '../../transforms/engine/run.js';
+import { PatternTooLarge } from '../../transforms/plain/go-patterns.js';
 import { InputError, PrintError } from '../errors.js';
 import { finding, type Details, type Finding } from './finding.js';
 

@@ -2,7 +2,7 @@ import type { CustomCode, Severity } from '../../transforms/core/contract.js';
 import type { JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
 import { covers, type Allowance } from './allowance.js';
-import { CODES, explanationOf, type Code } from './codes.js';
+import { CODES, explanationOf, type Code, type Explanation } from './codes.js';
 
 export type { Severity };
 
@@ -46,7 +46,8 @@ export interface Observation extends Finding {
 export type Details = Partial<Omit<Finding, 'code' | 'message'>>;
 
 export function finding(code: Code, message: string, details: Details = {}): Finding {
-  return { code, severity: CODES[code].severity, message, ...withoutUndefined(details) };
+  const { severity, impact }: Explanation = CODES[code];
+  return { code, severity, message, ...(impact && { impact }), ...withoutUndefined(details) };
 }
 
 export function observe(code: Code, at: Path, message: string, details: Details = {}): Observation {

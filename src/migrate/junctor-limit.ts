@@ -1,5 +1,5 @@
-import type { Crd } from '../kubernetes/crd.js';
-import { branches, subschemas, type Schema } from '../kubernetes/schema.js';
+import type { Crd } from '../kubernetes/definition.js';
+import { branches, subschemas, type Schema } from '../kubernetes/schema/schema.js';
 import { LIMITS, overLimit } from '../limits.js';
 
 /** Refuses at once junctors that would only use up the verifier's budget. */

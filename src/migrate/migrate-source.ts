@@ -3,7 +3,7 @@ import { isEdit, type Edit, type Step } from '../../transforms/core/contract.js'
 import { describeFailure } from '../findings/failure.js';
 import { locate, type Finding, type Observation } from '../findings/finding.js';
 import { toField, type JsonObject } from '../json.js';
-import { isPatch, nameOf } from '../kubernetes/crd.js';
+import { isPatch, nameOf } from '../kubernetes/definition.js';
 import type { Position } from '../positions.js';
 import { describeProblem, REFUSED } from '../verify/policy/problems.js';
 import { verifyCrd } from '../verify/verify-crd.js';

@@ -1,5 +1,5 @@
-import { isNamedBy } from '../../transforms/core/field-names.js';
-import { INT_OR_STRING, schemaNodes } from '../../transforms/core/schemas.js';
+import { INT_OR_STRING, schemaNodes } from '../../transforms/helpers/schemas.js';
+import { isNamedBy } from '../../transforms/plain/field-names.js';
 import { finding, type Finding } from '../findings/finding.js';
 import type { JsonObject } from '../json.js';
 import type { Settings } from './settings.js';

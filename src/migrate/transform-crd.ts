@@ -1,4 +1,4 @@
-import { runTransforms, type TransformResult } from '../../transforms/core/run.js';
+import { runTransforms, type TransformResult } from '../../transforms/engine/run.js';
 import { defaultTransforms, pruneMarkers, pruningFlag, quantities as widenQuantities } from '../../transforms/index.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';

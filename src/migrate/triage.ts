@@ -1,9 +1,10 @@
-import { oldFieldsIn } from '../../transforms/core/field-map.js';
+import { oldFieldsIn } from '../../transforms/plain/field-map.js';
 import { observe, type Observation } from '../findings/finding.js';
 import { objectAt, stringAt, toField, type JsonObject } from '../json.js';
-import { decodeCrd, isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/crd.js';
-import { stopsLenientServer, type Problem } from '../kubernetes/problems.js';
-import { APPROVAL } from '../kubernetes/validate-crd.js';
+import { decodeCrd } from '../kubernetes/crd/decode-crd.js';
+import { APPROVAL } from '../kubernetes/crd/validate-crd.js';
+import { isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/definition.js';
+import { stopsLenientServer, type Problem } from '../kubernetes/schema/problems.js';
 import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
 import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
 import { checkJunctors } from './junctor-limit.js';

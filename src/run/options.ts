@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { Transform } from '../../transforms/core/contract.js';
-import { inOrderOfNeeds } from '../../transforms/core/order.js';
+import { inOrderOfNeeds } from '../../transforms/engine/order.js';
 import { defaultTransforms } from '../../transforms/index.js';
 import { UsageError } from '../errors.js';
 import { codeOf, type Allowance } from '../findings/allowance.js';

@@ -1,11 +1,11 @@
 import sortBy from 'lodash/sortBy.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { InputError, UsageError } from '../errors.js';
-import { findFiles } from '../files/find-files.js';
 import { readText, type Readable } from '../files/read.js';
 import { describeFailure } from '../findings/failure.js';
 import type { Finding } from '../findings/finding.js';
 import { indexBy } from '../index-by.js';
+import { findFiles } from '../inputs/find-files.js';
 import { checkText } from '../limits.js';
 import type { Settings } from '../migrate/settings.js';
 import { positionFinder } from '../positions.js';

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import { InputError } from '../errors.js';
 import { decodeLoosely, hashOf } from '../files/encoding.js';
-import type { FoundFile } from '../files/find-files.js';
 import { describeReadError, readBytes, readChunks } from '../files/read.js';
-import { DISK, type FileTree } from '../files/tree.js';
 import { finding, type Finding } from '../findings/finding.js';
+import type { FoundFile } from '../inputs/find-files.js';
+import { DISK, type FileTree } from '../inputs/tree.js';
 import { describeUnsearched, isArchive } from '../sources/archive.js';
 import { FileContexts } from '../sources/file-context.js';
-import { isPackagedChart } from '../sources/helm/archive.js';
-import { mayBePatch } from '../sources/kustomize/unlisted.js';
+import { isPackagedChart } from '../sources/helm/chart/archive.js';
+import { mayBePatch } from '../sources/kustomize/rewrite/unlisted.js';
 import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
 import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
 import { hasSignOfCrd, type TextContext } from '../sources/text-kind.js';

@@ -7,12 +7,12 @@ import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { positionFinder } from '../positions.js';
 import { readDocuments } from '../yaml/documents.js';
 import { withEmbeddedCrds } from './embedded/embedded-source.js';
-import { looksTemplated } from './helm/lexer.js';
-import { checkKubeVersion } from './helm/refusals.js';
+import { checkKubeVersion } from './helm/read/refusals.js';
 import { isTemplateAt, templateSource } from './helm/template-source.js';
 import { manifestSource } from './manifest/manifest-source.js';
 import { withStoredReleases } from './release/release-source.js';
 import { STORED_RELEASE } from './release/stored-release.js';
+import { looksTemplated } from './template/lexer.js';
 import type { TextContext } from './text-kind.js';
 
 /** To YAML these are comments, but ytt runs them, and they decide what the lines around them mean. */

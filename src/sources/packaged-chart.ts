@@ -2,7 +2,7 @@ import { causeOf, decodeLoosely } from '../files/encoding.js';
 import { finding, forReport, type Finding } from '../findings/finding.js';
 import type { Settings } from '../migrate/settings.js';
 import { FileContexts } from './file-context.js';
-import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './helm/archive.js';
+import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './helm/chart/archive.js';
 import { migrateText } from './migrate-text.js';
 
 /** An archive is never edited, but Helm installs it with its parent, so it must need no migration. */

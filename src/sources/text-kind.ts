@@ -2,7 +2,7 @@ import type { Surroundings } from '../migrate/migrate-source.js';
 import type { Dialect } from '../yaml/scalars.js';
 import type { HostLanguage } from './embedded/embedded-text.js';
 import { hostLanguageOf } from './embedded/find-texts.js';
-import type { Chart } from './helm/chart.js';
+import type { Chart } from './helm/chart/chart.js';
 import type { LeftoversContext } from './leftovers/leftovers-context.js';
 import { STORED_RELEASE } from './release/stored-release.js';
 

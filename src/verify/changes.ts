@@ -1,6 +1,6 @@
 import type { Json, JsonObject, Path } from '../json.js';
-import type { Scale } from '../kubernetes/crd.js';
-import type { Violation } from '../kubernetes/validate-value.js';
+import type { Scale } from '../kubernetes/definition.js';
+import type { Violation } from '../kubernetes/schema/validate-value.js';
 import type { Sample } from './samples.js';
 
 // A change is a fact about two CRDs: what differs, where, and in which direction. What it means for the user, and

@@ -1,11 +1,11 @@
-import { closest } from '../../transforms/core/spelling.js';
+import { closest } from '../../transforms/plain/spelling.js';
 import { observe, type Observation } from '../findings/finding.js';
 import type { Path } from '../json.js';
-import { CA_PLACEHOLDER } from '../kubernetes/validate-crd.js';
-import type { Crd, Version } from '../kubernetes/crd.js';
-import { RESOURCE_FIELDS } from '../kubernetes/prune.js';
-import { schemaFor, type Schema } from '../kubernetes/schema.js';
-import { ANNOTATION_BYTES } from '../kubernetes/validate-metadata.js';
+import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
+import { ANNOTATION_BYTES } from '../kubernetes/crd/validate-metadata.js';
+import type { Crd, Version } from '../kubernetes/definition.js';
+import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
+import { schemaFor, type Schema } from '../kubernetes/schema/schema.js';
 import { isPlaceholder } from './placeholders.js';
 
 const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;

@@ -1,7 +1,8 @@
-import { hasV1Webhook, oldFieldsIn } from '../../transforms/core/field-map.js';
+import { hasV1Webhook, oldFieldsIn } from '../../transforms/plain/field-map.js';
 import { objectAt, type JsonObject } from '../json.js';
-import { decodeCrd, V1, type Decoded } from '../kubernetes/crd.js';
-import { stopsLenientServer } from '../kubernetes/problems.js';
+import { decodeCrd, type Decoded } from '../kubernetes/crd/decode-crd.js';
+import { V1 } from '../kubernetes/definition.js';
+import { stopsLenientServer } from '../kubernetes/schema/problems.js';
 import { validateAsWritten } from './placeholders.js';
 
 /** The first CRD of a comparison. */

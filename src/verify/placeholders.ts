@@ -1,6 +1,6 @@
 import { stringAt, valueAt, type JsonObject, type Path } from '../json.js';
-import type { Decoded } from '../kubernetes/crd.js';
-import { validateCrd } from '../kubernetes/validate-crd.js';
+import type { Decoded } from '../kubernetes/crd/decode-crd.js';
+import { validateCrd } from '../kubernetes/crd/validate-crd.js';
 
 /** Text that a template engine, kustomize or a shell replaces before any server sees it, or a masked action. */
 export function isPlaceholder(text: string): boolean {

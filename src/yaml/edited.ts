@@ -1,5 +1,5 @@
-import { Draft } from '../../transforms/core/apply.js';
 import type { Edit } from '../../transforms/core/contract.js';
+import { Draft } from '../../transforms/engine/apply.js';
 import { InputError, PrintError } from '../errors.js';
 import { isSameJson, listAt, valueAt, type Json, type Path } from '../json.js';
 import type { SourceDocument } from './documents.js';

@@ -1,7 +1,7 @@
 import chunk from 'lodash/chunk.js';
 import isMatch from 'lodash/isMatch.js';
 import { verify } from '../../src/index.ts';
-import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
+import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import { DO_NOT_COMPILE, FAIL, HOLD, NOT_MODELLED, VALUE, withRule } from '../support/cel-cases.js';
 import { widget } from '../support/crds.js';
 import { diceFor } from '../support/dice.js';

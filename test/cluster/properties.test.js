@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import chunk from 'lodash/chunk.js';
 import { migrateCrd } from '../../src/index.ts';
-import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
+import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import {
   apiVersion,
   missingSchema,

@@ -1,5 +1,5 @@
-import { submit } from '../../src/kubernetes/submit.ts';
-import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
+import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
+import { submit } from '../../src/kubernetes/objects/submit.ts';
 import { DO_NOT_COMPILE, FAIL, HOLD, NOT_MODELLED, VALUE, withRule } from '../support/cel-cases.js';
 import { current, widget, withSpec } from '../support/crds.js';
 import { assert, suite } from '../support/suite.js';

@@ -1,4 +1,4 @@
-import { validateCrd } from '../../src/kubernetes/validate-crd.ts';
+import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import { beta, current, widget, withSpec } from '../support/crds.js';
 import { ADMISSION_CASES, OBJECT_CASES, REFUSED } from '../support/model-cases.js';
 import { modelled } from '../support/outcomes.js';

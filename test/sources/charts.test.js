@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { createTar } from 'nanotar';
+import { migrate, verify } from '../../src/index.ts';
 import { beta, codes, toYaml } from '../support/crds.js';
 import { scratch } from '../support/files.js';
 import { migrateProject, projectTests } from '../support/projects.js';
 import { assert, suite } from '../support/suite.js';
-import { migrate, verify } from '../../src/index.ts';
 
 const test = suite('charts');
 

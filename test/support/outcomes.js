@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { submit } from '../../src/kubernetes/submit.ts';
+import { submit } from '../../src/kubernetes/objects/submit.ts';
 import { readOriginal } from '../../src/verify/original.ts';
 
 /** Findings that admit to a difference in what happens to objects. */

@@ -1,5 +1,5 @@
+import type { Json, JsonObject, Path } from '../plain/json.js';
 import type { Crd } from './crd.js';
-import type { Json, JsonObject, Path } from './json.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 export type Mode = 'default' | 'exact' | 'prune';

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.js';
+import type { JsonObject } from '../plain/json.js';
 
 /** A v1 CRD, as the built-in transforms leave it. Fields that are not listed here are plain JSON. */
 export interface Crd extends JsonObject {

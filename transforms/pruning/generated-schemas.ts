@@ -1,7 +1,7 @@
 import { report, type BuiltInTransform } from '../core/contract.js';
-import { isFreeForm } from '../core/in-use.js';
-import { stringAt, valueAt, type JsonObject } from '../core/json.js';
-import { fieldNodes, schemaRoots } from '../core/schemas.js';
+import { isFreeForm } from '../helpers/in-use.js';
+import { fieldNodes, schemaRoots } from '../helpers/schemas.js';
+import { stringAt, valueAt, type JsonObject } from '../plain/json.js';
 
 const VERSION = ['metadata', 'annotations', 'controller-gen.kubebuilder.io/version'];
 const OLD_LABEL = ['metadata', 'labels', 'controller-tools.k8s.io'];

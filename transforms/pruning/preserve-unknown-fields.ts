@@ -1,7 +1,7 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
-import { isFreeForm, isKept } from '../core/in-use.js';
-import { declaredKinds } from '../core/kinds.js';
-import { fieldNodes, PRESERVE, type SchemaNode } from '../core/schemas.js';
+import { isFreeForm, isKept } from '../helpers/in-use.js';
+import { declaredKinds } from '../helpers/kinds.js';
+import { fieldNodes, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
 
 /** Pruning starts again inside every declared property, so each object needs its own marker. */
 export const preserveUnknownFields: BuiltInTransform = {

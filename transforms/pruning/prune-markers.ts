@@ -1,9 +1,9 @@
-import { Draft } from '../core/apply.js';
 import { remove, report, set, type BuiltInTransform, type Edit } from '../core/contract.js';
-import { isFreeForm, isKept, useFinder } from '../core/in-use.js';
-import { objectAt, type Json, type JsonObject } from '../core/json.js';
-import { fieldNodes, PRESERVE, type SchemaNode } from '../core/schemas.js';
-import { keepForOtherVersions } from '../core/storage.js';
+import { Draft } from '../engine/apply.js';
+import { isFreeForm, isKept, useFinder } from '../helpers/in-use.js';
+import { fieldNodes, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
+import { keepForOtherVersions } from '../helpers/storage.js';
+import { objectAt, type Json, type JsonObject } from '../plain/json.js';
 
 /** The second stage of a migration, for a CRD that first kept all its undeclared fields. */
 export const pruneMarkers: BuiltInTransform = {

@@ -1,6 +1,6 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
-import { valueAt } from '../core/json.js';
-import { schemaNodes } from '../core/schemas.js';
+import { schemaNodes } from '../helpers/schemas.js';
+import { valueAt } from '../plain/json.js';
 
 const FLAG = ['spec', 'preserveUnknownFields'];
 

@@ -1,5 +1,5 @@
 import type { BuiltInTransform } from '../core/contract.js';
-import { keepForOtherVersions } from '../core/storage.js';
+import { keepForOtherVersions } from '../helpers/storage.js';
 
 export const storageVersion: BuiltInTransform = {
   name: 'storage-version',

@@ -1,8 +1,8 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
-import { useFinder } from '../core/in-use.js';
-import { objectAt } from '../core/json.js';
-import { declaredKinds } from '../core/kinds.js';
-import { fieldNodes, PRESERVE } from '../core/schemas.js';
+import { useFinder } from '../helpers/in-use.js';
+import { declaredKinds } from '../helpers/kinds.js';
+import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
+import { objectAt } from '../plain/json.js';
 
 /** With pruning on, keeps each undeclared field that a sample, `required`, a scale path or a column uses, and status. */
 export const usedFields: BuiltInTransform = {

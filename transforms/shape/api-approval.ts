@@ -1,5 +1,5 @@
 import { report, set, type BuiltInTransform } from '../core/contract.js';
-import { stringAt } from '../core/json.js';
+import { stringAt } from '../plain/json.js';
 
 const ANNOTATION = ['metadata', 'annotations', 'api-approved.kubernetes.io'];
 const PROTECTED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;

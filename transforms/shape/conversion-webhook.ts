@@ -1,6 +1,6 @@
 import { move, remove, report, set, type BuiltInTransform } from '../core/contract.js';
-import { MOVED_TO_WEBHOOK } from '../core/field-map.js';
-import { listAt, objectAt, stringAt } from '../core/json.js';
+import { MOVED_TO_WEBHOOK } from '../plain/field-map.js';
+import { listAt, objectAt, stringAt } from '../plain/json.js';
 
 const CONVERSION = ['spec', 'conversion'];
 const CLIENT_CONFIG = [...CONVERSION, 'webhook', MOVED_TO_WEBHOOK.webhookClientConfig];

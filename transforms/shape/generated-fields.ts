@@ -1,5 +1,5 @@
 import { remove, report, type BuiltInTransform } from '../core/contract.js';
-import { objectAt, valueAt, type Path } from '../core/json.js';
+import { objectAt, valueAt, type Path } from '../plain/json.js';
 
 const SERVER_SET = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -1,9 +1,9 @@
 import { move, remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
-import { hasV1Webhook, oldFieldsIn } from '../core/field-map.js';
-import { isObject, listAt, objectAt, startsWith, type Json, type JsonObject, type Path } from '../core/json.js';
-import { CRD_SHAPE, SCHEMA_KEYWORDS, V1_ONLY_KEYS, type Shape } from '../core/known-keys.js';
-import { LIST_JUNCTORS } from '../core/schemas.js';
-import { closest } from '../core/spelling.js';
+import { CRD_SHAPE, SCHEMA_KEYWORDS, V1_ONLY_KEYS, type Shape } from '../helpers/known-keys.js';
+import { LIST_JUNCTORS } from '../helpers/schemas.js';
+import { hasV1Webhook, oldFieldsIn } from '../plain/field-map.js';
+import { isObject, listAt, objectAt, startsWith, type Json, type JsonObject, type Path } from '../plain/json.js';
+import { closest } from '../plain/spelling.js';
 
 const KEYWORDS = new Set(SCHEMA_KEYWORDS);
 const KEYWORD_BY_LOWER_CASE = new Map(SCHEMA_KEYWORDS.map((keyword) => [keyword.toLowerCase(), keyword]));

@@ -1,7 +1,7 @@
 import { move, type BuiltInTransform } from '../core/contract.js';
-import { COLUMN_PATH } from '../core/field-map.js';
-import { listAt, objectAt, type Path } from '../core/json.js';
-import { moveToVersions } from '../core/versions.js';
+import { moveToVersions } from '../helpers/versions.js';
+import { COLUMN_PATH } from '../plain/field-map.js';
+import { listAt, objectAt, type Path } from '../plain/json.js';
 
 const COLUMNS = 'additionalPrinterColumns';
 

@@ -1,5 +1,5 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
-import { objectAt } from '../core/json.js';
+import { objectAt } from '../plain/json.js';
 
 export const scope: BuiltInTransform = {
   name: 'scope',

@@ -1,5 +1,5 @@
 import type { BuiltInTransform } from '../core/contract.js';
-import { moveToVersions } from '../core/versions.js';
+import { moveToVersions } from '../helpers/versions.js';
 
 export const versionSchemas: BuiltInTransform = {
   name: 'version-schemas',

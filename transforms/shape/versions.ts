@@ -1,5 +1,5 @@
 import { move, remove, set, type BuiltInTransform } from '../core/contract.js';
-import { listAt, objectAt, stringAt } from '../core/json.js';
+import { listAt, objectAt, stringAt } from '../plain/json.js';
 
 const REASON = 'v1 has only spec.versions';
 

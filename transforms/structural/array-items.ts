@@ -1,5 +1,5 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
-import { fieldNodes, PRESERVE } from '../core/schemas.js';
+import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 
 export const arrayItems: BuiltInTransform = {
   name: 'array-items',

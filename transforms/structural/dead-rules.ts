@@ -1,8 +1,8 @@
 import { remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
-import { compilePattern } from '../core/go-patterns.js';
-import { listAt, stringAt } from '../core/json.js';
-import { addRules, exclusions, isKnownType } from '../core/kinds.js';
-import { schemaNodes, type SchemaNode } from '../core/schemas.js';
+import { addRules, exclusions, isKnownType } from '../helpers/kinds.js';
+import { schemaNodes, type SchemaNode } from '../helpers/schemas.js';
+import { compilePattern } from '../plain/go-patterns.js';
+import { listAt, stringAt } from '../plain/json.js';
 
 const EVIDENT_TYPES: Record<string, RegExp> = {
   boolean: /^bool(ean)?$/i,

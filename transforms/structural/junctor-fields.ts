@@ -1,7 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { move, set, type Step, type BuiltInTransform } from '../core/contract.js';
-import { isObject, listAt, objectAt, valueAt, type Json, type JsonObject } from '../core/json.js';
-import { declaredKinds } from '../core/kinds.js';
+import { declaredKinds } from '../helpers/kinds.js';
 import {
   branchesOf,
   childNode,
@@ -10,7 +9,8 @@ import {
   fieldsOf,
   LIST_JUNCTORS,
   type SchemaNode,
-} from '../core/schemas.js';
+} from '../helpers/schemas.js';
+import { isObject, listAt, objectAt, valueAt, type Json, type JsonObject } from '../plain/json.js';
 
 /**
  * A field that only a junctor names must be declared outside it too. The declaration adds no rule: it gets a type,

@@ -1,5 +1,4 @@
 import { remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
-import { listAt, stringAt, type Json, type JsonObject } from '../core/json.js';
 import {
   addRules,
   ALL_KINDS,
@@ -8,7 +7,7 @@ import {
   isIntOrStringAnyOf,
   isTyped,
   type Kind,
-} from '../core/kinds.js';
+} from '../helpers/kinds.js';
 import {
   branchesOf,
   counterpart,
@@ -17,7 +16,8 @@ import {
   INT_OR_STRING,
   PRESERVE,
   type SchemaNode,
-} from '../core/schemas.js';
+} from '../helpers/schemas.js';
+import { listAt, stringAt, type Json, type JsonObject } from '../plain/json.js';
 
 const FORBIDDEN = ['type', 'description', 'title', 'nullable', 'additionalProperties', INT_OR_STRING, PRESERVE];
 

@@ -1,6 +1,6 @@
 import { remove, type BuiltInTransform } from '../core/contract.js';
-import { listAt, objectAt, stringAt, valueAt } from '../core/json.js';
-import { fieldNodes } from '../core/schemas.js';
+import { fieldNodes } from '../helpers/schemas.js';
+import { listAt, objectAt, stringAt, valueAt } from '../plain/json.js';
 
 const KEYS = 'x-kubernetes-list-map-keys';
 const REASON = 'a list-map key must be required or have a default';

@@ -1,7 +1,7 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
-import { listAt, valueAt } from '../core/json.js';
-import { PRESERVE } from '../core/schemas.js';
-import { reportNoVersions } from '../core/versions.js';
+import { PRESERVE } from '../helpers/schemas.js';
+import { reportNoVersions } from '../helpers/versions.js';
+import { listAt, valueAt } from '../plain/json.js';
 
 /** A version with no schema took any object. It must not borrow a sibling's schema. */
 export const missingSchema: BuiltInTransform = {

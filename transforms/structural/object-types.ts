@@ -1,7 +1,7 @@
 import type { BuiltInTransform } from '../core/contract.js';
-import { isObject, listAt, objectAt } from '../core/json.js';
-import { ALL_KINDS, giveType, isTyped, possibleKinds } from '../core/kinds.js';
-import { fieldNodes, PRESERVE, sampledValues } from '../core/schemas.js';
+import { ALL_KINDS, giveType, isTyped, possibleKinds } from '../helpers/kinds.js';
+import { fieldNodes, PRESERVE, sampledValues } from '../helpers/schemas.js';
+import { isObject, listAt, objectAt } from '../plain/json.js';
 
 /** A deliberate change: code generators and `kubectl explain` need `type: object` beside `properties`. */
 export const objectTypes: BuiltInTransform = {

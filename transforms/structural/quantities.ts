@@ -1,9 +1,9 @@
 import isEqual from 'lodash/isEqual.js';
 import { remove, report, set, type BuiltInTransform, type Edit } from '../core/contract.js';
-import { isNamedBy } from '../core/field-names.js';
-import { exclusions, giveType, isTyped } from '../core/kinds.js';
-import { quantityEvidence } from '../core/quantity-evidence.js';
-import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from '../core/schemas.js';
+import { exclusions, giveType, isTyped } from '../helpers/kinds.js';
+import { quantityEvidence } from '../helpers/quantity-evidence.js';
+import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
+import { isNamedBy } from '../plain/field-names.js';
 
 /** What type-unions writes for a choice between a string and a number. */
 const STRING_OR_NUMBER = Object.entries(exclusions(['array', 'object', 'boolean']));

@@ -1,6 +1,6 @@
 import { remove, report, set, type BuiltInTransform } from '../core/contract.js';
-import { objectAt, type Path } from '../core/json.js';
-import { fieldsOf, schemaRoots } from '../core/schemas.js';
+import { fieldsOf, schemaRoots } from '../helpers/schemas.js';
+import { objectAt, type Path } from '../plain/json.js';
 
 const REASON = 'v1 allows only rules for name and generateName here';
 

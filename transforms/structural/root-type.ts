@@ -1,5 +1,5 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
-import { fieldsOf, schemaRoots } from '../core/schemas.js';
+import { fieldsOf, schemaRoots } from '../helpers/schemas.js';
 
 /** v1 wants an object at the root, with no `additionalProperties`, and strings for `apiVersion` and `kind`. */
 export const rootType: BuiltInTransform = {

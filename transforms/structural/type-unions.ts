@@ -1,7 +1,5 @@
 import { isEdit, move, relocate, remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
-import { Draft } from '../core/apply.js';
-import { isNamedBy } from '../core/field-names.js';
-import { isObject, listAt, objectAt, valueAt, type JsonObject } from '../core/json.js';
+import { Draft } from '../engine/apply.js';
 import {
   addRules,
   ALL_KINDS,
@@ -12,8 +10,10 @@ import {
   isTyped,
   possibleKinds,
   type Kind,
-} from '../core/kinds.js';
-import { childNode, fieldNodes, fieldsOf, LIST_JUNCTORS, PRESERVE, type SchemaNode } from '../core/schemas.js';
+} from '../helpers/kinds.js';
+import { childNode, fieldNodes, fieldsOf, LIST_JUNCTORS, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
+import { isNamedBy } from '../plain/field-names.js';
+import { isObject, listAt, objectAt, valueAt, type JsonObject } from '../plain/json.js';
 
 const KEYWORDS_OF_KIND: Partial<Record<Kind, string>> = {
   integer: 'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf',

@@ -1,6 +1,6 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
-import { canBeNullable, isTyped } from '../core/kinds.js';
-import { fieldNodes, PRESERVE } from '../core/schemas.js';
+import { canBeNullable, isTyped } from '../helpers/kinds.js';
+import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 
 /** An untyped node took any value and kept null. In v1 it has to say both. */
 export const untypedNodes: BuiltInTransform = {

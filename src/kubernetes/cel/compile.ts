@@ -1,7 +1,7 @@
 // Mirrors cel-go: checker/checker.go, with the options of apiserver: pkg/cel/environment/base.go.
 import type { ASTNode } from '@marcbachmann/cel-js';
 import once from 'lodash/once.js';
-import { isValidPattern } from '../patterns.js';
+import { isValidPattern } from '../schema/patterns.js';
 import type { Expression, Literal } from './expression.js';
 import { overloadsOf, resultType } from './functions.js';
 import { cel, CompileError, NotModelled } from './library.js';

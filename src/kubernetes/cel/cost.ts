@@ -1,6 +1,6 @@
 // Mirrors cel-go: checker/cost.go, and apiserver: pkg/cel/library/cost.go, for the worst case alone.
 import sumBy from 'lodash/sumBy.js';
-import { altered, ANYTHING, mapValues, type Schema } from '../schema.js';
+import { altered, ANYTHING, mapValues, type Schema } from '../schema/schema.js';
 import type { Expression, ExpressionOf } from './expression.js';
 import { mostElements } from './sizes.js';
 import type { CelType } from './types.js';

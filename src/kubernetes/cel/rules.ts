@@ -1,6 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/cel/compilation.go.
 import { objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
-import { subschemas, type Schema } from '../schema.js';
+import { subschemas, type Schema } from '../schema/schema.js';
 import { compile } from './compile.js';
 import { partsOf, type Expression } from './expression.js';
 import { CompileError, NotModelled } from './library.js';

@@ -1,6 +1,6 @@
 // Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the server takes a value to be at most.
 import sumBy from 'lodash/sumBy.js';
-import { mapValues, type Schema } from '../schema.js';
+import { mapValues, type Schema } from '../schema/schema.js';
 import { typeOfSchema } from './types.js';
 
 export const REQUEST_BYTES = 3 * 1024 * 1024;

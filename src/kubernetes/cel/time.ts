@@ -1,6 +1,6 @@
 // Mirrors Go: time.ParseDuration, and time.Parse for RFC 3339.
 import type { Duration } from '@marcbachmann/cel-js/evaluator';
-import { isDate } from '../formats.js';
+import { isDate } from '../schema/formats.js';
 import { cel } from './library.js';
 
 const NANOSECONDS = new Map(Object.entries({ ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 }));

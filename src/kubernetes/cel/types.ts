@@ -1,5 +1,5 @@
 // Mirrors apiserver: pkg/cel/common/schemas.go and pkg/cel/escaping.go, with the assignability of cel-go's checker.
-import { mapValues, type Schema } from '../schema.js';
+import { mapValues, type Schema } from '../schema/schema.js';
 
 /** `name` is as in CEL, such as `int` or `list`, or `object` for a schema with fields. */
 export interface CelType {

@@ -1,8 +1,8 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/cel/validation.go.
 import { stringAt, type Json, type Path } from '../../json.js';
-import { oldValueBelow } from '../ratcheting.js';
-import { schemaFor, type Schema } from '../schema.js';
-import { entriesOf, type Violation } from '../validate-value.js';
+import { oldValueBelow } from '../schema/ratcheting.js';
+import { schemaFor, type Schema } from '../schema/schema.js';
+import { entriesOf, type Violation } from '../schema/validate-value.js';
 import { cel, NotModelled } from './library.js';
 import type { Verdict } from './program.js';
 import { hasRules, rulesOf, type Rule } from './rules.js';

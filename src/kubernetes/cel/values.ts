@@ -1,7 +1,7 @@
 // Mirrors apiserver: pkg/cel/common/values.go.
 import { isObject, type Json } from '../../json.js';
-import { schemaFor, type Schema } from '../schema.js';
-import { entriesOf } from '../validate-value.js';
+import { schemaFor, type Schema } from '../schema/schema.js';
+import { entriesOf } from '../schema/validate-value.js';
 import { cel, NotModelled } from './library.js';
 import { parseDuration, parseTimestamp } from './time.js';
 import { typeOfSchema } from './types.js';

@@ -1,9 +1,9 @@
-import { oldFieldsIn } from '../../../transforms/core/field-map.js';
+import { oldFieldsIn } from '../../../transforms/plain/field-map.js';
 import { finding } from '../../findings/finding.js';
-import { isPatch, V1BETA1 } from '../../kubernetes/crd.js';
+import { isPatch, V1BETA1 } from '../../kubernetes/definition.js';
 import { sourceWithNoCrds, type Source, type SourceCrd } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
-import type { Language } from '../helm/lexer.js';
+import type { Language } from '../template/lexer.js';
 import { CRD_API, type EmbeddedText, type HostLanguage } from './embedded-text.js';
 import { findInCode, findInManifest } from './find-texts.js';
 import { describeLeft, nest } from './nest.js';

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
 import { readDocuments } from '../../yaml/documents.js';
-import { guessLanguage, type Language } from '../helm/lexer.js';
-import { parseTemplate } from '../helm/template.js';
+import { guessLanguage, type Language } from '../template/lexer.js';
+import { parseTemplate } from '../template/template.js';
 import type { EmbeddedText, HostLanguage } from './embedded-text.js';
 import { GO_RAW_STRINGS } from './go.js';
 import { JAVASCRIPT_TEMPLATES } from './javascript.js';

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { Span } from '../../yaml/documents.js';
-import { MappedText } from '../helm/mapped-text.js';
+import { MappedText } from '../template/mapped-text.js';
 import { CRD_API, type EmbeddedText } from './embedded-text.js';
 import { fromActions, toAction } from './insertions.js';
 import { hasPieceOfCrd } from './pieces.js';

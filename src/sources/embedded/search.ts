@@ -1,4 +1,4 @@
-import { CRD_KIND } from '../../kubernetes/crd.js';
+import { CRD_KIND } from '../../kubernetes/definition.js';
 
 // A search of the text finds the CRDs that no source can parse, so that none is passed over.
 

@@ -1,10 +1,10 @@
-import { CRD_KIND } from '../../kubernetes/crd.js';
 import { objectAt } from '../../json.js';
+import { CRD_KIND } from '../../kubernetes/definition.js';
 import { lineEndOf, type SourceDocument, type Span } from '../../yaml/documents.js';
 import { writeScalar } from '../../yaml/scalars.js';
 import type { SyntaxNode } from '../../yaml/tree.js';
-import { keyOf } from '../helm/lines.js';
-import type { Template } from '../helm/template.js';
+import { keyOf } from '../template/lines.js';
+import type { Template } from '../template/template.js';
 import { CRD_API, type EmbeddedText } from './embedded-text.js';
 import { decodeAll, LITERAL } from './quoted-text.js';
 

@@ -1,12 +1,12 @@
 import escapeRegExp from 'lodash/escapeRegExp.js';
-import { CRD_KIND } from '../../kubernetes/crd.js';
+import { CRD_KIND } from '../../kubernetes/definition.js';
 import { positionFinder } from '../../positions.js';
-import type { Chart, ChartFile } from './chart.js';
-import { nameOf } from './evaluation.js';
-import { parseGoPipeline, unquote } from './expression.js';
-import { hasContent } from './lines.js';
-import { parseAll, Scope } from './scope.js';
-import { shown, type Action, type Template } from './template.js';
+import { nameOf } from '../template/evaluation.js';
+import { parseGoPipeline, unquote } from '../template/expression.js';
+import { hasContent } from '../template/lines.js';
+import { shown, type Action, type Template } from '../template/template.js';
+import type { Chart, ChartFile } from './chart/chart.js';
+import { parseAll, Scope } from './chart/scope.js';
 
 // A template may take a CRD from another file. Printed whole, that is just the CRD. Anything else, such as adding keys,
 // `replace`, `fromYaml` or a checksum, depends on how the CRD is written, and would change or break with the migration.

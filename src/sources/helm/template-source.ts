@@ -3,17 +3,17 @@ import { finding, type Finding } from '../../findings/finding.js';
 import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
 import { offsetFinder, positionFinder, type Position } from '../../positions.js';
 import { readDocument, splitDocuments } from '../../yaml/documents.js';
-import type { Chart } from './chart.js';
-import { findCrdDocuments, type TemplateDocument } from './crd-documents.js';
-import { isFallback } from './fallbacks.js';
-import { oldLookups, otherLostBlocks } from './guards.js';
-import { guessLanguage, type Language } from './lexer.js';
-import { FILLER, withFiller } from './lines.js';
-import { DocumentReader } from './read-document.js';
-import { failuresOnCurrentCluster } from './refusals.js';
-import { Scope } from './scope.js';
-import { parseTemplate, shown, type Template } from './template.js';
-import { writeTemplate } from './write-template.js';
+import { guessLanguage, type Language } from '../template/lexer.js';
+import { FILLER, withFiller } from '../template/lines.js';
+import { parseTemplate, shown, type Template } from '../template/template.js';
+import type { Chart } from './chart/chart.js';
+import { Scope } from './chart/scope.js';
+import { findCrdDocuments, type TemplateDocument } from './read/crd-documents.js';
+import { isFallback } from './read/fallbacks.js';
+import { oldLookups, otherLostBlocks } from './read/guards.js';
+import { DocumentReader } from './read/read-document.js';
+import { failuresOnCurrentCluster } from './read/refusals.js';
+import { writeTemplate } from './write/write-template.js';
 
 /** A Helm or Jinja template. Throws an InputError where one with a CRD in it cannot be parsed. */
 export function templateSource(text: string, language: Language = guessLanguage(text), chart?: Chart): Source {

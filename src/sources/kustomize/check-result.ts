@@ -1,19 +1,19 @@
 import isEqual from 'lodash/isEqual.js';
 import type { Observation } from '../../findings/finding.js';
 import { stringAt, type Json, type JsonObject } from '../../json.js';
-import { nameOf } from '../../kubernetes/crd.js';
+import { nameOf } from '../../kubernetes/definition.js';
 import { describeProblem } from '../../verify/policy/problems.js';
 import { verifyCrd } from '../../verify/verify-crd.js';
-import type { Builder } from './builder.js';
-import type { Place } from './config-text.js';
-import { missingOperations } from './difference.js';
-import { inputsOf } from './inputs.js';
-import { wholeOf } from './kustomization.js';
-import { finishCrd, varsFromCrds } from './last-steps.js';
-import { describeResource, isCrd, type Gathered, type Resource } from './resource.js';
-import { isStale } from './rewrite-patches.js';
-import type { Units } from './units.js';
-import type { Workspace } from './workspace.js';
+import type { Builder } from './model/builder.js';
+import type { Place } from './model/config-text.js';
+import { missingOperations } from './model/difference.js';
+import { inputsOf } from './model/inputs.js';
+import { wholeOf } from './model/kustomization.js';
+import { finishCrd, varsFromCrds } from './model/last-steps.js';
+import { describeResource, isCrd, type Gathered, type Resource } from './model/resource.js';
+import { isStale } from './rewrite/rewrite-patches.js';
+import type { Units } from './rewrite/units.js';
+import type { Workspace } from './rewrite/workspace.js';
 
 const BY_HAND = 'make that change by hand, or take the CRD out of the kustomization while you migrate it';
 

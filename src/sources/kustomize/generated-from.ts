@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { realPath } from '../../files/paths.js';
 import { stringAt } from '../../json.js';
-import { itemsOf, valueOf, wholeOf, type Kustomization } from './kustomization.js';
-import type { Workspace } from './workspace.js';
+import { itemsOf, valueOf, wholeOf, type Kustomization } from './model/kustomization.js';
+import type { Workspace } from './rewrite/workspace.js';
 
 /** The files that go into a generated ConfigMap or Secret, by their real paths, each with the line that says so. */
 export function findGeneratorInputs(

@@ -2,24 +2,30 @@ import { dirname } from 'node:path';
 import { ancestors } from '../../files/paths.js';
 import { describeFailure } from '../../findings/failure.js';
 import { hasErrors } from '../../findings/finding.js';
-import { nameOf } from '../../kubernetes/crd.js';
+import { nameOf } from '../../kubernetes/definition.js';
 import type { Unit } from '../migrate-file.js';
-import { Builder, NOTHING_GATHERED, type ProjectFiles } from './builder.js';
 import { ResultCheck } from './check-result.js';
-import { findCorrections } from './corrections.js';
-import { nearestCrd } from './find-crd.js';
 import { findGeneratorInputs } from './generated-from.js';
-import { isComponent, isKustomizationFile, kustomizationIn, settingOf, type Kustomization } from './kustomization.js';
 import { collectUnits } from './members.js';
+import { Builder, NOTHING_GATHERED, type ProjectFiles } from './model/builder.js';
+import {
+  isComponent,
+  isKustomizationFile,
+  kustomizationIn,
+  settingOf,
+  type Kustomization,
+} from './model/kustomization.js';
+import type { Gathered, Resource } from './model/resource.js';
+import { StepReader } from './model/steps.js';
 import { reportOutsideCrds } from './outside-crds.js';
-import type { Gathered, Resource } from './resource.js';
-import { rewriteConfigurations } from './rewrite-configurations.js';
-import { rewriteSteps } from './rewrite-steps.js';
-import { StepReader } from './steps.js';
-import { Units } from './units.js';
-import { rewriteUnlistedPatches } from './unlisted.js';
-import { Workspace, type Run } from './workspace.js';
-import { writeCorrections } from './write-corrections.js';
+import { findCorrections } from './rewrite/corrections.js';
+import { nearestCrd } from './rewrite/find-crd.js';
+import { rewriteConfigurations } from './rewrite/rewrite-configurations.js';
+import { rewriteSteps } from './rewrite/rewrite-steps.js';
+import { Units } from './rewrite/units.js';
+import { rewriteUnlistedPatches } from './rewrite/unlisted.js';
+import { Workspace, type Run } from './rewrite/workspace.js';
+import { writeCorrections } from './rewrite/write-corrections.js';
 
 export interface KustomizeResult {
   /** Every file of the run that a kustomization leads to and that may change, in the groups that are written together. */

@@ -2,10 +2,10 @@ import { dirname, join, relative } from 'node:path';
 import { finding, forReport, hasErrors, type Finding } from '../../findings/finding.js';
 import { findLeftovers } from '../leftovers/leftovers.js';
 import { outcomeOf, type Member, type Unit } from '../migrate-file.js';
-import type { ConfigText } from './config-text.js';
-import { kustomizationIn } from './kustomization.js';
-import type { Units } from './units.js';
-import type { RunFile, Workspace } from './workspace.js';
+import type { ConfigText } from './model/config-text.js';
+import { kustomizationIn } from './model/kustomization.js';
+import type { Units } from './rewrite/units.js';
+import type { RunFile, Workspace } from './rewrite/workspace.js';
 
 /** The files of the run that the kustomize source answers for, in their units. */
 export function collectUnits(workspace: Workspace, units: Units): Unit[] {

@@ -1,8 +1,8 @@
 import { observe } from '../../findings/finding.js';
 import type { JsonObject } from '../../json.js';
-import { nameOf, V1BETA1 } from '../../kubernetes/crd.js';
-import type { Builder } from './builder.js';
-import type { Workspace } from './workspace.js';
+import { nameOf, V1BETA1 } from '../../kubernetes/definition.js';
+import type { Builder } from './model/builder.js';
+import type { Workspace } from './rewrite/workspace.js';
 
 /** Reports each v1beta1 CRD that a kustomization of the run takes from a file outside it, where it is first built. */
 export function reportOutsideCrds(builder: Builder, workspace: Workspace): void {

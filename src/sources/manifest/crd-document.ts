@@ -1,6 +1,6 @@
 import { relocate, set } from '../../../transforms/core/contract.js';
 import type { Json, Path } from '../../json.js';
-import { V1 } from '../../kubernetes/crd.js';
+import { V1 } from '../../kubernetes/definition.js';
 import type { Variant } from '../../migrate/source.js';
 import type { Position } from '../../positions.js';
 import { EditedValue } from '../../yaml/edited.js';

@@ -1,6 +1,6 @@
-import { oldFieldsIn } from '../../../transforms/core/field-map.js';
+import { oldFieldsIn } from '../../../transforms/plain/field-map.js';
 import { isObject, listAt, objectAt, stringAt, valueAt, type Json, type JsonObject, type Path } from '../../json.js';
-import { CRD_KIND, isPatch, V1, V1BETA1 } from '../../kubernetes/crd.js';
+import { CRD_KIND, isPatch, V1, V1BETA1 } from '../../kubernetes/definition.js';
 
 /** A CRD somewhere in a document. */
 export interface CrdPlace {

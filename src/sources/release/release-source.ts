@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js';
 import { finding, type Finding } from '../../findings/finding.js';
-import { CRD_KIND } from '../../kubernetes/crd.js';
+import { CRD_KIND } from '../../kubernetes/definition.js';
 import { isServedToday } from '../../kubernetes/removed-apis.js';
 import type { Source } from '../../migrate/source.js';
 import { readDocument, readDocuments, splitDocuments, type SourceDocument, type Span } from '../../yaml/documents.js';

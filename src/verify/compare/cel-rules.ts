@@ -3,14 +3,14 @@ import { keyOf } from '../../kubernetes/cel/expression.js';
 import { CompileError } from '../../kubernetes/cel/library.js';
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
 import { shownRule } from '../../kubernetes/cel/validate-rules.js';
-import { ANYTHING, type Schema } from '../../kubernetes/schema.js';
+import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Direction, FieldChange, Witness } from '../changes.js';
 import { mapPair } from '../pair.js';
 import { prove } from '../proofs/prove.js';
+import { isObjectName } from '../witnesses/object-names.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { hintsOf } from '../witnesses/rule-hints.js';
 import { findBreaches, type RuleSearch } from '../witnesses/rule-search.js';
-import { isObjectName } from '../witnesses/object-names.js';
 import { changeIn, type Comparator, type Comparison, type Field } from './field.js';
 
 /** How many values that break a rule are tried in a whole object. */

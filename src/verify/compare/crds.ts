@@ -1,4 +1,4 @@
-import type { Crd } from '../../kubernetes/crd.js';
+import type { Crd } from '../../kubernetes/definition.js';
 import type { Change } from '../changes.js';
 import type { Pair } from '../pair.js';
 import type { Sample } from '../samples.js';

@@ -1,5 +1,5 @@
-import { isValidPattern } from '../../kubernetes/patterns.js';
-import { branches, subschemas, TYPES, type Schema } from '../../kubernetes/schema.js';
+import { isValidPattern } from '../../kubernetes/schema/patterns.js';
+import { branches, subschemas, TYPES, type Schema } from '../../kubernetes/schema/schema.js';
 import type { DeadRule } from '../changes.js';
 
 /** A rule that refused every value: of this schema, or anywhere in its junctors. */

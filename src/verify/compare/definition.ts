@@ -2,8 +2,8 @@ import difference from 'lodash/difference.js';
 import isEqual from 'lodash/isEqual.js';
 import sortBy from 'lodash/sortBy.js';
 import { child, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
-import type { Conversion, Crd, Version } from '../../kubernetes/crd.js';
-import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/validate-crd.js';
+import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/crd/validate-crd.js';
+import type { Conversion, Crd, Version } from '../../kubernetes/definition.js';
 import type { ChangedSetting, DefinitionChange, DefinitionDifference } from '../changes.js';
 
 /** A migration adds the first and removes the second. */

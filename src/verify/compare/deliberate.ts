@@ -1,7 +1,7 @@
-import { isNamedBy } from '../../../transforms/core/field-names.js';
-import { matches } from '../../kubernetes/patterns.js';
-import { altered, ANYTHING, mapValues, withBranches, type Schema } from '../../kubernetes/schema.js';
-import { accepts } from '../../kubernetes/validate-value.js';
+import { isNamedBy } from '../../../transforms/plain/field-names.js';
+import { matches } from '../../kubernetes/schema/patterns.js';
+import { altered, ANYTHING, mapValues, withBranches, type Schema } from '../../kubernetes/schema/schema.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { FieldChange } from '../changes.js';
 import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
 import { numberCandidates } from '../witnesses/scalar-candidates.js';

@@ -1,7 +1,7 @@
 import type { Json, Path } from '../../json.js';
-import { KEEP_ALL, pruningAt, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/prune.js';
-import { hasJunctors, schemaFor, type Schema } from '../../kubernetes/schema.js';
-import type { Outcome } from '../../kubernetes/submit.js';
+import type { Outcome } from '../../kubernetes/objects/submit.js';
+import { KEEP_ALL, pruningAt, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/schema/prune.js';
+import { hasJunctors, schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
 import type { FieldChange, FieldDifference } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Budget } from '../witnesses/budget.js';

@@ -1,5 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import type { Schema } from '../../kubernetes/schema.js';
+import type { Schema } from '../../kubernetes/schema/schema.js';
 import type { MergeStrategy } from '../changes.js';
 import { mapPair } from '../pair.js';
 import { changeIn, type Comparator } from './field.js';

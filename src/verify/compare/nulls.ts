@@ -1,5 +1,5 @@
-import { dropsNull, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/prune.js';
-import { accepts } from '../../kubernetes/validate-value.js';
+import { dropsNull, RESOURCE_FIELDS, type Pruning } from '../../kubernetes/schema/prune.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { FieldChange } from '../changes.js';
 import { mapPair } from '../pair.js';
 import { nowRefused, storeDifferently } from '../witnesses/outcomes.js';

@@ -1,4 +1,4 @@
-import { allowsType } from '../../kubernetes/schema.js';
+import { allowsType } from '../../kubernetes/schema/schema.js';
 import type { FieldChange, Keys } from '../changes.js';
 import { storeDifferently } from '../witnesses/outcomes.js';
 import { changeIn, type Comparison, type Field, type FieldPruning } from './field.js';

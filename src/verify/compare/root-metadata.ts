@@ -1,5 +1,12 @@
 import type { Json } from '../../json.js';
-import { branches, hasJunctors, mapValues, subschemas, withBranches, type Schema } from '../../kubernetes/schema.js';
+import {
+  branches,
+  hasJunctors,
+  mapValues,
+  subschemas,
+  withBranches,
+  type Schema,
+} from '../../kubernetes/schema/schema.js';
 import { nowAccepted } from '../witnesses/outcomes.js';
 import { stringCandidates } from '../witnesses/scalar-candidates.js';
 import { compareCelRules } from './cel-rules.js';

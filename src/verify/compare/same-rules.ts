@@ -1,5 +1,5 @@
 import { isSameJson } from '../../json.js';
-import { hasJunctors, JUNCTOR_LISTS, type Schema } from '../../kubernetes/schema.js';
+import { hasJunctors, JUNCTOR_LISTS, type Schema } from '../../kubernetes/schema/schema.js';
 
 // These settle most fields without a search, so a keyword that they leave out is never compared on those fields.
 

@@ -1,7 +1,7 @@
 import { stringAt, type Path } from '../../json.js';
-import type { Crd, Version } from '../../kubernetes/crd.js';
-import { schemaFor } from '../../kubernetes/schema.js';
-import { submit } from '../../kubernetes/submit.js';
+import type { Crd, Version } from '../../kubernetes/definition.js';
+import { submit } from '../../kubernetes/objects/submit.js';
+import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { SampleChange } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';

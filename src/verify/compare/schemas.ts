@@ -1,6 +1,6 @@
-import { KEEP_ALL, RESOURCE_FIELDS } from '../../kubernetes/prune.js';
-import { allowsType, type Schema } from '../../kubernetes/schema.js';
-import { rootPruning, storageBehind } from '../../kubernetes/submit.js';
+import { rootPruning, storageBehind } from '../../kubernetes/objects/submit.js';
+import { KEEP_ALL, RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
+import { allowsType, type Schema } from '../../kubernetes/schema/schema.js';
 import type { FieldChange } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Budget } from '../witnesses/budget.js';

@@ -1,4 +1,4 @@
-import { altered, JUNCTOR_LISTS, mapValues, type Schema } from '../../kubernetes/schema.js';
+import { altered, JUNCTOR_LISTS, mapValues, type Schema } from '../../kubernetes/schema/schema.js';
 import { mapPair, type Pair } from '../pair.js';
 import { groupsBelow, type FieldGroup } from '../witnesses/field-group.js';
 import { shapesOf } from './undecided.js';

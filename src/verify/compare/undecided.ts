@@ -1,6 +1,6 @@
-import { checkedFormat } from '../../kubernetes/formats.js';
-import { isValidPattern } from '../../kubernetes/patterns.js';
-import { allowsType, type Schema } from '../../kubernetes/schema.js';
+import { checkedFormat } from '../../kubernetes/schema/formats.js';
+import { isValidPattern } from '../../kubernetes/schema/patterns.js';
+import { allowsType, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Direction } from '../changes.js';
 import { mapPair } from '../pair.js';
 import { compareInclusion } from '../proofs/pattern-inclusion.js';

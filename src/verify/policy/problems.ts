@@ -1,8 +1,8 @@
-import { closest } from '../../../transforms/core/spelling.js';
+import { closest } from '../../../transforms/plain/spelling.js';
 import { observe, type Observation } from '../../findings/finding.js';
 import { toField, type Path } from '../../json.js';
-import { KEYWORD_NAMES } from '../../kubernetes/decode-schema.js';
-import type { Problem } from '../../kubernetes/problems.js';
+import { KEYWORD_NAMES } from '../../kubernetes/crd/decode-schema.js';
+import type { Problem } from '../../kubernetes/schema/problems.js';
 
 export const REFUSED = 'a current server refuses the CRD';
 

@@ -1,6 +1,6 @@
 import type { Expression } from '../../kubernetes/cel/expression.js';
-import { RESOURCE_FIELDS } from '../../kubernetes/prune.js';
-import { altered, type Schema } from '../../kubernetes/schema.js';
+import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
+import { altered, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Choice } from './formula.js';
 
 /** What is known of a value: it passed `given`, and is then read through `other`, which may add defaults. */

@@ -1,5 +1,5 @@
-import { compilePattern } from '../../../transforms/core/go-patterns.js';
-import { remembered } from '../../../transforms/core/remembered.js';
+import { compilePattern } from '../../../transforms/plain/go-patterns.js';
+import { remembered } from '../../../transforms/plain/remembered.js';
 
 // Runs two compiled patterns side by side on all strings at once, shortest first. The instructions are those of Go's
 // regexp/syntax, which re2js compiles to as well.

@@ -1,4 +1,4 @@
-import type { Schema } from '../../kubernetes/schema.js';
+import type { Schema } from '../../kubernetes/schema/schema.js';
 import { LIMITS, overLimit } from '../../limits.js';
 
 /** Junctors can make the search for a difference exponential, so each CRD gets a fixed amount of work. */

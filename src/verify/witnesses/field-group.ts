@@ -6,7 +6,7 @@ import {
   schemaFor,
   withBranches,
   type Schema,
-} from '../../kubernetes/schema.js';
+} from '../../kubernetes/schema/schema.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Budget } from './budget.js';
 import { freshKey, schemasFor } from './instances.js';

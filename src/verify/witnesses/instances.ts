@@ -1,8 +1,15 @@
 import isEqual from 'lodash/isEqual.js';
 import partition from 'lodash/partition.js';
 import { put, type Json, type JsonObject } from '../../json.js';
-import { allowsType, ANYTHING, hasJunctors, schemaFor, withBranches, type Schema } from '../../kubernetes/schema.js';
-import { accepts } from '../../kubernetes/validate-value.js';
+import {
+  allowsType,
+  ANYTHING,
+  hasJunctors,
+  schemaFor,
+  withBranches,
+  type Schema,
+} from '../../kubernetes/schema/schema.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { Budget } from './budget.js';
 import { numberCandidates, scalarCandidates, stringCandidates } from './scalar-candidates.js';
 

@@ -1,6 +1,6 @@
 import type { Json } from '../../json.js';
-import { isDns1123Subdomain } from '../../kubernetes/names.js';
-import { altered, ANYTHING } from '../../kubernetes/schema.js';
+import { isDns1123Subdomain } from '../../kubernetes/schema/names.js';
+import { altered, ANYTHING } from '../../kubernetes/schema/schema.js';
 
 /** Near enough to draw names from. */
 export const OBJECT_NAME = altered(ANYTHING, {

@@ -1,7 +1,7 @@
 import uniqBy from 'lodash/uniqBy.js';
 import type { Json, JsonObject } from '../../json.js';
-import { schemaFor, type Schema } from '../../kubernetes/schema.js';
-import { accepts } from '../../kubernetes/validate-value.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { Budget } from './budget.js';
 import type { FieldGroup } from './field-group.js';
 import { partialVerdict, type OwnVerdict } from './partial-verdict.js';

@@ -1,8 +1,8 @@
 import isEqual from 'lodash/isEqual.js';
 import { child, toField, valueAt, type Json, type Path } from '../../json.js';
-import { typeOf } from '../../kubernetes/schema.js';
-import type { Outcome } from '../../kubernetes/submit.js';
-import { entriesOf } from '../../kubernetes/validate-value.js';
+import type { Outcome } from '../../kubernetes/objects/submit.js';
+import { typeOf } from '../../kubernetes/schema/schema.js';
+import { entriesOf } from '../../kubernetes/schema/validate-value.js';
 import type { Witness } from '../changes.js';
 import type { Pair } from '../pair.js';
 

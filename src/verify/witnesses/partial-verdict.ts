@@ -1,4 +1,4 @@
-import { allowsType, type Schema } from '../../kubernetes/schema.js';
+import { allowsType, type Schema } from '../../kubernetes/schema/schema.js';
 
 /**
  * A schema's verdict on an object that is only partly built. While it depends on keys still to come, it is a list of

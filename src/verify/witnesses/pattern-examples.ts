@@ -1,8 +1,8 @@
 import clamp from 'lodash/clamp.js';
 import range from 'lodash/range.js';
 import sumBy from 'lodash/sumBy.js';
-import { remembered } from '../../../transforms/core/remembered.js';
-import { isValidPattern, matches } from '../../kubernetes/patterns.js';
+import { remembered } from '../../../transforms/plain/remembered.js';
+import { isValidPattern, matches } from '../../kubernetes/schema/patterns.js';
 
 /** A group's opening, a character class, an escape, a repetition, or one character. */
 const TOKEN =

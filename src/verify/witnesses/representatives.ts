@@ -1,7 +1,7 @@
 import uniqBy from 'lodash/uniqBy.js';
 import { isObject, type Json, type JsonObject } from '../../json.js';
-import { allowsType } from '../../kubernetes/schema.js';
-import { accepts } from '../../kubernetes/validate-value.js';
+import { allowsType } from '../../kubernetes/schema/schema.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import { compareInclusion } from '../proofs/pattern-inclusion.js';
 import type { Budget } from './budget.js';
 import type { FieldGroup } from './field-group.js';

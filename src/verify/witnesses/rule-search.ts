@@ -1,8 +1,8 @@
 import type { Json } from '../../json.js';
 import type { Rule } from '../../kubernetes/cel/rules.js';
 import { evaluateRules } from '../../kubernetes/cel/validate-rules.js';
-import { applyDefaults, prune, pruningOf } from '../../kubernetes/prune.js';
-import type { Schema } from '../../kubernetes/schema.js';
+import { applyDefaults, prune, pruningOf } from '../../kubernetes/schema/prune.js';
+import type { Schema } from '../../kubernetes/schema/schema.js';
 import { hintsOf } from './rule-hints.js';
 import { isValid, RuleValues } from './rule-values.js';
 import { shrink } from './shrink.js';

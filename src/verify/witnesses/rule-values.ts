@@ -1,9 +1,9 @@
 import { isObject, put, type Json, type JsonObject } from '../../json.js';
 import { hasRules, rulesOf } from '../../kubernetes/cel/rules.js';
 import { validateRules } from '../../kubernetes/cel/validate-rules.js';
-import { applyDefaults, RESOURCE_FIELDS } from '../../kubernetes/prune.js';
-import { ANYTHING, mapValues, schemaFor, withBranches, type Schema } from '../../kubernetes/schema.js';
-import { accepts, entriesOf } from '../../kubernetes/validate-value.js';
+import { applyDefaults, RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
+import { ANYTHING, mapValues, schemaFor, withBranches, type Schema } from '../../kubernetes/schema/schema.js';
+import { accepts, entriesOf } from '../../kubernetes/schema/validate-value.js';
 import { resized } from './pattern-examples.js';
 import { hintsOf, joinHints, type Hints } from './rule-hints.js';
 import { numberCandidates, scalarCandidates, stringCandidates } from './scalar-candidates.js';

@@ -1,6 +1,6 @@
 import type { Json } from '../../json.js';
-import { checkedFormat } from '../../kubernetes/formats.js';
-import type { Schema } from '../../kubernetes/schema.js';
+import { checkedFormat } from '../../kubernetes/schema/formats.js';
+import type { Schema } from '../../kubernetes/schema/schema.js';
 import { patternExamples, resized } from './pattern-examples.js';
 
 const STRINGS = ['a', 'b', '1', 'A', '!', 'a b', '1Gi', 'a.b', ''];

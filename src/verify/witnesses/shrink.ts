@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../../json.js';
-import { entriesOf } from '../../kubernetes/validate-value.js';
+import { entriesOf } from '../../kubernetes/schema/validate-value.js';
 
 const MOST_TRIES = 300;
 

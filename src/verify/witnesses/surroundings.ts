@@ -1,9 +1,9 @@
 import type { Json } from '../../json.js';
 import { rulesOf } from '../../kubernetes/cel/rules.js';
 import { evaluateRules, validateRules } from '../../kubernetes/cel/validate-rules.js';
-import { applyDefaults } from '../../kubernetes/prune.js';
-import { schemaFor, type Schema } from '../../kubernetes/schema.js';
-import { entriesOf, violations } from '../../kubernetes/validate-value.js';
+import { applyDefaults } from '../../kubernetes/schema/prune.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
+import { entriesOf, violations } from '../../kubernetes/schema/validate-value.js';
 import type { Pinned } from './instances.js';
 import { isObjectName } from './object-names.js';
 import { hintsOf } from './rule-hints.js';

@@ -1,10 +1,10 @@
 import isEqual from 'lodash/isEqual.js';
 import { child, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { hasRules } from '../../kubernetes/cel/rules.js';
-import type { Crd, Version } from '../../kubernetes/crd.js';
-import { schemaFor, type Schema } from '../../kubernetes/schema.js';
-import { submit, type Outcome } from '../../kubernetes/submit.js';
-import { accepts, entriesOf, violations } from '../../kubernetes/validate-value.js';
+import type { Crd, Version } from '../../kubernetes/definition.js';
+import { submit, type Outcome } from '../../kubernetes/objects/submit.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
+import { accepts, entriesOf, violations } from '../../kubernetes/schema/validate-value.js';
 import type { Witness } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Budget } from './budget.js';

@@ -1,6 +1,12 @@
 // Mirrors apiserver: pkg/cel/library/format.go.
-import { checkedFormat } from '../../formats.js';
-import { isDns1035Label, isDns1123Label, isDns1123Subdomain, isLabelValue, isQualifiedName } from '../../names.js';
+import { checkedFormat } from '../../schema/formats.js';
+import {
+  isDns1035Label,
+  isDns1123Label,
+  isDns1123Subdomain,
+  isLabelValue,
+  isQualifiedName,
+} from '../../schema/names.js';
 import { cel } from '../library.js';
 import { Opaque, type Functions, type Value } from '../values.js';
 

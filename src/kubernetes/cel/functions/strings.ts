@@ -1,5 +1,5 @@
 // Mirrors cel-go: ext/strings.go at version 2, and apiserver: pkg/cel/library/regex.go. Positions count code points.
-import { allMatches, firstMatch, isValidPattern, matches } from '../../patterns.js';
+import { allMatches, firstMatch, isValidPattern, matches } from '../../schema/patterns.js';
 import { NotModelled } from '../library.js';
 import { fail, type Functions } from '../values.js';
 

@@ -1,0 +1,39 @@
+import type { Report } from '../../run/results.js';
+import { markdownText } from './escape.js';
+import { distinctAdvice, groupFindings, headline, placeOf, type Action, type Group } from './summary.js';
+
+/** A pull request comment holds 65,536 characters. */
+const SHOWN = 10;
+
+export function markdownReport(report: Report, action: Action, reminder?: string): string {
+  const { files } = report;
+  const groups = groupFindings(files);
+  const changed = files.filter(({ status }) => status !== 'unchanged');
+  const fileList = [
+    '### Files',
+    '',
+    ...cut(changed.map(({ path, status }) => `- ${status}: ${markdownText(path)}`)),
+    '',
+  ];
+  return [
+    '## crd-migrate',
+    '',
+    `${headline(report, groups, action)}.`,
+    '',
+    ...groups.flatMap(section),
+    ...(changed.length > 0 ? fileList : []),
+    ...(reminder ? [reminder, ''] : []),
+  ].join('\n');
+}
+
+function section({ code, severity, findings }: Group): string[] {
+  const items = findings.map(
+    (finding) => `- **${markdownText(placeOf(finding).trim())}** ${markdownText(finding.message)}`,
+  );
+  const advice = severity === 'note' ? [] : distinctAdvice(findings.slice(0, SHOWN)).flatMap((line) => [line, '']);
+  return [`### ${severity}: ${markdownText(code)} (${findings.length})`, '', ...advice, ...cut(items), ''];
+}
+
+function cut(items: string[]): string[] {
+  return items.length > SHOWN ? [...items.slice(0, SHOWN), `- and ${items.length - SHOWN} more`] : items;
+}

@@ -1,0 +1,80 @@
+import { adviceFor, type Finding, type Severity } from '../../findings/finding.js';
+import { gravityRank } from '../../findings/gravity.js';
+import type { FileResult, Report } from '../../run/results.js';
+
+export interface Located extends Finding {
+  path: string;
+}
+
+/** Findings of one kind. */
+export interface Group {
+  code: string;
+  severity: Severity;
+  findings: Located[];
+}
+
+/** What became of the migrated files. `gated` is `verify --breaking`. */
+export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated';
+
+const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
+
+/** Errors first, and the gravest consequence first among those. A schema that was copied to several versions is reported once. */
+export function groupFindings(files: readonly FileResult[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const { path, findings } of files) {
+    const seen = new Set<string>();
+    for (const finding of findings) {
+      const { code, severity, line, message } = finding;
+      const identity = `${code} ${line} ${message}`;
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      const group = groups.get(`${severity} ${code}`) ?? { code, severity, findings: [] };
+      groups.set(`${severity} ${code}`, group);
+      group.findings.push({ ...finding, path });
+    }
+  }
+  return [...groups.values()].toSorted(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || gravityRank(a.code) - gravityRank(b.code),
+  );
+}
+
+/** Findings of one code may have different causes. */
+export function distinctAdvice(findings: readonly Finding[]): string[] {
+  return [...new Set(findings.flatMap((finding) => adviceFor(finding) ?? []))];
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 'column'>): string {
+  return [path, line, column].filter((part) => part !== undefined).join(':');
+}
+
+/** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
+export function headline({ files, compared }: Report, groups: readonly Group[], action: Action): string {
+  const isComparison = action === 'verified' || action === 'gated';
+  if (files.length === 0) return isComparison ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
+  const labels = {
+    migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
+    verified: 'verified',
+    unchanged: 'unchanged',
+    blocked: isComparison ? 'failed' : 'blocked',
+  };
+  const statuses = Object.entries(labels)
+    .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ label, count }, index) => `${index === 0 ? counted(count, 'file') : count} ${label}`);
+  const totals = SEVERITIES.flatMap((severity) => {
+    const count = groups
+      .filter((group) => group.severity === severity)
+      .reduce((sum, group) => sum + group.findings.length, 0);
+    return count > 0 ? [counted(count, severity)] : [];
+  });
+  const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
+  return [statuses.join(', '), comparison, totals.join(', ')].filter(Boolean).join('; ');
+}
+
+export const PRUNING_FLAG =
+  'On a cluster that got these CRDs as v1beta1, spec.preserveUnknownFields stays true until a manifest says false; --pin-pruning writes that.';

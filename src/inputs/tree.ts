@@ -1,0 +1,40 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFile, isFolder, isWithin } from '../files/paths.js';
+import { readBytes } from '../files/read.js';
+
+/** Files by their absolute paths: those on disk, those of a git revision, or those in an archive. */
+export interface FileTree {
+  has(path: string): boolean;
+  /** Undefined where it is not there or cannot be read. */
+  read(path: string): Uint8Array | undefined;
+  filesUnder(folder: string): string[];
+}
+
+export const DISK: FileTree = {
+  has: isFile,
+  read(path) {
+    try {
+      return isFile(path) ? readBytes({ path }) : undefined;
+    } catch {
+      return undefined;
+    }
+  },
+  filesUnder(folder) {
+    if (!isFolder(folder)) return [];
+    const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+    return entries
+      .map((entry) => join(entry.parentPath, entry.name))
+      .filter(isFile)
+      .toSorted();
+  },
+};
+
+/** A tree of listed files, each read when it is asked for. */
+export function listedTree(readers: ReadonlyMap<string, () => Uint8Array>): FileTree {
+  return {
+    has: (path) => readers.has(path),
+    read: (path) => readers.get(path)?.(),
+    filesUnder: (folder) => [...readers.keys()].filter((path) => isWithin(path, folder)).toSorted(),
+  };
+}

@@ -1,0 +1,111 @@
+// Mirrors apiextensions-apiserver: the rules on x-kubernetes-validations in pkg/apis/apiextensions/validation.
+import maxBy from 'lodash/maxBy.js';
+import sumBy from 'lodash/sumBy.js';
+import { stringAt, type Path } from '../../json.js';
+import { estimateCost, type Cost } from '../cel/cost.js';
+import { CompileError } from '../cel/library.js';
+import { compileOn, hasRules, rulesOf, type Compiled, type Rule } from '../cel/rules.js';
+import { leastBytes, REQUEST_BYTES } from '../cel/sizes.js';
+import { schemaAtFieldPath } from '../schema/field-path.js';
+import type { Complain } from '../schema/problems.js';
+import { mapValues, type Schema } from '../schema/schema.js';
+
+const RULE_BUDGET = 10_000_000;
+const SCHEMA_BUDGET = 100_000_000;
+/** Within this factor of a budget, the estimate cannot tell. */
+const MARGIN = 1.01;
+const ROUGH_MARGIN = 100;
+const REASONS = ['FieldValueRequired', 'FieldValueForbidden', 'FieldValueInvalid', 'FieldValueDuplicate'];
+const ADD_BOUNDS = 'add maxItems, maxProperties and maxLength to what it reads, and to the lists and maps above it';
+
+interface Place {
+  schema: Schema;
+  /** How many values of it one object can hold. Undefined where a list or a map above it has no bound. */
+  count: number | undefined;
+  /** Whether an update can find the old value that belongs to a new one. */
+  isCorrelatable: boolean;
+}
+
+type LocatedCost = Cost & { at: Path };
+
+export function checkRules(root: Schema, complain: Complain): void {
+  const costs = [...placesWithRules({ schema: root, count: 1, isCorrelatable: true })].flatMap((place) =>
+    rulesOf(place.schema).flatMap((rule) => checkRule(rule, place, complain)),
+  );
+  for (const cost of costs) checkBudget(cost, RULE_BUDGET, 'has an estimated cost that is', complain);
+
+  const dearest = maxBy(costs, 'cost');
+  if (!dearest || dearest.cost > RULE_BUDGET) return;
+  const total = sumBy(costs, 'cost');
+  const isRough = sumBy(costs, ({ cost, isRough: isThisRough }) => (isThisRough ? cost : 0)) * ROUGH_MARGIN > total;
+  const lead = 'is the dearest of rules whose estimated cost together is';
+  checkBudget({ at: dearest.at, cost: total, isRough }, SCHEMA_BUDGET, lead, complain);
+}
+
+function* placesWithRules(place: Place): Iterable<Place> {
+  const { schema, count, isCorrelatable } = place;
+  if (!hasRules(schema)) return;
+  yield place;
+  const times = (bound: number | undefined): number | undefined =>
+    count === undefined || bound === undefined ? undefined : count * bound;
+  const values = mapValues(schema);
+  for (const field of schema.properties?.values() ?? []) yield* placesWithRules({ ...place, schema: field });
+  if (values) yield* placesWithRules({ schema: values, count: times(schema.maxProperties), isCorrelatable });
+  if (!schema.items) return;
+  yield* placesWithRules({
+    schema: schema.items,
+    count: times(schema.maxItems),
+    isCorrelatable: isCorrelatable && schema.listType === 'map',
+  });
+}
+
+function checkRule(rule: Rule, { schema, count, isCorrelatable }: Place, complain: Complain): LocatedCost[] {
+  const { at, written, source, compiled } = rule;
+  checkWording(rule, schema, complain);
+  if (source.trim() === '') return [];
+  if (rule.isTransition && !isCorrelatable)
+    complain([...at, 'rule'], 'cannot use oldSelf below a list that is not of type map');
+  if (!rule.isTransition && typeof written.optionalOldSelf === 'boolean')
+    complain([...at, 'optionalOldSelf'], 'must be left out of a rule that does not use oldSelf');
+
+  const costOf = (key: string, { expression, fault }: Compiled, times: number): LocatedCost[] => {
+    if (fault instanceof CompileError) complain([...at, key], `does not compile: ${fault.message}`);
+    else if (fault && key === 'rule')
+      complain([...at, key], `"${source.trim()}" may not compile: ${fault.message} is not modelled`, 'undecided');
+    if (!expression) return [];
+    const { cost, isRough } = estimateCost(expression, schema);
+    return [{ at: [...at, key], cost: cost * times, isRough }];
+  };
+  const message = stringAt(written, 'messageExpression');
+  return [
+    ...costOf('rule', compiled, count ?? Math.floor(REQUEST_BYTES / (leastBytes(schema) + 1))),
+    ...(message.trim()
+      ? costOf('messageExpression', compileOn(schema, message, rule.hasOptionalOldSelf, 'string'), 1)
+      : []),
+  ];
+}
+
+function checkWording({ at, written, source }: Rule, schema: Schema, complain: Complain): void {
+  const message = stringAt(written, 'message').trim();
+  const fieldPath = stringAt(written, 'fieldPath');
+  const hasLineBreak = (text: string): boolean => /[\r\n]/.test(text.trim());
+  if (source.trim() === '') complain([...at, 'rule'], 'is required');
+  for (const key of ['message', 'messageExpression']) {
+    if (/^\s+$/.test(stringAt(written, key))) complain([...at, key], 'must not be blank');
+  }
+  if (hasLineBreak(message)) complain([...at, 'message'], 'must have no line break');
+  if (hasLineBreak(source) && message === '') complain([...at, 'message'], 'is required for a rule of several lines');
+  if (typeof written.reason === 'string' && !REASONS.includes(written.reason))
+    complain([...at, 'reason'], `must be one of ${REASONS.join(', ')}`);
+  if (fieldPath && !schemaAtFieldPath(schema, fieldPath))
+    complain([...at, 'fieldPath'], 'must be the path of a declared field');
+}
+
+function checkBudget({ at, cost, isRough }: LocatedCost, budget: number, lead: string, complain: Complain): void {
+  const factor = cost / budget;
+  const shown = factor > 100 ? 'over 100' : factor.toFixed(2);
+  if (factor > (isRough ? ROUGH_MARGIN : MARGIN))
+    complain(at, `${lead} ${shown} times the server's budget: ${ADD_BOUNDS}`);
+  else if (factor > 1 / (isRough ? 2 : MARGIN))
+    complain(at, `${lead} about ${shown} times the server's budget, so it is undecided whether it fits`, 'undecided');
+}

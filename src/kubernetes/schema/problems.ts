@@ -1,0 +1,31 @@
+import type { Path } from '../../json.js';
+
+/** A reason for which a current server refuses a CRD. */
+export interface Problem {
+  at: Path;
+  message: string;
+  kind:
+    /** It cannot be decoded. */
+    | 'shape'
+    /** Only strict field validation refuses it. Otherwise the key is dropped. */
+    | 'unknown-key'
+    /** It lacks the structural schema and the pruning that v1 asks for and v1beta1 did not. */
+    | 'structure'
+    /** The server takes it, but never serves its objects. */
+    | 'never-established'
+    /** It may be no problem: the model cannot tell. */
+    | 'undecided'
+    | 'rule';
+}
+
+export type Complain = (at: Path, message: string, kind?: Problem['kind']) => void;
+
+export function collectProblems(): [Problem[], Complain] {
+  const problems: Problem[] = [];
+  return [problems, (at, message, kind = 'rule') => void problems.push({ at, message, kind })];
+}
+
+/** Whether a server refuses the CRD for this even without strict field validation. */
+export function stopsLenientServer({ kind }: Problem): boolean {
+  return kind !== 'unknown-key' && kind !== 'never-established';
+}

@@ -1,0 +1,96 @@
+// Mirrors apiextensions-apiserver: pkg/apiserver/schema/structural.go.
+import { isObject, type Json, type JsonObject, type Path } from '../../json.js';
+
+/**
+ * A schema as the server holds it once decoded: empty values are unset, and prose is left out.
+ * It is a class so that all schemas have one shape, which keeps the walks over them fast.
+ */
+export class Schema {
+  type?: string;
+  format?: string;
+  nullable?: boolean;
+  default?: Json;
+  enum?: Json[];
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: boolean;
+  exclusiveMaximum?: boolean;
+  multipleOf?: number;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  minItems?: number;
+  maxItems?: number;
+  items?: Schema;
+  minProperties?: number;
+  maxProperties?: number;
+  required?: string[];
+  properties?: Map<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  not?: Schema;
+  preserveUnknown?: boolean;
+  embeddedResource?: boolean;
+  intOrString?: boolean;
+  listType?: string;
+  listMapKeys?: string[];
+  mapType?: string;
+  celRules?: Json[];
+
+  /** Its place in the CRD, and what was written there. */
+  constructor(
+    readonly at: Path = [],
+    readonly written: JsonObject = {},
+  ) {}
+}
+
+export const ANYTHING = new Schema();
+export const JUNCTOR_LISTS = ['allOf', 'anyOf', 'oneOf'] as const;
+export const TYPES: readonly string[] = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
+
+export function altered(schema: Schema, changes: Partial<Schema>): Schema {
+  return Object.assign(new Schema(), schema, changes);
+}
+
+const NONE: readonly Schema[] = [];
+
+export function hasJunctors(schema: Schema): boolean {
+  return Boolean(schema.allOf ?? schema.anyOf ?? schema.oneOf ?? schema.not);
+}
+
+export function branches(schema: Schema): readonly Schema[] {
+  if (!hasJunctors(schema)) return NONE;
+  return [...JUNCTOR_LISTS.flatMap((keyword) => schema[keyword] ?? []), ...(schema.not ? [schema.not] : [])];
+}
+
+/** The schema and all that its junctors apply to the same value. */
+export function withBranches(schema: Schema): Schema[] {
+  return [schema, ...branches(schema).flatMap(withBranches)];
+}
+
+export function mapValues(schema: Schema | undefined): Schema | undefined {
+  return typeof schema?.additionalProperties === 'object' ? schema.additionalProperties : undefined;
+}
+
+/** The schema that governs a key of an object, or an item of a list. */
+export function schemaFor(schema: Schema | undefined, key: string | number): Schema | undefined {
+  return typeof key === 'number' ? schema?.items : (schema?.properties?.get(key) ?? mapValues(schema));
+}
+
+export function subschemas(schema: Schema): Schema[] {
+  const values = mapValues(schema);
+  return [...(schema.properties?.values() ?? []), ...(schema.items ? [schema.items] : []), ...(values ? [values] : [])];
+}
+
+export function allowsType(schema: Schema | undefined, type: 'object' | 'array' | 'string' | 'integer'): boolean {
+  if (schema?.intOrString) return type === 'string' || type === 'integer';
+  return !schema?.type || schema.type === type || (type === 'integer' && schema.type === 'number');
+}
+
+export function typeOf(value: Json): string {
+  if (value === null) return 'null';
+  if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
+  return Array.isArray(value) ? 'array' : isObject(value) ? 'object' : typeof value;
+}

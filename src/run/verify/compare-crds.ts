@@ -1,0 +1,66 @@
+import { describeFailure } from '../../findings/failure.js';
+import { finding, locate, observe, type Finding, type Observation } from '../../findings/finding.js';
+import { nameOf } from '../../kubernetes/definition.js';
+import type { SourceCrd, Variant } from '../../migrate/source.js';
+import { acrossVariants } from '../../migrate/variants.js';
+import { agree } from '../../sources/template/choices.js';
+import { validateAsWritten } from '../../verify/placeholders.js';
+import { describeDoubts, describeProblem } from '../../verify/policy/problems.js';
+import { verifyCrd, type VerifySettings } from '../../verify/verify-crd.js';
+
+export function nameOfCrd({ variants }: SourceCrd): string {
+  return nameOf(variants[0]?.json);
+}
+
+/** Compares each variant of a template with those of the other side that the same values can give. */
+export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings: VerifySettings): Finding[] {
+  const pairs = after.variants.flatMap((is) =>
+    before.variants.filter((was) => goTogether(was, is)).map((was) => ({ was, is })),
+  );
+  const results = pairs.map(({ was, is }) => ({
+    choices: new Map([...(was.choices ?? []), ...(is.choices ?? [])]),
+    findings: findingsFor(is, () => {
+      const { refusals, observations, ignoredKeys } = verifyCrd(was.json, is.json, settings);
+      return [...refusals.map((problem) => describeProblem(problem)), ...observations, ...ignoredKeys];
+    }),
+  }));
+
+  const paired = new Set(pairs.flatMap(({ was, is }) => [was, is]));
+  if (paired.size >= new Set([...before.variants, ...after.variants]).size) return acrossVariants(results);
+  const message =
+    'the two templates have different branches, and some have no counterpart to be compared with; compare what they render';
+  return [
+    ...acrossVariants(results),
+    finding('not-compared', message, { crd: nameOfCrd(after), ...after.variants[0]?.positionOf([]) }),
+  ];
+}
+
+/** A CRD that is new has only to be valid. */
+export function validateNewCrd(crd: SourceCrd, { breaking }: VerifySettings): Finding[] {
+  const news = observe('crd-added', [], `the API has a new resource, ${nameOfCrd(crd)}`, { impact: 'compatible' });
+  const results = crd.variants.map((variant) => ({
+    choices: variant.choices,
+    findings: findingsFor(variant, () => {
+      const { problems, doubts = [] } = validateAsWritten(variant.json);
+      return [
+        ...problems.map((problem) => describeProblem(problem)),
+        ...describeDoubts(doubts),
+        ...(breaking ? [news] : []),
+      ];
+    }),
+  }));
+  return acrossVariants(results);
+}
+
+function goTogether({ choices: a }: Variant, { choices: b }: Variant): boolean {
+  return !a || !b || agree(a, b);
+}
+
+function findingsFor(variant: Variant, compare: () => Observation[]): Finding[] {
+  const name = nameOf(variant.json);
+  try {
+    return compare().map((observation) => locate(observation, variant.positionOf(observation.at), name));
+  } catch (error) {
+    return [describeFailure(error, { crd: name || undefined, ...variant.positionOf([]) })];
+  }
+}

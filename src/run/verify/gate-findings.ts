@@ -1,0 +1,25 @@
+import groupBy from 'lodash/groupBy.js';
+import uniq from 'lodash/uniq.js';
+import { toEntry } from '../../findings/allowance.js';
+import { canBeAllowed, type Finding } from '../../findings/finding.js';
+
+/** The findings of one file as `--breaking` reports them. Exceptions have been applied. */
+export function forGate(findings: readonly Finding[]): Finding[] {
+  const alike = groupBy(findings, (each) => (each.field ? identityOf(each) : JSON.stringify(each)));
+  return Object.values(alike).flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const versions = uniq([first, ...others].flatMap(({ version }) => version ?? []));
+    return [withEntry(versions.length > 1 ? { ...first, versions } : first)];
+  });
+}
+
+/** Equal for one change to a schema that several versions share. */
+function identityOf({ code, severity, allowed, reason, crd, field, message }: Finding): string {
+  return JSON.stringify([code, severity, allowed, reason, crd, field, message]);
+}
+
+function withEntry(finding: Finding): Finding {
+  if (finding.severity !== 'error' || !finding.impact || !canBeAllowed(finding.code)) return finding;
+  const advice = `Undo it, or add this entry, with your reason, to "allow" in .crd-migrate.yaml: ${toEntry(finding)}`;
+  return { ...finding, advice };
+}

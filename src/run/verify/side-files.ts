@@ -1,0 +1,82 @@
+import { readText } from '../../files/read.js';
+import { finding, type Finding } from '../../findings/finding.js';
+import { isPatch } from '../../kubernetes/definition.js';
+import type { Source, SourceCrd } from '../../migrate/source.js';
+import { unclaimedCrds } from '../../sources/leftovers/unclaimed-crds.js';
+import { readForSearch } from '../../sources/migrate-file.js';
+import { openSource } from '../../sources/open-source.js';
+import { classify, GIVEN_TEXT, type TextContext } from '../../sources/text-kind.js';
+import type { ScannedFile } from '../scan.js';
+
+/** A file on one side of a comparison. */
+export interface SideFile {
+  /** Files with the same key are compared first. */
+  key: string;
+  path: string;
+  /** Equal for two files that are sure to give the same CRDs. */
+  fingerprint?: string;
+  read(): SideContent;
+}
+
+export interface SideContent {
+  crds: SourceCrd[];
+  /** One finding for each part that may hold a CRD, and is not in `crds`. */
+  unread: readonly Finding[];
+  /** Whether it holds a kustomize patch for a CRD. */
+  hasPatch?: boolean;
+}
+
+const OPERATION_ON_CRD =
+  /path\W+\/spec\/(versions?|conversion|scope|names|validation|subresources|additionalPrinterColumns|preserveUnknownFields)\b/;
+const EMBEDDED = 'this CRD is not a manifest of its own, so it was not compared; give its YAML to verify by itself';
+
+export function contentOfSource({ crds, unread }: Source): SideContent {
+  const whole = crds.filter(({ variants }) => !variants.every(({ json }) => isPatch(json)));
+  return { crds: whole, unread, hasPatch: whole.length < crds.length };
+}
+
+export function contentOfText(text: string, context: TextContext): SideContent {
+  const source = openSource(text, context);
+  const { crds, unread, hasPatch } = contentOfSource(source);
+  const isInstalled = context.kind === 'manifest' || context.kind === 'code';
+  const embedded = isInstalled ? unclaimedCrds(text, context.kind, source.claimedLines) : [];
+  const isOperations = context.kind === 'manifest' && OPERATION_ON_CRD.test(text) && crds.length === 0;
+  return {
+    crds,
+    unread: [...unread, ...embedded.map(({ position }) => finding('not-compared', EMBEDDED, position))],
+    hasPatch: hasPatch === true || isOperations,
+  };
+}
+
+/** Whether a comparison has to look into a file. */
+export function mayMatter({ fault, context, hasSignOfCrd, mayHaveLeftovers }: ScannedFile): boolean {
+  return fault !== undefined || context.kind === 'manifest' || hasSignOfCrd || mayHaveLeftovers;
+}
+
+export function sideFileOf(file: ScannedFile, key: string): SideFile {
+  const { path, context, fault, hash } = file;
+  const read = (): SideContent => {
+    const source = fault ?? (context.mayHoldCrd ? readText(file) : readForSearch(file));
+    return 'text' in source ? contentOfText(source.text, context) : { crds: [], unread: [source] };
+  };
+  // A template gives what its helpers and values make of it.
+  const fingerprint = fault ? undefined : hash + JSON.stringify([context.chart?.helpers, context.chart?.values]);
+  return { key, path, fingerprint, read };
+}
+
+export function sideFileOfText(text: string): SideFile {
+  return { key: '', path: '', fingerprint: text, read: () => contentOfText(text, classify(text, GIVEN_TEXT)) };
+}
+
+/** A file whose lines are not those of its path, as in a git revision. They go into the messages, after `label`. */
+export function labelled(file: SideFile, label: string): SideFile {
+  const underLabel = ({ line, column: _column, message, ...rest }: Finding): Finding => ({
+    ...rest,
+    message: `${label}${line ? `, line ${line}` : ''}: ${message}`,
+  });
+  const read = (): SideContent => {
+    const content = file.read();
+    return { ...content, unread: content.unread.map(underLabel) };
+  };
+  return { ...file, read };
+}

@@ -1,0 +1,177 @@
+// Mirrors kustomize: accumulateTarget in api/internal/target/kusttarget.go.
+import { join, resolve } from 'node:path';
+import { isFolder, realPath } from '../../../files/paths.js';
+import { DISK } from '../../../inputs/tree.js';
+import { listAt, objectAt, stringAt } from '../../../json.js';
+import { applyStep, type Effect } from './apply-step.js';
+import {
+  isRemote,
+  itemsOf,
+  kustomizationIn,
+  settingOf,
+  valueOf,
+  wholeOf,
+  type Kustomization,
+} from './kustomization.js';
+import { NotModelled, toResource, type Gathered, type Resource } from './resource.js';
+import { StepReader, type BuildStep, type OpenConfig } from './steps.js';
+
+/** The files of a project, as they were or as they will be. */
+export interface ProjectFiles {
+  openConfig: OpenConfig;
+  /** Undefined where the file is missing or cannot be read. */
+  resourcesIn(path: string): Resource[] | undefined;
+}
+
+/** One step, as one build took it. A component's steps are taken once for each kustomization that includes it. */
+export interface Visit {
+  step: BuildStep;
+  kustomization: Kustomization;
+  /** A token that all steps share which one run through one kustomization takes. */
+  pass: object;
+  gathered: Gathered;
+  effects: Effect[];
+  /** Why the effects are not known. They then list all that the step may reach. */
+  whyNotModelled: string | undefined;
+}
+
+export const NOTHING_GATHERED: Gathered = { resources: [], configurations: [], vars: [], unseenSource: undefined };
+
+/** A model of `kustomize build`, which records what each step does. It knows nothing of the migration. */
+export class Builder {
+  readonly visits: Visit[] = [];
+  /** In the order in which they were finished, so each base comes before its overlays. */
+  readonly results = new Map<string, Gathered>();
+  readonly includedComponents = new Set<string>();
+  private readonly underway = new Set<string>();
+
+  constructor(private readonly files: ProjectFiles) {}
+
+  open(folder: string): Kustomization | undefined {
+    const file = kustomizationIn(folder);
+    const document = file && this.files.openConfig(realPath(file))?.documents[0];
+    return document ? { folder, document } : undefined;
+  }
+
+  /** `start` is for a component that nothing includes. */
+  build(folder: string, start = NOTHING_GATHERED): Gathered {
+    const result = this.results.get(folder) ?? this.run(folder, start);
+    this.results.set(folder, result);
+    return result;
+  }
+
+  private run(folder: string, start: Gathered): Gathered {
+    const kustomization = this.open(folder);
+    // A cycle, which kustomize refuses, ends here.
+    if (!kustomization || this.underway.has(folder)) return { ...start, unseenSource: start.unseenSource ?? folder };
+    this.underway.add(folder);
+    const top = wholeOf(kustomization.document);
+    const references = (...keys: string[]): string[] =>
+      keys.flatMap((key) => itemsOf(top, key)).map((item) => stringAt(valueOf(item)));
+
+    let gathered = start;
+    for (const reference of references('resources', 'bases'))
+      gathered = combine(gathered, this.resource(folder, reference));
+    const configurations = references('configurations').flatMap(
+      (reference) => this.files.openConfig(realPath(resolve(folder, reference)))?.documents ?? [],
+    );
+    gathered = combine(gathered, {
+      ...this.generated(kustomization),
+      configurations: configurations.map(wholeOf),
+      vars: itemsOf(top, 'vars'),
+    });
+    for (const reference of references('components')) gathered = this.component(folder, reference, gathered);
+
+    const pass = {};
+    for (const step of new StepReader(kustomization, this.files.openConfig).read())
+      gathered = this.take(step, gathered, kustomization, pass);
+    this.underway.delete(folder);
+    return gathered;
+  }
+
+  private resource(folder: string, reference: string): Gathered {
+    if (isRemote(reference)) return { ...NOTHING_GATHERED, unseenSource: reference };
+    const path = realPath(resolve(folder, reference));
+    if (isFolder(path))
+      return this.underway.has(path) ? { ...NOTHING_GATHERED, unseenSource: reference } : this.build(path);
+    const resources = this.files.resourcesIn(path);
+    return { ...NOTHING_GATHERED, resources: resources ?? [], unseenSource: resources ? undefined : reference };
+  }
+
+  /** A component works on all that has been gathered so far. One that cannot be read may do anything to it. */
+  private component(folder: string, reference: string, gathered: Gathered): Gathered {
+    const path = realPath(resolve(folder, reference));
+    const parent = this.open(folder);
+    if (parent && (isRemote(reference) || !this.open(path))) {
+      const entry =
+        itemsOf(wholeOf(parent.document), 'components').find((item) => valueOf(item) === reference) ??
+        wholeOf(parent.document);
+      const step = {
+        kind: 'unknown',
+        entry,
+        target: undefined,
+        cause: `the component ${reference} cannot be read here`,
+      } as const;
+      return { ...this.take(step, gathered, parent, {}), unseenSource: reference };
+    }
+    this.includedComponents.add(path);
+    return this.run(path, gathered);
+  }
+
+  private generated({ folder, document }: Kustomization): Pick<Gathered, 'resources' | 'unseenSource'> {
+    const setting = (key: string): ReturnType<typeof settingOf> => settingOf(document.value, key);
+    const resources = Object.entries({ configMapGenerator: 'ConfigMap', secretGenerator: 'Secret' }).flatMap(
+      ([key, kind]) =>
+        listAt(setting(key)).map((generator) => {
+          const { name, namespace, options } = objectAt(generator);
+          const both = (map: string): object => ({
+            ...objectAt(setting('generatorOptions'), map),
+            ...objectAt(options, map),
+          });
+          const metadata = { name, namespace, labels: { ...both('labels') }, annotations: { ...both('annotations') } };
+          return toResource({ apiVersion: 'v1', kind, metadata }, folder);
+        }),
+    );
+
+    const charts = [...listAt(setting('helmCharts')), ...listAt(setting('helmChartInflationGenerator'))];
+    const home = resolve(folder, stringAt(setting('helmGlobals'), 'chartHome') || 'charts');
+    for (const chart of charts) {
+      const name = stringAt(chart, 'name');
+      const folders = [join(home, name), join(home, `${name}-${stringAt(chart, 'version')}`, name)];
+      const parts = objectAt(chart).includeCRDs ? ['crds', 'templates'] : ['templates'];
+      const files = folders.flatMap((chartFolder) => parts.flatMap((part) => DISK.filesUnder(join(chartFolder, part))));
+      resources.push(...files.flatMap((file) => this.files.resourcesIn(realPath(file)) ?? []));
+    }
+    if (charts.length > 0) return { resources, unseenSource: 'a Helm chart' };
+    return { resources, unseenSource: listAt(setting('generators')).length > 0 ? 'a generator' : undefined };
+  }
+
+  private take(step: BuildStep, gathered: Gathered, kustomization: Kustomization, pass: object): Gathered {
+    let effects: Effect[];
+    let whyNotModelled = step.kind === 'unknown' ? step.cause : undefined;
+    try {
+      effects = applyStep(step, gathered);
+    } catch (error) {
+      if (!(error instanceof NotModelled)) throw error;
+      whyNotModelled = error.message;
+      effects = gathered.resources.map((before) => ({ before, after: before }));
+    }
+    this.visits.push({ step, kustomization, pass, gathered, effects, whyNotModelled });
+    const changed = new Map(effects.map(({ before, after }) => [before, after]));
+    return {
+      ...gathered,
+      resources: gathered.resources.flatMap((resource) =>
+        changed.has(resource) ? (changed.get(resource) ?? []) : resource,
+      ),
+    };
+  }
+}
+
+function combine(first: Gathered, second: Gathered): Gathered {
+  return {
+    resources: [...first.resources, ...second.resources],
+    configurations: [...first.configurations, ...second.configurations],
+    vars: [...first.vars, ...second.vars],
+    unseenSource: first.unseenSource ?? second.unseenSource,
+  };
+}

@@ -1,0 +1,158 @@
+import { isAbsolute, resolve } from 'node:path';
+import { isFile, isFolder, realPath } from '../../../files/paths.js';
+import { readText } from '../../../files/read.js';
+import { listAt, objectAt, stringAt, type Json } from '../../../json.js';
+import { ConfigText } from './config-text.js';
+import { isInlineText, isRemote, kustomizationIn } from './kustomization.js';
+
+// Lists the files that a build reads, which says what a change affects, and whether the real kustomize may be run on them.
+// kustomize fetches any path that is a URL, so every key must be known, and every path must lead to a local file.
+
+export interface BuildInputs {
+  /** The real paths of all that a build reads. */
+  files: string[];
+  /** Paths that lead through a link, with where they lead. */
+  links: Map<string, string>;
+  /** Why it must not be built. */
+  obstacle: string | undefined;
+}
+
+const KEYS_WITHOUT_PATHS =
+  /^(apiVersion|kind|metadata|namespace|name(Prefix|Suffix)|common(Labels|Annotations)|labels|images|imageTags|replicas|vars|generatorOptions|buildMetadata|sortOptions|helmGlobals)$/i;
+const KEYS_WITH_PATHS =
+  /^(resources|bases|components|crds|configurations|generators|transformers|validators|patches(StrategicMerge|Json6902)?|replacements|openapi|(configMap|secret)Generator)$/i;
+const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
+
+class Unbuildable extends Error {}
+
+export function inputsOf(folder: string): BuildInputs {
+  const finder = new InputFinder();
+  finder.addKustomization(folder);
+  return { files: [...finder.files], links: finder.links, obstacle: finder.obstacle };
+}
+
+class InputFinder {
+  readonly files = new Set<string>();
+  readonly links = new Map<string, string>();
+  obstacle: string | undefined;
+
+  /** `runner` is set for a kustomization that gathers plugins: their paths are relative to the one that runs them. */
+  addKustomization(folder: string, runner?: string): void {
+    const file = kustomizationIn(folder);
+    if (file && this.files.has(realPath(file)) && !runner) return;
+    this.attempt(() => {
+      const [kustomization] = documentsOf(this.addFile(folder, file ?? 'kustomization.yaml', true));
+      const keys = Object.keys(objectAt(kustomization));
+      const unknown = keys.find((key) => !KEYS_WITHOUT_PATHS.test(key) && !KEYS_WITH_PATHS.test(key));
+      if (unknown) this.obstacle ??= `it uses ${unknown}, which may need a plugin or the network`;
+      if (runner && keys.some((key) => !/^(apiVersion|kind|metadata|resources|bases)$/i.test(key))) {
+        throw new Unbuildable('it changes its own transformers');
+      }
+
+      for (const reference of stringsUnder(kustomization, 'resources', 'bases', 'components'))
+        this.attempt(() => this.addResource(folder, reference, runner));
+      for (const reference of stringsUnder(kustomization, ...PLUGIN_LISTS))
+        this.attempt(() => this.addResource(folder, reference, folder));
+      const entries = valuesUnder(
+        kustomization,
+        'patches',
+        'patchesJson6902',
+        'replacements',
+        'openapi',
+        'configMapGenerator',
+        'secretGenerator',
+      );
+      const listed = stringsUnder(kustomization, 'crds', 'configurations', 'patchesStrategicMerge', 'patches');
+      this.addFiles(folder, [...listed, ...entries.flatMap(pathsIn)]);
+    });
+  }
+
+  private addResource(folder: string, reference: string, runner: string | undefined): void {
+    if (runner && isInlineText(reference) && !isRemote(reference.split('\n')[0] ?? '')) {
+      this.addPlugins(new ConfigText('', reference), runner);
+      return;
+    }
+    const path = this.locate(folder, reference);
+    if (isFolder(path) && runner && this.files.has(kustomizationIn(path) ?? '')) return;
+    if (isFolder(path)) this.addKustomization(path, runner);
+    else if (runner) this.addPlugins(this.addFile(folder, reference), runner);
+    else this.addFiles(folder, [reference]);
+  }
+
+  private addPlugins(text: ConfigText, runner: string): void {
+    const configs = documentsOf(text).flatMap((value) =>
+      stringAt(value, 'kind') === 'List' ? listAt(value, 'items') : [value],
+    );
+    for (const config of configs) {
+      const kind = stringAt(config, 'kind');
+      if (stringAt(config, 'apiVersion') !== 'builtin' || kind.startsWith('Helm'))
+        throw new Unbuildable(`it needs the plugin ${kind}`);
+      this.addFiles(runner, [config, ...valuesUnder(config, 'replacements')].flatMap(pathsIn));
+    }
+  }
+
+  private addFiles(folder: string, references: readonly string[]): void {
+    for (const reference of references) {
+      // The content of a patch may have a URL in it. A path that is one starts with it.
+      if (isInlineText(reference) && !/^\s*[\w+.-]+:\/\//.test(reference)) continue;
+      this.attempt(() => this.files.add(this.locateFile(folder, reference)));
+    }
+  }
+
+  private addFile(folder: string, reference: string, mayBeAbsolute = false): ConfigText {
+    const path = this.locateFile(folder, reference, mayBeAbsolute);
+    this.files.add(path);
+    const source = readText({ path });
+    if (!('text' in source)) throw new Unbuildable(`${reference} cannot be read`);
+    return new ConfigText(path, source.text);
+  }
+
+  private locateFile(folder: string, reference: string, mayBeAbsolute = false): string {
+    const path = this.locate(folder, reference, mayBeAbsolute);
+    if (!isFile(path)) throw new Unbuildable('a file that it lists is missing');
+    return path;
+  }
+
+  private locate(folder: string, reference: string, mayBeAbsolute = false): string {
+    if (!mayBeAbsolute && isRemote(reference)) throw new Unbuildable('it has a remote base or file');
+    if (!mayBeAbsolute && isAbsolute(reference))
+      throw new Unbuildable('it lists an absolute path, which a copy would not follow');
+    const path = resolve(folder, reference);
+    const real = realPath(path);
+    if (real !== path) this.links.set(path, real);
+    return real;
+  }
+
+  /** The search goes on past an obstacle, since the files also say which projects a change affects. */
+  private attempt(action: () => unknown): void {
+    try {
+      action();
+    } catch (error) {
+      if (!(error instanceof Unbuildable)) throw error;
+      this.obstacle ??= error.message;
+    }
+  }
+}
+
+function documentsOf({ documents, fault }: ConfigText): Json[] {
+  if (fault) throw new Unbuildable('one of its files is no YAML');
+  return documents.map(({ value }) => value);
+}
+
+/** The values under these keys, in any letter case, with lists spread. */
+function valuesUnder(map: Json | undefined, ...keys: string[]): Json[] {
+  const wanted = keys.map((key) => key.toLowerCase());
+  const entries = Object.entries(objectAt(map)).filter(([key]) => wanted.includes(key.toLowerCase()));
+  return entries.flatMap(([, value = null]) => (Array.isArray(value) ? listAt(value) : [value]));
+}
+
+function stringsUnder(map: Json | undefined, ...keys: string[]): string[] {
+  return valuesUnder(map, ...keys).filter((value) => typeof value === 'string');
+}
+
+/** A generator's file may be written as `key=path`. */
+function pathsIn(entry: Json): string[] {
+  const files = stringsUnder(entry, 'files').map((file) => file.slice(file.indexOf('=') + 1));
+  const keys = stringsUnder(entry, 'files').filter(isRemote);
+  return [...stringsUnder(entry, 'path', 'paths', 'env', 'envs', 'targetFilePath'), ...keys, ...files].filter(Boolean);
+}
