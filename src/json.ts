@@ -33,6 +33,14 @@ export function withValueAt(holder: Json, [key, ...rest]: Path, value: Json | un
   return withPart(holder, key, rest.length === 0 ? value : withValueAt(child(holder, key) ?? {}, rest, value));
 }
 
+/** Equal for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value !== 'object') return JSON.stringify(value) ?? '';
+  return JSON.stringify(value, (_key, inner: unknown) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}
+
 /** Deep equality for whole documents, where a library's care for cycles and classes takes a twentieth of a run. */
 export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
@@ -45,4 +53,11 @@ export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
   return (
     keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isSameJson(a[key], b[key]))
   );
+}
+
+/** The keys of an object or the indexes of a list, with their values. */
+export function entriesOf(value: Json): [string | number, Json][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  if (!isObject(value)) return [];
+  return Object.entries(value).filter((entry): entry is [string, Json] => entry[1] !== undefined);
 }

@@ -17,8 +17,6 @@ export const LIMITS = {
   junctorSchemas: 2000,
   /** Schema evaluations that the verifier spends on one CRD. */
   evaluations: 1_000_000,
-  /** Items and tens of characters that one CEL rule goes through on one value. Past this, its verdict is unknown. */
-  ruleSteps: 100_000,
   /** `if`, `with` and `range` blocks that shape one CRD in a template. */
   templateBlocks: 100,
   /** Choices of a template's branches that are all tried. Past this, every pair of branches is. */

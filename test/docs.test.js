@@ -5,6 +5,7 @@ import { format } from 'prettier';
 import { CODES } from '../src/findings/codes.ts';
 import { canBeAllowed } from '../src/findings/finding.ts';
 import { LIMITS } from '../src/limits.ts';
+import { ASSUMPTIONS } from '../src/verify/assumptions.ts';
 import * as transforms from '../transforms/index.ts';
 import { current, fromYaml, toYaml, withSpec } from './support/crds.js';
 import { BIN, cli, committed, contents, copyOf, scratch } from './support/files.js';
@@ -138,6 +139,14 @@ test('the table in docs/transforms.md is made from the transforms; UPDATE_FIXTUR
   );
   if (process.env.UPDATE_FIXTURES) writeFileSync('docs/transforms.md', text);
   assert.fixture(readFileSync('docs/transforms.md', 'utf8'), text);
+});
+
+test('the manual has the assumptions of the code, and no others', () => {
+  const [, listed] = /## What a pass assumes\n\n([^]*?)\n\n/.exec(pages['docs/ci.md']);
+  assert.equal(
+    listed.split('\n'),
+    Object.values(ASSUMPTIONS).map((text) => `- ${text}`),
+  );
 });
 
 test('each export, flag and limit is documented', () => {

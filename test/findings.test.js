@@ -52,6 +52,20 @@ const PRODUCERS = {
   'print-failed': () =>
     migrate(old, { transforms: [{ name: 'a', run: () => [{ op: 'set', path: ['a'], value: new Date(0) }] }] }),
   'invalid-crd': () => ofField({ $ref: '#/a' }),
+  'update-refused': () => {
+    const withBundle = (caBundle) =>
+      current(
+        OBJECT,
+        {},
+        {
+          conversion: {
+            strategy: 'Webhook',
+            webhook: { conversionReviewVersions: ['v1'], clientConfig: { url, caBundle } },
+          },
+        },
+      );
+    return verify(withBundle(undefined), withBundle('YQ=='), { breaking: true });
+  },
   'no-crd': () => ofCommand({ 'a.yaml': 'a: b' }, ['a.yaml']),
   'crd-missing': () => verify(v1, ''),
   'not-compared': () => verify(v1, toYaml({ kind: 'Work', spec: { crd: current(OBJECT) } })),

@@ -10,8 +10,13 @@ const BASE = [...under('transforms', 'plain core'), ...under('src', 'errors inde
 const FINDINGS = [...BASE, 'src/findings'];
 const PHASES = under('transforms', 'shape structural pruning');
 const TRANSFORMS = under('transforms', 'engine helpers index');
-const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel objects crd')];
-const SOURCE = [...FINDINGS, ...MODEL, 'transforms/engine', ...under('src', 'yaml files inputs verify migrate')];
+const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel/values cel/functions cel objects crd')];
+const VERIFY = under(
+  'src/verify',
+  'pair budget assumptions samples placeholders changes fields proofs/values proofs/logic proofs/cel proofs witnesses diff',
+);
+const VERIFIER = under('src', 'verify verify/samples verify/placeholders verify/policy');
+const SOURCE = [...FINDINGS, ...MODEL, ...VERIFIER, 'transforms/engine', ...under('src', 'yaml files inputs migrate')];
 const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
 const KUSTOMIZE = ['src/sources/kustomize', ...under('src/sources/kustomize', 'model rewrite')];
 const SOURCES = ['src/sources', ...under('src/sources', 'manifest template embedded release leftovers'), ...HELM];
@@ -33,11 +38,13 @@ const MAY_IMPORT = {
     ['transforms/plain', ...under('src', 'errors json limits')],
     ...under('src/kubernetes', 'go schema'),
     'src/kubernetes',
-    ...under('src/kubernetes', 'cel objects crd'),
+    ...under('src/kubernetes', 'cel/values cel/functions cel objects crd'),
   ),
   ...stacked(FINDINGS, 'src/files', 'src/inputs'),
-  'src/verify': [...FINDINGS, ...MODEL],
-  'src/migrate': [...FINDINGS, ...TRANSFORMS, ...MODEL, 'src/verify'],
+  // Comparing knows nothing of findings.
+  ...stacked([...BASE, ...MODEL], ...VERIFY),
+  ...stacked([...FINDINGS, ...MODEL, ...VERIFY], 'src/verify/policy', 'src/verify'),
+  'src/migrate': [...FINDINGS, ...TRANSFORMS, ...MODEL, ...VERIFIER],
   ...stacked(SOURCE, ...under('src/sources', 'manifest template helm/chart helm/read helm/write helm')),
   ...stacked(
     [...SOURCE, ...under('src/sources', 'manifest template')],
@@ -55,8 +62,6 @@ const MAY_IMPORT = {
 };
 
 function partOf(file) {
-  if (file.startsWith('src/verify/')) return 'src/verify';
-  if (file.startsWith('src/kubernetes/cel/')) return 'src/kubernetes/cel';
   return [file.replace(/\.ts$/, ''), dirname(file)].find((part) => part in MAY_IMPORT);
 }
 
@@ -113,14 +118,6 @@ test('there is no cycle among the parts or the files, not even of types', () => 
 test('no transform imports another', () => {
   assert.equal(
     imports.filter((pair) => pair.every((file) => PHASES.includes(partOf(file)))),
-    [],
-  );
-});
-
-test('comparing knows nothing of findings', () => {
-  const comparing = imports.filter(([file]) => /^src\/verify\/(compare|witnesses)\//.test(file));
-  assert.equal(
-    comparing.filter(([, target]) => /^src\/(findings|verify\/policy)\//.test(target)),
     [],
   );
 });

@@ -83,7 +83,7 @@ export function createProgram(): Command {
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
     .argument('[path...]', 'files or folders; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision')
-    .option('--breaking', 'fail only on changes that can break users, or that cannot be decided')
+    .option('--breaking', 'pass the changes that are proven harmless to users')
     .addHelpText('after', MERGE_BASE);
   withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
     const flags = {

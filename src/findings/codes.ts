@@ -67,6 +67,11 @@ export const CODES = {
     why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. A CEL rule that does not compile, or costs too much, is one too. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
     fix: 'Change the field that the message names, and run again.',
   },
+  'update-refused': {
+    severity: 'error',
+    why: 'With `--breaking`, a server would take the second CRD as a new one, but refuses it as an update of the first: its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
+    fix: 'Change the field that the message names.',
+  },
   'no-crd': {
     severity: 'note',
     why: 'The one file that was to be printed holds no CustomResourceDefinition, so it is printed as it is.',
@@ -180,7 +185,7 @@ export const CODES = {
   },
   'not-provable': {
     severity: 'error',
-    why: 'A pattern, format, very large bound or CEL rule differs, and neither a proof nor a value that shows a difference was found. Or a rule uses what is not modelled, or its estimated cost is too near the budget to tell.',
+    why: 'A check or a CEL rule differs, or reads a value that does, and neither a proof nor an object that shows a difference was found. Or a rule uses what is not modelled, or may cost more than the server allows.',
     fix: 'Compare the two rules yourself, or try the CRD with `kubectl apply --dry-run=server`, then accept the change with `--allow not-provable`.',
   },
   'sample-refused': {

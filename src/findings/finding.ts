@@ -34,6 +34,14 @@ export interface Finding {
   witness?: JsonObject;
   /** Set where the witness shows the difference as an update of this object. */
   stored?: JsonObject;
+  /** Set where it takes more than creating the witness: the requests for one object, of which the last shows it. */
+  requests?: {
+    verb: 'create' | 'update' | 'patch' | 'status' | 'scale' | 'apply' | 'get';
+    version: string;
+    body?: JsonObject;
+    /** Set on those that are made while the cluster still has the first CRD. */
+    beforeUpgrade?: true;
+  }[];
   /** What each CRD does to the witness. */
   outcome?: { before: string; after: string };
 }

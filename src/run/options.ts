@@ -21,7 +21,7 @@ interface SharedOptions {
 }
 
 export interface VerifyOptions extends SharedOptions {
-  /** Fail only on changes that can break users, or that cannot be decided. */
+  /** Pass the changes that are proven harmless to users. */
   breaking?: boolean;
 }
 

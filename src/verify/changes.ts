@@ -1,6 +1,8 @@
 import type { Json, JsonObject, Path } from '../json.js';
 import type { Scale } from '../kubernetes/definition.js';
+import type { Request } from '../kubernetes/objects/handle.js';
 import type { Violation } from '../kubernetes/schema/validate-value.js';
+import type { Direction } from './pair.js';
 import type { Sample } from './samples.js';
 
 // A change is a fact about two CRDs: what differs, where, and in which direction. What it means for the user, and
@@ -13,7 +15,15 @@ export interface Witness {
   witness: JsonObject;
   /** Set where the witness shows the difference as an update of this object. */
   stored?: JsonObject;
+  /** Set where it takes more than creating the witness. */
+  requests?: Step[];
   outcome: { before: string; after: string };
+}
+
+/** One of the requests for an object. The last one shows the difference. */
+export interface Step extends Request {
+  /** Set on those that are made while the cluster still has the first CRD. */
+  beforeUpgrade?: true;
 }
 
 /** A setting that has another value in the second CRD. */
@@ -30,6 +40,7 @@ export type DefinitionDifference =
   | { kind: 'group' | 'scope'; before: string; after: string }
   | { kind: 'name'; setting: ChangedSetting }
   | { kind: 'conversion'; settings: ChangedSetting[]; reachesOldVersions: boolean }
+  | { kind: 'update-refused'; setting: Path; reason: string }
   | { kind: 'crd-metadata'; map: 'labels' | 'annotations'; keys: string[] }
   /** `wasStored` is undefined where only the cluster knows whether objects were ever stored in it. */
   | { kind: 'version-removed'; wasServed: boolean; wasStored: boolean | undefined }
@@ -45,17 +56,13 @@ export type FieldChange = {
   about: 'field';
   at: Path;
   version: string;
-  /** Whether the second CRD serves that version. */
+  /** Whether both CRDs serve that version. */
   isServed: boolean;
   /** As `.spec.ports[*].name`. Empty for the object itself. */
   field: string;
-  /** The field at or above it that the first CRD kept without declaring it, and that the second declares. */
-  newlyDeclared?: string;
   /** Left out where no object can show the change. The search is costly, so it runs only when a policy asks. */
   findWitness?: () => Witness | 'not-found' | 'not-served';
 } & FieldDifference;
-
-export type Direction = 'narrowed' | 'widened';
 
 export type FieldDifference =
   | { kind: 'value'; direction: Direction; example: Json; holdsNull: boolean; rule: BrokenRule }
@@ -66,9 +73,19 @@ export type FieldDifference =
       direction: Direction;
       rule: string;
       counterparts: string[];
+      /** Whether the other side has it too, and only what it reads has changed. */
+      isKept: boolean;
       isTransition: boolean;
       isShown: boolean;
     }
+  /** A rule that may cost more at run time than the server allows. */
+  | { kind: 'rule-cost'; rule: string; isShown: boolean }
+  | { kind: 'default-refused'; rule: BrokenRule }
+  | { kind: 'apply-refused'; example?: Json; cause: string }
+  /** The first CRD kept it without declaring it. */
+  | { kind: 'field-declared' }
+  /** What happens to it when a client of a newly served version writes an object back. */
+  | { kind: 'lost-through'; through: string; loss: 'null' | 'default' | Keys }
   | { kind: 'default'; before: Json | undefined; after: Json | undefined }
   | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
   | { kind: 'field-kept'; keys: Keys }

@@ -5,7 +5,7 @@ import type { JsonObject } from '../json.js';
 import type { Decoded } from '../kubernetes/crd/decode-crd.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
-import { compareCrds } from './compare/crds.js';
+import { compareCrds } from './diff/crds.js';
 import { findExistingFaults } from './existing-faults.js';
 import { readOriginal } from './original.js';
 import { validateAsWritten } from './placeholders.js';
@@ -15,7 +15,7 @@ import { samplesOf, type Sample } from './samples.js';
 
 export interface VerifySettings {
   mode: Mode;
-  /** Whether only what can break users fails. */
+  /** Whether what is proven harmless to users passes. */
   breaking: boolean;
   samples: readonly Sample[];
   /** Fields that the user asked to be made int-or-string. */
@@ -55,7 +55,11 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
 
   const samples = samplesOf(beforeJson, settings.samples);
   const isMigration = original.isMigration && !areBothOld;
-  const changes = compareCrds([before, after], samples, { isMigration, quantities: settings.quantities });
+  const changes = compareCrds([before, after], samples, {
+    isMigration,
+    quantities: settings.quantities,
+    isGate: settings.breaking,
+  });
   const observations = [
     ...judgeChanges(changes, { ...settings, sampleCount: samples.length, isMigration }),
     ...describeDoubts(doubts, original.doubts),

@@ -32,6 +32,14 @@ function withRules(count, most) {
   return crd({ properties: named(count, field) }, { apiVersion: 'v1' });
 }
 
+const ofEnum = (count) =>
+  crd({ properties: { a: { type: 'string', enum: repeated(count, (index) => `m${index}`) } } }, { apiVersion: 'v1' });
+
+function requiring(count, isRequired) {
+  const properties = named(count, () => ({ type: 'string' }));
+  return crd({ properties, required: isRequired ? Object.keys(properties) : [] }, { apiVersion: 'v1' });
+}
+
 function overlay(index) {
   const patch = `- {op: add, path: /spec/validation/openAPIV3Schema/description, value: overlay ${index}}`;
   const kustomization = { resources: ['../base'], patches: [{ target: { kind: 'CustomResourceDefinition' }, patch }] };
@@ -39,6 +47,7 @@ function overlay(index) {
 }
 
 const MIGRATE = ['--no-build', '--write', '.'];
+const GATE = ['verify', '--breaking', 'old.yaml', 'new.yaml'];
 
 /** Each way in which an input can grow: the smaller size to measure, the files for a size, and the command. */
 export const DIMENSIONS = {
@@ -55,11 +64,13 @@ export const DIMENSIONS = {
     (count) => ({ 'crd.yaml': crd({ properties: named(count, (index) => ({ pattern: `^a${index}[a-z]+$` })) }) }),
     MIGRATE,
   ],
-  rules: [
-    100,
-    (count) => ({ 'old.yaml': withRules(count, 2), 'new.yaml': withRules(count, 1) }),
-    ['verify', '--breaking', 'old.yaml', 'new.yaml'],
+  'members of an enum': [400, (count) => ({ 'old.yaml': ofEnum(count), 'new.yaml': ofEnum(count + 1) }), GATE],
+  'fields that become required': [
+    200,
+    (count) => ({ 'old.yaml': requiring(count, false), 'new.yaml': requiring(count, true) }),
+    GATE,
   ],
+  rules: [100, (count) => ({ 'old.yaml': withRules(count, 2), 'new.yaml': withRules(count, 1) }), GATE],
   samples: [
     500,
     (count) => ({

@@ -12,8 +12,8 @@ export const { tools, servers } = JSON.parse(process.env.CRD_MIGRATE_CLUSTER ?? 
 // The servers are the suite's own, on loopback, with self-signed certificates.
 const agent = new Agent({ keepAlive: true, rejectUnauthorized: false, maxSockets: 8 });
 
-export function request({ port, token }, method, path, body) {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+export function request({ port, token }, method, path, body, type = 'application/json') {
+  const headers = { authorization: `Bearer ${token}`, 'content-type': type };
   return new Promise((resolve, reject) => {
     const sent = httpsRequest({ host: '127.0.0.1', port, method, path, agent, headers }, (response) => {
       const read = response.headers['content-type']?.includes('json') ? json : text;
@@ -77,8 +77,8 @@ export async function install(...crds) {
   await sleep(5500);
 }
 
-export function collection({ spec }, version) {
-  return `/apis/${spec.group}/${version}${spec.scope === 'Cluster' ? '' : '/namespaces/default'}/${spec.names.plural}`;
+export function collection({ spec }, version, namespace = 'default') {
+  return `/apis/${spec.group}/${version}${spec.scope === 'Cluster' ? '' : `/namespaces/${namespace}`}/${spec.names.plural}`;
 }
 
 /** The object as the CRD's server stores it. Undefined where it is refused. */

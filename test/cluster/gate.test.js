@@ -1,21 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
 import chunk from 'lodash/chunk.js';
-import isMatch from 'lodash/isMatch.js';
 import { verify } from '../../src/index.ts';
 import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import { DO_NOT_COMPILE, FAIL, HOLD, NOT_MODELLED, VALUE, withRule } from '../support/cel-cases.js';
+import { BREAKING, crdsOf } from '../support/change-cases.js';
 import { widget } from '../support/crds.js';
 import { diceFor } from '../support/dice.js';
+import { apiFor, changed } from '../support/generated/apis.js';
+import { breaks, modelledObject, upgradeHistory } from '../support/generated/histories.js';
 import { assert, suite } from '../support/suite.js';
-import { changedApi, valueFor } from './api-changes.js';
 import { createCrd, deleteCrd, inGroup, install, tryObject } from './client.js';
-import { showsDifference, tryUpdate } from './witnesses.js';
+import { liveObject, upgrade } from './objects.js';
+import { notShown } from './witnesses.js';
 
 const test = suite('CEL and the gate');
 
 const SEED = Number(process.env.SEED ?? 1);
-const PAIRS = Number(process.env.PAIRS ?? 60);
-const OBJECTS = 30;
-const UPDATES = 8;
+const PAIRS = Number(process.env.PAIRS ?? 30);
+const OBJECTS = 6;
+const BATCH = 30;
 const show = (...values) => values.map((value) => JSON.stringify(value)).join('\n  ');
 
 test("the model's rule cases are the server's", async () => {
@@ -29,76 +32,99 @@ test("the model's rule cases are the server's", async () => {
   }
 });
 
-/** Pairs of which the server takes both. It notes each CRD on which the model disagrees with it. */
-async function validPairs(faults) {
-  const pairs = [];
-  for (let index = 0; pairs.length < PAIRS; index++) {
-    const seed = SEED * 1_000_000 + index;
-    const { before, after, spec } = changedApi(diceFor(seed));
-    const replies = await Promise.all([before, after].map((crd) => createCrd(crd, { dryRun: true })));
-    for (const [side, crd] of [before, after].entries()) {
-      const { problems, doubts } = validateCrd(crd);
-      if (doubts.length === 0 && replies[side].ok !== (problems.length === 0))
-        faults.push(`the model is wrong: ${show(crd.spec.versions, problems, replies[side].body.message)}`);
-    }
-    if (!replies.every(({ ok }) => ok)) continue;
-    const crds = [inGroup(before, `b${seed}.gate.test`), inGroup(after, `a${seed}.gate.test`)];
-    pairs.push({ seed, spec, crds, findings: verify(before, after, { breaking: true }).findings });
-  }
-  return pairs;
-}
-
-/** An object or an update that the first CRD takes, and that the second refuses or does not store whole. */
-async function findBreak({ seed, spec, crds: [before, after] }, tally) {
-  const objects = Array.from({ length: OBJECTS }, (_, index) =>
-    widget({ spec: valueFor(diceFor(seed + index * 7919), spec) }),
+test('the witness of each breaking case shows on the server', async () => {
+  const cases = Object.entries(BREAKING).map(([title, pair]) => {
+    const crds = crdsOf(pair);
+    return {
+      title,
+      crds,
+      finding: verify(...crds, { breaking: true }).findings.find(
+        ({ severity, witness }) => severity === 'error' && witness,
+      ),
+    };
+  });
+  assert.equal(
+    (await notShown(cases)).map(({ title }) => title),
+    [],
   );
-  const stored = await Promise.all(objects.map((object) => tryObject(before, object)));
-  const valid = objects.filter((_object, index) => stored[index]);
-  tally.objects += valid.length;
-  for (const object of valid) {
-    const now = await tryObject(after, object);
-    if (!now || !isMatch(now, { spec: stored[objects.indexOf(object)].spec })) return object;
+});
+
+/** Pairs that the model takes, with the errors that the gate finds in each. */
+function* judgedPairs(firstSeed) {
+  for (let seed = firstSeed; ; seed += 3) {
+    const before = apiFor(diceFor, seed);
+    const crds = [before, changed(diceFor, before, seed)];
+    if (isDeepStrictEqual(...crds) || crds.some((crd) => validateCrd(crd).problems.length > 0)) continue;
+    const errors = verify(...crds, { breaking: true }).findings.filter(({ severity }) => severity === 'error');
+    yield { seed, crds, errors };
   }
-  if (!JSON.stringify(after).includes('oldSelf')) return undefined;
-  for (const [index, update] of valid.slice(1, UPDATES + 1).entries()) {
-    tally.updates++;
-    const [was, is] = await Promise.all([before, after].map((crd) => tryUpdate(crd, valid[index], update)));
-    if (was && !is) return [valid[index], update];
-  }
-  return undefined;
 }
 
-test('no object breaks under a change that --breaking passes without a warning, and each witness shows', async () => {
-  const faults = [];
-  const tally = { passed: 0, warned: 0, breaking: 0, undecided: 0, objects: 0, updates: 0, witnesses: 0 };
-  const check = async (pair) => {
-    const { crds, findings } = pair;
-    const schemas = crds.map((crd) => crd.spec.versions[0].schema);
-    const errors = findings.filter(({ severity }) => severity === 'error');
-    for (const finding of errors.filter(({ witness }) => witness)) {
-      tally.witnesses++;
-      if (!(await showsDifference(crds, finding))) faults.push(`a witness shows nothing: ${show(...schemas, finding)}`);
-    }
-    if (errors.length > 0) tally[errors.some(({ impact }) => impact === 'breaking') ? 'breaking' : 'undecided']++;
-    else if (findings.some(({ severity }) => severity === 'warning')) tally.warned++;
-    else {
-      tally.passed++;
-      const broken = await findBreak(pair, tally);
-      if (broken) faults.push(`a break passed: ${show(...schemas, broken)}`);
+/** Each object lives twice: under a CRD that stays, and under one that is upgraded. */
+async function replayHistories(pairs, tally, faults) {
+  const objects = pairs.flatMap(({ seed, crds }) => {
+    const dice = diceFor(seed + 2);
+    const { crd } = validateCrd(crds[0]);
+    const isGood = (step) => modelledObject()(crd, step) !== 'refused';
+    const twins = ['kept', 'upgraded'].map((fate) => inGroup(crds[0], `${fate}${seed}.gate.test`));
+    return dice.times(OBJECTS, OBJECTS, (index) => ({
+      seed,
+      halves: upgradeHistory(dice, crds, isGood),
+      live: twins.map((twin) => liveObject(twin, `o${index}`)),
+    }));
+  });
+  const play = async ({ seed, halves, live: [kept, upgraded] }, half) => {
+    for (const step of halves[half]) {
+      const was = step.isNew ? 'refused' : await kept(step);
+      if (was === 'refused' && !step.isNew) continue;
+      const is = await upgraded(step);
+      tally.requests += half;
+      if (breaks(was, is)) return faults.push(`a break passed: ${show(seed, step, was, is, upgraded.lastMessage)}`);
     }
   };
 
-  for (const batch of chunk(await validPairs(faults), 60)) {
-    const installed = batch.flatMap(({ crds }) => crds);
-    await install(...installed);
-    for (const pair of batch) await check(pair);
-    for (const crd of installed) await deleteCrd(crd);
+  const named = (fate, side) => pairs.map(({ seed, crds }) => inGroup(crds[side], `${fate}${seed}.gate.test`));
+  const installed = [...named('kept', 0), ...named('upgraded', 0)];
+  await install(...installed);
+  await Promise.all(objects.map((object) => play(object, 0)));
+  const replies = await upgrade(...named('upgraded', 1));
+  for (const { ok, body } of replies) if (!ok) faults.push(`an upgrade that passed is refused: ${body.message}`);
+  await Promise.all(objects.map((object) => play(object, 1)));
+  for (const crd of installed) await deleteCrd(crd);
+}
+
+test('no history breaks under a change that --breaking passes, and each witness shows', async () => {
+  const faults = [];
+  const tally = { passed: 0, breaking: 0, undecided: 0, requests: 0, witnesses: 0 };
+  const passed = [];
+  const shown = [];
+  for (const pair of judgedPairs(SEED * 1_000_000)) {
+    if (pair.errors.length === 0) tally.passed = passed.push(pair);
+    else tally[pair.errors.some(({ impact }) => impact === 'breaking') ? 'breaking' : 'undecided']++;
+    shown.push(
+      ...pair.errors
+        .filter(({ witness }) => witness)
+        .slice(0, 1)
+        .map((finding) => ({ ...pair, finding })),
+    );
+    if (passed.length === PAIRS) break;
+  }
+
+  for (const batch of chunk(passed, BATCH)) await replayHistories(batch, tally, faults);
+  for (const batch of chunk(shown.slice(0, Math.max(BATCH, PAIRS / 4)), BATCH)) {
+    for (const { seed, finding } of await notShown(batch))
+      faults.push(`a witness shows nothing: ${show(seed, finding)}`);
+    tally.witnesses += batch.length;
   }
   console.log(`figure: ${JSON.stringify({ ...tally, faults: faults.length })}`);
-  const shortest = faults.toSorted((a, b) => a.length - b.length).slice(0, 10);
-  assert.is(shortest.join('\n'), '');
-  assert.ok(tally.passed > PAIRS / 4 && tally.objects > tally.passed, 'too little passed to show anything');
+  assert.is(
+    faults
+      .toSorted((a, b) => a.length - b.length)
+      .slice(0, 10)
+      .join('\n'),
+    '',
+  );
+  assert.ok(tally.requests > 10 * PAIRS && tally.witnesses > 0, 'too little was accepted to show anything');
 });
 
 test.run();

@@ -1,5 +1,6 @@
 import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
-import { submit } from '../../src/kubernetes/objects/submit.ts';
+import { handle } from '../../src/kubernetes/objects/handle.ts';
+import { CURRENT_SERVER } from '../../src/kubernetes/server.ts';
 import { DO_NOT_COMPILE, FAIL, HOLD, NOT_MODELLED, VALUE, withRule } from '../support/cel-cases.js';
 import { current, widget, withSpec } from '../support/crds.js';
 import { assert, suite } from '../support/suite.js';
@@ -9,12 +10,8 @@ const test = suite('CEL rules in the model');
 function verdictOf(json, spec, storedSpec) {
   const { crd, problems } = validateCrd(json);
   if (problems.length > 0) return problems[0].message;
-  const { violations, undecided } = submit(
-    crd,
-    crd.versions[0],
-    widget({ spec }),
-    storedSpec && widget({ spec: storedSpec }),
-  );
+  const request = { verb: storedSpec ? 'update' : 'create', version: 'v1', body: widget({ spec }) };
+  const { violations, undecided } = handle(CURRENT_SERVER, crd, storedSpec && widget({ spec: storedSpec }), request);
   if (violations) return 'fails';
   return undecided.length > 0 ? 'unknown' : 'holds';
 }
@@ -60,12 +57,12 @@ test('an update may keep a fault that it does not touch', () => {
   assert.is(verdictOf(crd, { b: 8 }, { b: 9 }), 'fails');
 });
 
-test('evaluation is bounded', () => {
+test('a rule that costs too much refuses the object', () => {
   const crd = withFields({
     a: ruled({ type: 'array', maxItems: 1000, items: INTEGER }, 'self.all(x, self.all(y, x + y >= 0))'),
   });
   assert.is(verdictOf(crd, { a: Array(10).fill(1) }), 'holds');
-  assert.is(verdictOf(crd, { a: Array(1000).fill(1) }), 'unknown');
+  assert.is(verdictOf(crd, { a: Array(1000).fill(1) }), 'fails');
 });
 
 test('a cost near the budget is undecided', () => {

@@ -67,6 +67,21 @@ test('another object that differs blocks the unit, and its value is not shown', 
   assert.equal(contents(cwd), project());
 });
 
+test('a project that shares a file with a blocked one is checked again, with the changes that it still gets', () => {
+  const other = toYaml(beta(undefined, { group: 'other.example.com' }));
+  const files = {
+    'shared/crd.yaml': old,
+    'shared/kustomization.yaml': toYaml({ resources: ['crd.yaml'] }),
+    'both/crd.yaml': other,
+    'both/kustomization.yaml': toYaml({ resources: ['crd.yaml', '../shared'] }),
+  };
+  // The first differs once it is migrated, and the second where only one of its two files is.
+  const body = `const isSharedOld = fs.readFileSync(folder + '/../shared/crd.yaml', 'utf8').includes('v1beta1');
+    return other(folder.endsWith('shared') ? isOld : isOld === isSharedOld)`;
+  const { status, cwd } = runWith('kustomize', files, body);
+  assert.equal([status, contents(cwd)], [1, files]);
+});
+
 test('a value that a chart makes up at random is no difference', () => {
   assert.equal(runWith('helm', chart, 'return other(Math.random())').findings, []);
   assert.equal(codes(runWith('helm', chart, 'return other(isOld)')), ['build-differs']);

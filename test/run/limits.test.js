@@ -22,13 +22,6 @@ const HOSTILE = {
   'documents.yaml': head + '---\na: 1\n'.repeat(30_000),
   'branches.yaml': toYaml(beta({ properties: { spec: { anyOf: repeated(2001, (index) => ({ minimum: index })) } } })),
   'items.yaml': `${head}x: [${'1,'.repeat(3_000_000)}]\n`,
-  'junctors.yaml': toYaml(
-    beta({
-      properties: {
-        spec: { oneOf: pairs, properties: Object.fromEntries(repeated(24, (index) => [`b${index}`, {}])) },
-      },
-    }),
-  ),
   'large.yaml': `${head}#${'a'.repeat(33 * 1024 * 1024)}\n`,
   'pattern.yaml': toYaml(beta({ properties: { spec: hugePattern } })),
   'versions.yaml': toYaml(
@@ -51,17 +44,22 @@ test('each is refused within a 512 MB heap, and the batch goes on', () => {
   assert.is(status, 2);
 });
 
+test('a oneOf with many branches that share their fields gets a verdict', () => {
+  const properties = Object.fromEntries(repeated(24, (index) => [`b${index}`, {}]));
+  assert.is(migrateCrd(beta({ properties: { spec: { oneOf: pairs, properties } } })).status, 'migrated');
+});
+
 test('a pattern that is too large to compile is not taken for a dead rule by the verifier', () => {
   const withSpec = (spec) => beta({ properties: { spec } });
   const result = verify(withSpec(hugePattern), migrateCrd(withSpec({ type: 'string' })).crd);
   assert.equal(codes(result, 'error'), ['limit-exceeded']);
 });
 
-test('a list as long as the limits allow is migrated and verified within a 512 MB heap', () => {
+test('a list as long as the limits allow gets its verdict within a 512 MB heap', () => {
   const cwd = scratch({ 'old.yaml': toYaml(beta({ example: 'LIST' })).replace('LIST', `[${'1,'.repeat(990_000)}1]`) });
   const options = { cwd, node: ['--max-old-space-size=512'] };
-  assert.is(cli(['--out-dir', 'new', 'old.yaml'], options).status, 0);
-  assert.is(cli(['verify', 'old.yaml', 'new/old.yaml'], options).status, 0);
+  assert.match(cli(['old.yaml'], options).stderr, 'larger than the 1.5 MiB that etcd takes');
+  assert.is(cli(['verify', '--breaking', 'old.yaml', 'old.yaml'], options).status, 0);
 });
 
 test('many required fields all get their finding, and the first ones a witness', () => {

@@ -2,8 +2,12 @@ import fc from 'fast-check';
 
 /** Seeded choices, for generators that are easier to write step by step than as arbitraries. */
 export function diceFor(seed) {
-  const rolls = fc.sample(fc.noBias(fc.integer({ min: 0, max: 999_999 })), { seed, numRuns: 2000 });
-  const below = (limit) => rolls.pop() % limit;
+  const roll = (from) => fc.sample(fc.noBias(fc.integer({ min: 0, max: 999_999 })), { seed: from, numRuns: 2000 });
+  let rolls = roll(seed);
+  const below = (limit) => {
+    if (rolls.length === 1) rolls = roll(rolls[0]);
+    return rolls.pop() % limit;
+  };
   const pick = (...options) => options[below(options.length)];
   return {
     below,

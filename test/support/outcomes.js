@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { submit } from '../../src/kubernetes/objects/submit.ts';
+import { handle } from '../../src/kubernetes/objects/handle.ts';
+import { CURRENT_SERVER } from '../../src/kubernetes/server.ts';
 import { readOriginal } from '../../src/verify/original.ts';
 
 /** Findings that admit to a difference in what happens to objects. */
@@ -24,8 +25,8 @@ export function reportsLoss({ findings }) {
 export function modelled(json) {
   const { crd } = readOriginal(json);
   return (object) => {
-    const version = crd.versions.find(({ name }) => object.apiVersion.endsWith(`/${name}`));
-    return contentOf(submit(crd, version, object).stored);
+    const request = { verb: 'create', version: object.apiVersion.split('/')[1], body: object };
+    return contentOf(handle(CURRENT_SERVER, crd, undefined, request).object);
   };
 }
 

@@ -113,9 +113,9 @@ test('a deliberate change does not cover another difference in the same place', 
 });
 
 test('what cannot be shown is not taken for equal', () => {
-  assert.equal(codes(compare({ ...text, format: 'uuid4' }, { ...text, format: 'uuid' })), [
-    'value-accepted',
+  assert.equal(codes(compare({ ...text, format: 'isbn13' }, { ...text, pattern: '[0-9]' })), [
     'not-provable',
+    'value-accepted',
   ]);
 });
 
@@ -207,8 +207,8 @@ const long = { ...text, pattern: '^a{0,50}$' };
 
 for (const [name, before, after, expected] of [
   ['an enum for a pattern', words('a', 'b', 'c', 'd', 'e'), { ...text, enum: ['a', 'b', 'c', 'd'] }, ['value-refused']],
-  ['an enum for a pattern that it may cover', words('a', 'b'), { ...text, enum: ['a', 'b'] }, ['not-provable']],
-  ['the same patterns under another junctor', joined('anyOf'), joined('oneOf'), ['not-provable']],
+  ['an enum for a pattern that it covers', words('a', 'b'), { ...text, enum: ['a', 'b'] }, []],
+  ['the same patterns under another junctor', joined('anyOf'), joined('oneOf'), ['value-refused']],
   ['the same patterns, joined alike', joined('allOf'), { ...text, pattern: '^a', allOf: [{ pattern: 'z$' }] }, []],
   [
     'a changed pattern beside a new null',
@@ -220,12 +220,12 @@ for (const [name, before, after, expected] of [
     'a changed pattern beside a widening',
     long,
     { ...text, pattern: '^(b|a{0,49})$' },
-    ['value-accepted', 'value-refused'],
+    ['value-refused', 'value-accepted'],
   ],
   ['a looser length beside a pattern', { ...long, maxLength: 5 }, { ...long, maxLength: 9 }, ['value-accepted']],
   ['a pattern that is gone', long, text, ['value-accepted']],
 ]) {
-  test(`what a search cannot prove is not passed: ${name}`, () => {
+  test(`strings are compared exactly: ${name}`, () => {
     const inList = (items) => ({ type: 'array', items });
     assert.equal(codes(compare(inList(before), inList(after))), expected);
   });

@@ -134,7 +134,7 @@ for (const [title, code, before, after] of [
   ['a null now meets an enum', 'value-refused', { ...STRING, enum: ['a'] }, { ...NULLABLE, enum: ['a'] }],
   [
     'a null now counts in a junctor',
-    'not-provable',
+    'value-refused',
     object({ a: STRING, b: STRING }, EITHER),
     object({ a: NULLABLE, b: STRING }, EITHER),
   ],
@@ -145,7 +145,12 @@ for (const [title, code, before, after] of [
     object({ a: STRING }, EITHER),
     object({ a: STRING, b: { ...STRING, default: 'b' } }, EITHER),
   ],
-  ['a bound takes over from a rule', 'not-provable', { ...INTEGER, ...ruled('self >= 1') }, { ...INTEGER, minimum: 1 }],
+  [
+    'a bound takes over from a looser rule',
+    'value-refused',
+    { ...INTEGER, ...ruled('self >= 0') },
+    { ...INTEGER, minimum: 1 },
+  ],
 ]) {
   test(`${code}: ${title}`, () =>
     assert.equal([...new Set(codes(gate(ofSpec(before), ofSpec(after)), 'error'))], [code]));
@@ -215,6 +220,8 @@ test('two v1beta1 CRDs can be compared', () => {
   const [short, long] = [4, 5].map((maxLength) => beta({ properties: { spec: { ...STRING, maxLength } } }));
   assert.equal([gate(short, long).status, codes(gate(long, short))], ['verified', ['value-refused']]);
   assert.equal(codes(verify(short, long)), ['invalid-crd']);
+  const labelled = beta({ properties: { metadata: { required: ['labels'] } } });
+  assert.is(gate(beta({}), labelled).status, 'blocked');
 });
 
 test('an exception accepts what it names, and no more', () => {

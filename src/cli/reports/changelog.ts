@@ -52,8 +52,9 @@ function item(finding: Located): string[] {
   return [`- ${markdownText(`${lead}${message} (${code})`)}`, ...details.map((line) => `  - ${markdownText(line)}`)];
 }
 
-function witnessOf({ witness, stored }: Located): string[] {
+function witnessOf({ witness, requests }: Located): string[] {
   if (!witness) return [];
-  const shown = stored ? `${JSON.stringify(stored)}, updated to ${JSON.stringify(witness)}` : JSON.stringify(witness);
+  const steps = requests?.map(({ verb, version, body }) => `${verb} ${version} ${JSON.stringify(body) ?? ''}`.trim());
+  const shown = steps?.join(', then ') ?? JSON.stringify(witness);
   return shown.length > LONGEST_WITNESS ? [] : [`For example: ${shown}`];
 }

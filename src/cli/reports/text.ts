@@ -94,15 +94,17 @@ function versionsOf({ versions }: Located): string {
   return versions ? ` (in ${versions.join(', ')})` : '';
 }
 
-function witnessLines({ witness, stored, outcome }: Located): string[] {
+function witnessLines({ witness, requests, outcome }: Located): string[] {
   if (!witness || !outcome) return [];
   const shown = (object: object): string => {
     const json = JSON.stringify(object);
     return json.length > 600 ? '(long: see --format json)' : json;
   };
   return [
-    ...(stored ? [`  stored: ${shown(stored)}`] : []),
-    `  ${stored ? 'update' : 'witness'}: ${shown(witness)}`,
+    ...(requests?.map(
+      ({ verb, version, body, beforeUpgrade }) =>
+        `  ${beforeUpgrade ? 'earlier, ' : ''}${verb} ${version}${body ? `: ${shown(body)}` : ''}`,
+    ) ?? [`  witness: ${shown(witness)}`]),
     `  before: ${outcome.before}`,
     `  after: ${outcome.after}`,
   ].map(oneLine);

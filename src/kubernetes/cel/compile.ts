@@ -1,12 +1,14 @@
 // Mirrors cel-go: checker/checker.go, with the options of apiserver: pkg/cel/environment/base.go.
 import type { ASTNode } from '@marcbachmann/cel-js';
-import once from 'lodash/once.js';
 import { isValidPattern } from '../schema/patterns.js';
 import type { Expression, Literal } from './expression.js';
-import { overloadsOf, resultType } from './functions.js';
-import { cel, CompileError, NotModelled } from './library.js';
+import { overloadsOf, resolve } from './functions/overloads.js';
+import { typeNamed } from './functions/standard.js';
+import { parse } from './parse.js';
+import { CompileError, NotModelled } from './values/errors.js';
+import { Whole } from './values/values.js';
 import { MACROS } from './macros.js';
-import { parseDuration, parseTimestamp } from './time.js';
+import { parseDuration, parseTimestamp } from './values/time.js';
 import {
   BOOL,
   celType,
@@ -18,7 +20,7 @@ import {
   typeOfField,
   unescapeField,
   type CelType,
-} from './types.js';
+} from './values/types.js';
 
 /** By the name that the rule uses. A loop variable is renamed by its depth. */
 type Variables = ReadonlyMap<string, Expression>;
@@ -26,13 +28,9 @@ type Variables = ReadonlyMap<string, Expression>;
 const TYPE_NAME =
   /^(bool|int|uint|double|string|bytes|list|map|type|null_type|google\.protobuf\.(Duration|Timestamp))$/;
 const OTHER_TYPE_NAME = /^(optional_type|net|kubernetes|google)$/;
-/** What the server's parser takes and ours does not: optional items, messages, `.5`, `.name`, and some raw strings. */
-const RARE_SYNTAX = /[[{,]\s*\?|\w\s*\{|(^|[^\w)\]'"\s])\s*\.\w|\b(r|br|rb)["'].*\\["']|\b(br|rb)["']|,\s*\)/i;
 /** `format`, and the list functions that 1.34 has, but takes in no new rule yet. */
 const LACKING = ['format', 'slice', 'flatten', 'distinct', 'reverse', 'sort', 'sortBy'];
 const LITERAL_TYPES: Record<string, string> = { bigint: 'int', number: 'double', boolean: 'bool', object: 'null' };
-
-const parser = once(() => new (cel().Environment)({ enableOptionalTypes: true }));
 
 /** Throws a CompileError, or NotModelled. */
 export function compile(source: string, variables: Record<string, CelType>): Expression {
@@ -41,17 +39,6 @@ export function compile(source: string, variables: Record<string, CelType>): Exp
     { kind: 'variable', name, type },
   ]);
   return new Checker(new Map(declared), 0).check(parse(source));
-}
-
-function parse(source: string): ASTNode {
-  try {
-    return parser().parse(source).ast;
-  } catch (error) {
-    if (!(error instanceof cel().ParseError)) throw error;
-    const withoutStrings = source.replaceAll(/(?<![a-z])("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/gi, '""');
-    const mayBeValid = error.code === 'limit_exceeded' || RARE_SYNTAX.test(withoutStrings);
-    throw mayBeValid ? new NotModelled(`its syntax (${error.summary})`) : new CompileError(error.summary);
-  }
 }
 
 class Checker {
@@ -96,7 +83,8 @@ class Checker {
     const variable = node.op === 'id' ? this.variables.get(node.args) : undefined;
     if (variable) return variable;
     const source = dottedName(node);
-    if (TYPE_NAME.test(source)) return { kind: 'constant', source, type: celType('type') };
+    if (TYPE_NAME.test(source))
+      return { kind: 'constant', source, value: typeNamed(inOwnWords(source)), type: celType('type') };
     if (node.op !== 'id') return select(this.check(node.args[0]), node.args[1], node.op === '.?');
     if (OTHER_TYPE_NAME.test(source)) throw new NotModelled(`the name ${source}`);
     throw new CompileError(`undeclared reference to ${source}`);
@@ -159,6 +147,11 @@ function variableTypes(macro: string, range: CelType, count: number): CelType[] 
   return range.name === 'list' ? [INT, first] : [first, second];
 }
 
+/** `google.protobuf.Duration` is `duration`, and `null_type` is `null`. */
+function inOwnWords(typeName: string): string {
+  return typeName.replace(/^google\.protobuf\.|_type$/, '').toLowerCase();
+}
+
 function dottedName(node: ASTNode): string {
   if (node.op === 'id') return node.args;
   return node.op === '.' ? `${dottedName(node.args[0])}.${node.args[1]}` : '';
@@ -167,9 +160,12 @@ function dottedName(node: ASTNode): string {
 function literal(value: unknown): Expression {
   if (value instanceof Uint8Array) {
     const source = `b"${Array.from(value, (byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')}"`;
-    return { kind: 'constant', source, type: celType('bytes') };
+    return { kind: 'constant', source, value, type: celType('bytes') };
   }
-  if (value instanceof cel().UnsignedInt) return { kind: 'constant', source: `${value.value}u`, type: celType('uint') };
+  if (typeof value === 'object' && value !== null) {
+    const unsigned = new Whole('uint', value.valueOf() as bigint);
+    return { kind: 'constant', source: `${unsigned.value}u`, value: unsigned, type: celType('uint') };
+  }
   return { kind: 'literal', value: value as Literal, type: celType(LITERAL_TYPES[typeof value] ?? 'string') };
 }
 
@@ -187,7 +183,8 @@ function select(of: Expression, identifier: string, isOptional: boolean): Expres
   const field = hasFields(owner) ? unescapeField(identifier) : identifier;
   const inMap = owner.name === 'map' || owner.name === 'dyn' ? (owner.parameters[1] ?? DYN) : undefined;
   const type = hasFields(owner) ? typeOfField(owner, field) : inMap;
-  if (type) return { kind: 'select', of, field, isOptional: wrap(DYN) !== DYN, type: wrap(type) };
+  if (type)
+    return { kind: 'select', of, field, isOptional: wrap(DYN) !== DYN, hasQuestionMark: isOptional, type: wrap(type) };
   throw new CompileError(hasFields(owner) ? `undefined field ${field}` : `${describeType(owner)} has no fields`);
 }
 
@@ -227,10 +224,10 @@ function call(name: string, args: Expression[]): Expression {
   const shown = name.replace(/^\.|_$/, '');
   if (overloadsOf(name).length === 0) throw new CompileError(`undeclared reference to ${shown}`);
   const types = args.map(({ type }) => type);
-  const type = resultType(name, types);
-  if (!type) throw new CompileError(`no overload of ${shown} takes (${types.map(describeType).join(', ')})`);
+  const resolved = resolve(name, types);
+  if (!resolved) throw new CompileError(`no overload of ${shown} takes (${types.map(describeType).join(', ')})`);
   checkLiteralArgument(shown, args);
-  return { kind: 'call', name, args, type };
+  return { kind: 'call', name, args, ...resolved };
 }
 
 const LITERAL_CHECKS = new Map<string, [position: number, isValid: (text: string) => boolean]>([

@@ -1,4 +1,6 @@
-import type { CelType } from './types.js';
+import type { Overload } from './functions/overloads.js';
+import type { CelType } from './values/types.js';
+import type { Value } from './values/values.js';
 
 export type Literal = string | bigint | number | boolean | null;
 
@@ -6,14 +8,14 @@ export type Literal = string | bigint | number | boolean | null;
 export type Expression = { type: CelType } & (
   | { kind: 'literal'; value: Literal }
   /** Bytes, an unsigned integer or the name of a type, as CEL writes it. */
-  | { kind: 'constant'; source: string }
+  | { kind: 'constant'; source: string; value: Value }
   | { kind: 'variable'; name: string }
-  /** `field` is the name that the schema has, with no escapes. */
-  | { kind: 'select'; of: Expression; field: string; isOptional: boolean }
+  /** `field` is the name that the schema has, with no escapes. In `a.?b.c` both steps are optional, and one has the mark. */
+  | { kind: 'select'; of: Expression; field: string; isOptional: boolean; hasQuestionMark: boolean }
   | { kind: 'has'; of: Expression; field: string }
   | { kind: 'index'; of: Expression; index: Expression; isOptional: boolean }
   /** A function or an operator. A method has its receiver as the first argument, and a dot before its name. */
-  | { kind: 'call'; name: string; args: Expression[] }
+  | { kind: 'call'; name: string; args: Expression[]; overloads: Overload[] }
   | { kind: 'list'; items: Expression[] }
   | { kind: 'map'; entries: [Expression, Expression][] }
   /** A macro such as `all` or `map`. Its `body` has the filter first, where there is one. */
@@ -49,6 +51,15 @@ export function partsOf(expression: Expression): Expression[] {
   return parts;
 }
 
+const CONVERSIONS = /^(int|uint|double|bool|string|bytes|duration|timestamp|type|dyn)$/;
+
+/** Whether the server works it out when it compiles the rule: a literal, or a list, a map or a conversion of such. */
+export function isConstant(expression: Expression): boolean {
+  const { kind } = expression;
+  const mayBe = kind === 'call' ? CONVERSIONS.test(expression.name) : /^(literal|constant|list|map)$/.test(kind);
+  return mayBe && operandsOf(expression).every(isConstant);
+}
+
 const keys = new WeakMap<Expression, string>();
 
 /** Equal for two expressions that are the same but for their spelling. */
@@ -59,7 +70,7 @@ export function keyOf(expression: Expression): string {
 }
 
 /** The type counts, since `self < oldSelf` orders timestamps otherwise than strings. */
-function labelOf(expression: Expression): string {
+export function labelOf(expression: Expression): string {
   const { kind, type } = expression;
   switch (expression.kind) {
     case 'literal':

@@ -1,11 +1,10 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/cel/compilation.go.
 import { objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
-import { subschemas, type Schema } from '../schema/schema.js';
+import { anywhereIn, type Schema } from '../schema/schema.js';
 import { compile } from './compile.js';
 import { partsOf, type Expression } from './expression.js';
-import { CompileError, NotModelled } from './library.js';
-import { toProgram, type Program } from './program.js';
-import { celType, describeType, typeOfSchema } from './types.js';
+import { CompileError, NotModelled } from './values/errors.js';
+import { celType, describeType, typeOfSchema } from './values/types.js';
 
 /** One entry of `x-kubernetes-validations`. */
 export interface Rule {
@@ -16,14 +15,12 @@ export interface Rule {
   /** A rule that speaks of `oldSelf` runs on updates only, unless that is optional. */
   isTransition: boolean;
   hasOptionalOldSelf: boolean;
-  program: Program;
 }
 
 export type Compiled =
   { expression: Expression; fault?: undefined } | { expression?: undefined; fault: CompileError | NotModelled };
 
 const rulesBySchema = new WeakMap<Schema, Rule[]>();
-const withRulesBelow = new WeakMap<Schema, boolean>();
 
 export function rulesOf(schema: Schema | undefined): Rule[] {
   if (!schema?.celRules) return [];
@@ -34,14 +31,7 @@ export function rulesOf(schema: Schema | undefined): Rule[] {
 }
 
 /** Whether it or any field below it has a rule. */
-export function hasRules(schema: Schema | undefined): schema is Schema {
-  if (!schema) return false;
-  if (schema.celRules !== undefined) return true;
-  if (!schema.properties && !schema.items && !schema.additionalProperties) return false;
-  const has = withRulesBelow.get(schema) ?? subschemas(schema).some(hasRules);
-  withRulesBelow.set(schema, has);
-  return has;
-}
+export const hasRules = anywhereIn(({ celRules }) => celRules !== undefined);
 
 function toRule(written: JsonObject, index: number, schema: Schema): Rule {
   const source = stringAt(written, 'rule');
@@ -58,7 +48,6 @@ function toRule(written: JsonObject, index: number, schema: Schema): Rule {
     compiled,
     isTransition,
     hasOptionalOldSelf,
-    program: expression ? toProgram(expression) : () => 'unknown',
   };
 }
 
@@ -75,6 +64,6 @@ export function compileOn(schema: Schema, source: string, hasOptionalOldSelf: bo
   }
 }
 
-function isRoot({ at }: Schema): boolean {
+export function isRoot({ at }: Schema): boolean {
   return at.indexOf('openAPIV3Schema') === at.length - 1;
 }

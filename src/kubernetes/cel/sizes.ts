@@ -1,9 +1,11 @@
 // Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the server takes a value to be at most.
 import sumBy from 'lodash/sumBy.js';
 import { mapValues, type Schema } from '../schema/schema.js';
-import { typeOfSchema } from './types.js';
+import { typeOfSchema } from './values/types.js';
 
 export const REQUEST_BYTES = 3 * 1024 * 1024;
+/** What etcd takes, unless it is told otherwise. */
+export const STORED_BYTES = 1.5 * 1024 * 1024;
 
 /** The shortest and the longest text of each format that has a type of its own. */
 const FORMAT_BYTES = new Map<string, [number, number]>([

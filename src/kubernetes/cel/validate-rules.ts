@@ -1,54 +1,75 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/cel/validation.go.
-import { stringAt, type Json, type Path } from '../../json.js';
-import { oldValueBelow } from '../schema/ratcheting.js';
+import once from 'lodash/once.js';
+import { entriesOf, stringAt, type Json, type Path } from '../../json.js';
+import type { Correlation } from '../schema/ratcheting.js';
 import { schemaFor, type Schema } from '../schema/schema.js';
-import { entriesOf, type Violation } from '../schema/validate-value.js';
-import { cel, NotModelled } from './library.js';
-import type { Verdict } from './program.js';
-import { hasRules, rulesOf, type Rule } from './rules.js';
-import { toValue } from './values.js';
+import type { Violation } from '../schema/validate-value.js';
+import { COST_MARGIN, evaluate, type Evaluation } from './evaluate.js';
+import { hasRules, isRoot, rulesOf, type Rule } from './rules.js';
+import { toValue } from './values/from-json.js';
+import { Optional, type Value } from './values/values.js';
+
+/** What all rules together may cost in one request. */
+export const REQUEST_BUDGET = 10_000_000;
 
 export interface RuleResults {
   violations: Violation[];
   /** Rules that could not be evaluated. */
   undecided: Rule[];
+  cost: number;
 }
 
-/** Runs the rules on a value that has passed its schema. `old` is the stored value that an update replaces. */
-export function validateRules(schema: Schema | undefined, value: Json, old?: Json): RuleResults {
-  const results: RuleResults = { violations: [], undecided: [] };
-  visit(schema, value, old, [], results);
+/** Runs the rules on a value, as a new one or as an update. With `ratchets`, an unchanged value may break them. */
+export function validateRules(
+  schema: Schema | undefined,
+  value: Json,
+  update?: Correlation,
+  ratchets = false,
+): RuleResults {
+  const results: RuleResults = { violations: [], undecided: [], cost: 0 };
+  let isStopped = false;
+
+  const runRules = (own: Schema, self: Json, old: Json | undefined, path: Path): void => {
+    for (const rule of rulesOf(own)) {
+      const evaluation = isStopped ? undefined : evaluateRule(rule, own, self, old);
+      if (!evaluation) continue;
+      results.cost += evaluation.cost;
+      const report = (message: string): void => void results.violations.push({ path, schema: own, rule, message });
+
+      isStopped = evaluation.result === 'too-costly' || results.cost > REQUEST_BUDGET * COST_MARGIN;
+      if (isStopped) report(`makes the rule ${shownRule(rule)} cost more than the server allows`);
+      else if (evaluation.result === 'unknown') results.undecided.push(rule);
+      else if (evaluation.result === 'error') report(describeFailure(rule));
+      else if (evaluation.result === 'value' && evaluation.value !== true) {
+        const isForgiven = ratchets && !rule.isTransition && update?.forgives(path);
+        if (!isForgiven) report(describeFailure(rule));
+      }
+      if (results.cost > REQUEST_BUDGET / COST_MARGIN && results.undecided.length === 0) results.undecided.push(rule);
+    }
+  };
+  const visit = (own: Schema | undefined, self: Json, correlation: Correlation | undefined, path: Path): void => {
+    if (!own || !hasRules(own) || self === null) return;
+    runRules(own, self, correlation?.old, path);
+    for (const [key, inner] of entriesOf(self)) {
+      const below = schemaFor(own, key);
+      if (hasRules(below)) visit(below, inner, correlation?.below(key), [...path, key]);
+    }
+  };
+  visit(schema, value, update, []);
   return results;
 }
 
-function visit(schema: Schema | undefined, value: Json, old: Json | undefined, path: Path, results: RuleResults): void {
-  if (!hasRules(schema) || value === null) return;
-  for (const [rule, verdict] of evaluateRules(rulesOf(schema), schema, value, old)) {
-    if (verdict === 'unknown') results.undecided.push(rule);
-    if (verdict === 'fails') results.violations.push({ path, schema, rule, message: describeFailure(rule) });
-  }
-  for (const [key, inner] of entriesOf(value)) {
-    const below = schemaFor(schema, key);
-    if (hasRules(below)) visit(below, inner, oldValueBelow(schema, key, inner, old), [...path, key], results);
-  }
-}
-
-/** The verdicts of those of the schema's own rules that run. */
-export function evaluateRules(rules: readonly Rule[], schema: Schema, value: Json, old?: Json): [Rule, Verdict][] {
+/** Undefined where it does not run: a transition rule needs an old value, unless that is optional. */
+export function evaluateRule(rule: Rule, schema: Schema, value: Json, old?: Json): Evaluation | undefined {
   const hasOld = old !== undefined && old !== null;
-  const running = rules.filter((rule) => hasOld || !rule.isTransition || rule.hasOptionalOldSelf);
-  if (running.length === 0) return [];
-  try {
-    const self = toValue(value, schema);
-    const oldSelf = hasOld ? toValue(old, schema) : undefined;
-    return running.map((rule) => [
-      rule,
-      rule.program({ self, oldSelf: rule.hasOptionalOldSelf ? cel().Optional.of(oldSelf) : oldSelf }),
-    ]);
-  } catch (error) {
-    if (error instanceof NotModelled) return running.map((rule) => [rule, 'unknown']);
-    throw error;
-  }
+  if (rule.isTransition && !hasOld && !rule.hasOptionalOldSelf) return undefined;
+  if (!rule.compiled.expression) return { result: 'unknown', cost: 0 };
+  const read = (json: Json): Value => toValue(json, schema, isRoot(schema) || schema.embeddedResource === true);
+  const oldValue = (): Value => (hasOld ? read(old) : undefined);
+  return evaluate(rule.compiled.expression, {
+    self: once(() => read(value)),
+    oldSelf: rule.hasOptionalOldSelf ? () => new Optional(oldValue()) : oldValue,
+  });
 }
 
 export function shownRule({ source }: Pick<Rule, 'source'>): string {

@@ -2,8 +2,8 @@
 import maxBy from 'lodash/maxBy.js';
 import sumBy from 'lodash/sumBy.js';
 import { stringAt, type Path } from '../../json.js';
-import { estimateCost, type Cost } from '../cel/cost.js';
-import { CompileError } from '../cel/library.js';
+import { estimateCost } from '../cel/estimate.js';
+import { CompileError } from '../cel/values/errors.js';
 import { compileOn, hasRules, rulesOf, type Compiled, type Rule } from '../cel/rules.js';
 import { leastBytes, REQUEST_BYTES } from '../cel/sizes.js';
 import { schemaAtFieldPath } from '../schema/field-path.js';
@@ -14,7 +14,6 @@ const RULE_BUDGET = 10_000_000;
 const SCHEMA_BUDGET = 100_000_000;
 /** Within this factor of a budget, the estimate cannot tell. */
 const MARGIN = 1.01;
-const ROUGH_MARGIN = 100;
 const REASONS = ['FieldValueRequired', 'FieldValueForbidden', 'FieldValueInvalid', 'FieldValueDuplicate'];
 const ADD_BOUNDS = 'add maxItems, maxProperties and maxLength to what it reads, and to the lists and maps above it';
 
@@ -26,7 +25,10 @@ interface Place {
   isCorrelatable: boolean;
 }
 
-type LocatedCost = Cost & { at: Path };
+interface LocatedCost {
+  at: Path;
+  cost: number;
+}
 
 export function checkRules(root: Schema, complain: Complain): void {
   const costs = [...placesWithRules({ schema: root, count: 1, isCorrelatable: true })].flatMap((place) =>
@@ -37,9 +39,8 @@ export function checkRules(root: Schema, complain: Complain): void {
   const dearest = maxBy(costs, 'cost');
   if (!dearest || dearest.cost > RULE_BUDGET) return;
   const total = sumBy(costs, 'cost');
-  const isRough = sumBy(costs, ({ cost, isRough: isThisRough }) => (isThisRough ? cost : 0)) * ROUGH_MARGIN > total;
   const lead = 'is the dearest of rules whose estimated cost together is';
-  checkBudget({ at: dearest.at, cost: total, isRough }, SCHEMA_BUDGET, lead, complain);
+  checkBudget({ at: dearest.at, cost: total }, SCHEMA_BUDGET, lead, complain);
 }
 
 function* placesWithRules(place: Place): Iterable<Place> {
@@ -73,8 +74,7 @@ function checkRule(rule: Rule, { schema, count, isCorrelatable }: Place, complai
     else if (fault && key === 'rule')
       complain([...at, key], `"${source.trim()}" may not compile: ${fault.message} is not modelled`, 'undecided');
     if (!expression) return [];
-    const { cost, isRough } = estimateCost(expression, schema);
-    return [{ at: [...at, key], cost: cost * times, isRough }];
+    return [{ at: [...at, key], cost: estimateCost(expression, schema) * times }];
   };
   const message = stringAt(written, 'messageExpression');
   return [
@@ -101,11 +101,10 @@ function checkWording({ at, written, source }: Rule, schema: Schema, complain: C
     complain([...at, 'fieldPath'], 'must be the path of a declared field');
 }
 
-function checkBudget({ at, cost, isRough }: LocatedCost, budget: number, lead: string, complain: Complain): void {
+function checkBudget({ at, cost }: LocatedCost, budget: number, lead: string, complain: Complain): void {
   const factor = cost / budget;
   const shown = factor > 100 ? 'over 100' : factor.toFixed(2);
-  if (factor > (isRough ? ROUGH_MARGIN : MARGIN))
-    complain(at, `${lead} ${shown} times the server's budget: ${ADD_BOUNDS}`);
-  else if (factor > 1 / (isRough ? 2 : MARGIN))
+  if (factor > MARGIN) complain(at, `${lead} ${shown} times the server's budget: ${ADD_BOUNDS}`);
+  else if (factor > 1 / MARGIN)
     complain(at, `${lead} about ${shown} times the server's budget, so it is undecided whether it fits`, 'undecided');
 }

@@ -2,36 +2,62 @@
 import isEqual from 'lodash/isEqual.js';
 import { isObject, listAt, type Json, type JsonObject, type Path } from '../../json.js';
 import type { Complain } from '../schema/problems.js';
-import { Schema, typeOf } from '../schema/schema.js';
+import { Schema, typeOf, type Keyword } from '../schema/schema.js';
 import { checkParts } from './crd-shape.js';
 
 type Expected = 'string' | 'number' | 'integer' | 'boolean' | 'strings' | 'array' | 'object' | 'any';
 type Reading = Expected | 'schema' | 'schemas' | 'named schemas' | 'unsupported';
 
-/** For each keyword, what it holds and the field of `Schema` that it fills. */
-const KEYWORDS = new Map<string, readonly [Reading, (keyof Schema)?]>([
-  ...keywords('string', 'type format pattern'),
-  ...keywords('number', 'minimum maximum multipleOf'),
-  ...keywords('integer', 'minLength maxLength minItems maxItems minProperties maxProperties'),
-  ...keywords('boolean', 'nullable exclusiveMinimum exclusiveMaximum'),
-  ...keywords('schema', 'items additionalProperties not'),
-  ...keywords('schemas', 'allOf anyOf oneOf'),
-  ...keywords('unsupported', 'id $ref $schema uniqueItems patternProperties dependencies additionalItems definitions'),
-  ['properties', ['named schemas', 'properties']],
-  ['required', ['strings', 'required']],
-  ['enum', ['array', 'enum']],
-  ['default', ['any', 'default']],
-  ['description', ['string']],
-  ['title', ['string']],
-  ['example', ['any']],
-  ['externalDocs', ['object']],
-  ['x-kubernetes-preserve-unknown-fields', ['boolean', 'preserveUnknown']],
-  ['x-kubernetes-embedded-resource', ['boolean', 'embeddedResource']],
-  ['x-kubernetes-int-or-string', ['boolean', 'intOrString']],
-  ['x-kubernetes-list-type', ['string', 'listType']],
-  ['x-kubernetes-list-map-keys', ['strings', 'listMapKeys']],
-  ['x-kubernetes-map-type', ['string', 'mapType']],
-  ['x-kubernetes-validations', ['array', 'celRules']],
+/** What each keyword holds, and how a CRD spells it where that is not its name here. */
+const READINGS: Record<Keyword, Reading | readonly [Reading, string]> = {
+  type: 'string',
+  format: 'string',
+  pattern: 'string',
+  minimum: 'number',
+  maximum: 'number',
+  multipleOf: 'number',
+  minLength: 'integer',
+  maxLength: 'integer',
+  minItems: 'integer',
+  maxItems: 'integer',
+  minProperties: 'integer',
+  maxProperties: 'integer',
+  nullable: 'boolean',
+  exclusiveMinimum: 'boolean',
+  exclusiveMaximum: 'boolean',
+  items: 'schema',
+  additionalProperties: 'schema',
+  not: 'schema',
+  allOf: 'schemas',
+  anyOf: 'schemas',
+  oneOf: 'schemas',
+  properties: 'named schemas',
+  required: 'strings',
+  enum: 'array',
+  default: 'any',
+  preserveUnknown: ['boolean', 'x-kubernetes-preserve-unknown-fields'],
+  embeddedResource: ['boolean', 'x-kubernetes-embedded-resource'],
+  intOrString: ['boolean', 'x-kubernetes-int-or-string'],
+  listType: ['string', 'x-kubernetes-list-type'],
+  listMapKeys: ['strings', 'x-kubernetes-list-map-keys'],
+  mapType: ['string', 'x-kubernetes-map-type'],
+  celRules: ['array', 'x-kubernetes-validations'],
+};
+
+/** These have no effect on objects, and no place in `Schema`. */
+const PROSE = { description: 'string', title: 'string', example: 'any', externalDocs: 'object' } as const;
+const UNSUPPORTED = 'id $ref $schema uniqueItems patternProperties dependencies additionalItems definitions'.split(' ');
+
+type Entry = [spelling: string, readonly [Reading, Keyword?]];
+
+/** By spelling, what it holds and the field of `Schema` that it fills. */
+const KEYWORDS = new Map([
+  ...Object.entries(READINGS).map(([keyword, row]): Entry => {
+    const [reading, spelling] = typeof row === 'string' ? [row, keyword] : row;
+    return [spelling, [reading, keyword as Keyword]];
+  }),
+  ...Object.entries(PROSE).map(([spelling, reading]): Entry => [spelling, [reading]]),
+  ...UNSUPPORTED.map((spelling): Entry => [spelling, ['unsupported']]),
 ]);
 
 export const KEYWORD_NAMES: readonly string[] = [...KEYWORDS.keys()];
@@ -44,10 +70,6 @@ const ADVICE = new Map([
   ['uniqueItems', 'use x-kubernetes-list-type: set, or remove it'],
   ['required', 'list the name under "required" of the parent'],
 ]);
-
-function keywords(reading: Reading, names: string): [string, readonly [Reading, keyof Schema]][] {
-  return names.split(' ').map((name) => [name, [reading, name as keyof Schema]]);
-}
 
 /** `anyCase`: below `items` and `additionalProperties` the v1beta1 decoder took keywords in any letter case. */
 export function decodeSchema(

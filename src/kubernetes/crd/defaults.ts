@@ -6,7 +6,8 @@ import { validateRules } from '../cel/validate-rules.js';
 import type { Complain } from '../schema/problems.js';
 import { prune, pruningOf, RESOURCE_FIELDS } from '../schema/prune.js';
 import { mapValues, subschemas, type Schema } from '../schema/schema.js';
-import { HAS_DUPLICATES, violations } from '../schema/validate-value.js';
+import { Correlation } from '../schema/ratcheting.js';
+import { violations } from '../schema/validate-value.js';
 
 /** The server does not look at the defaults below `additionalProperties`. */
 export function checkDefaults(schema: Schema, complain: Complain, isInMetadata = false): void {
@@ -20,10 +21,10 @@ function checkDefault(schema: Schema, complain: Complain, isInMetadata: boolean)
   const at = [...schema.at, 'default'];
   const value = schema.default ?? null;
   // A default has to pass as a new value, and as an update of itself.
-  const [violation] = [undefined, value].flatMap((old) => {
+  const [violation] = [undefined, new Correlation(schema, value, value)].flatMap((update) => {
     // List types are checked on objects only.
-    const ofSchema = violations(schema, value).filter(({ message }) => message !== HAS_DUPLICATES);
-    return ofSchema.length > 0 ? ofSchema : validateRules(schema, value, old).violations;
+    const ofSchema = violations(schema, value).filter(({ keyword }) => keyword !== 'listType');
+    return ofSchema.length > 0 ? ofSchema : validateRules(schema, value, update).violations;
   });
   if (violation) complain(at, `${toField(violation.path)} ${violation.message}`.trim());
   else if (!isInMetadata && !isEqual(prune(pruningOf(schema, false), value), value))

@@ -1,7 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/apis/apiextensions/validation/validation.go.
 import partition from 'lodash/partition.js';
-import { isObject, stringAt, toPointer, valueAt, type JsonObject, type Path } from '../../json.js';
-import { REQUEST_BYTES } from '../cel/sizes.js';
+import { isObject, objectAt, stringAt, toPointer, valueAt, type JsonObject, type Path } from '../../json.js';
 import { CRD_KIND, V1, type Crd, type Version } from '../definition.js';
 import { parseUrl } from '../go/url.js';
 import { schemaAtFieldPath } from '../schema/field-path.js';
@@ -12,7 +11,8 @@ import { checkRules } from './check-rules.js';
 import { decodeCrd, type Decoded } from './decode-crd.js';
 import { checkDefaults } from './defaults.js';
 import { checkSchema } from './structural.js';
-import { checkMetadata } from './validate-metadata.js';
+import { metadataFaults } from '../schema/object-meta.js';
+import { checkSize } from './size.js';
 
 const MOST_SELECTABLE_FIELDS = 8;
 const PRINTABLE = /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]+$/u;
@@ -30,8 +30,9 @@ export function validateCrd(json: JsonObject): Decoded {
   if (json.kind !== CRD_KIND) complain(['kind'], `must be ${CRD_KIND}`);
   if (crd) {
     checkNames(crd, complain);
-    checkMetadata(json, complain);
-    if (crd.bytes() > REQUEST_BYTES) complain(['spec'], 'makes the CRD larger than the 3 MiB that a request may have');
+    for (const { path, message } of metadataFaults(objectAt(json, 'metadata')))
+      complain(['metadata', ...path], message);
+    checkSize(crd, complain);
     checkVersions(crd, complain);
     checkConversion(crd, complain);
     if (crd.keepsUnknownFields) complain(['spec', 'preserveUnknownFields'], 'cannot be true', 'structure');

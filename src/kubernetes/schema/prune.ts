@@ -1,7 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/pruning/algorithm.go and pkg/apiserver/schema/defaulting.
-import { isObject, put, type Json, type JsonObject } from '../../json.js';
-import { schemaFor, type Schema } from './schema.js';
-import { entriesOf } from './validate-value.js';
+import { entriesOf, isObject, put, type Json, type JsonObject } from '../../json.js';
+import { hasDefaults, schemaFor, type Schema } from './schema.js';
 
 /** How pruning treats one place in an object. */
 export interface Pruning {
@@ -40,7 +39,7 @@ export function dropsNull({ schema }: Pruning): boolean {
   return schema !== undefined && !schema.nullable;
 }
 
-/** Drops undeclared fields, and nulls that are not nullable. */
+/** Drops undeclared fields. */
 export function prune(pruning: Pruning, value: Json): Json {
   if (pruning === KEEP_ALL) return value;
   if (Array.isArray(value)) return value.map((item) => prune(pruningAt(pruning, 0) ?? KEEP_ALL, item));
@@ -48,14 +47,27 @@ export function prune(pruning: Pruning, value: Json): Json {
   const kept: JsonObject = {};
   for (const [key, item] of entriesOf(value)) {
     const inner = pruningAt(pruning, key);
-    const isDroppedNull = inner && item === null && dropsNull(inner) && inner.schema?.default === undefined;
-    if (inner && !isDroppedNull) put(kept, String(key), prune(inner, item));
+    if (inner) put(kept, String(key), prune(inner, item));
+  }
+  return kept;
+}
+
+/** Drops the fields that are null, and are neither nullable nor have a default to take its place. */
+export function dropNulls(schema: Schema | undefined, value: Json): Json {
+  if (!schema) return value;
+  if (Array.isArray(value)) return value.map((item) => dropNulls(schema.items, item));
+  if (!isObject(value)) return value;
+  const kept: JsonObject = {};
+  for (const [key, item] of entriesOf(value)) {
+    const inner = schemaFor(schema, key);
+    const isDropped = item === null && inner && !inner.nullable && inner.default === undefined;
+    if (!isDropped) put(kept, String(key), dropNulls(inner, item));
   }
   return kept;
 }
 
 export function applyDefaults(schema: Schema | undefined, given: Json): Json {
-  if (!schema) return given;
+  if (!schema || !hasDefaults(schema)) return given;
   const value = given === null && !schema.nullable ? (schema.default ?? null) : given;
   if (Array.isArray(value)) return value.map((item) => applyDefaults(schema.items, item));
   if (!isObject(value)) return value;

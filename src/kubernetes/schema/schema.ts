@@ -46,6 +46,9 @@ export class Schema {
   ) {}
 }
 
+/** Each has a row in the tables that decode, check, compare and prove, so that a new one does not compile without. */
+export type Keyword = Exclude<keyof Schema, 'at' | 'written'>;
+
 export const ANYTHING = new Schema();
 export const JUNCTOR_LISTS = ['allOf', 'anyOf', 'oneOf'] as const;
 export const TYPES: readonly string[] = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
@@ -83,6 +86,23 @@ export function subschemas(schema: Schema): Schema[] {
   const values = mapValues(schema);
   return [...(schema.properties?.values() ?? []), ...(schema.items ? [schema.items] : []), ...(values ? [values] : [])];
 }
+
+/** Makes a test of whether a schema, or that of any field below it, has something. The answers are remembered. */
+export function anywhereIn(has: (schema: Schema) => boolean): (schema: Schema | undefined) => boolean {
+  const known = new WeakMap<Schema, boolean>();
+  const test = (schema: Schema | undefined): boolean => {
+    if (!schema) return false;
+    if (has(schema)) return true;
+    if (!schema.properties && !schema.items && !schema.additionalProperties) return false;
+    const found = known.get(schema) ?? subschemas(schema).some(test);
+    known.set(schema, found);
+    return found;
+  };
+  return test;
+}
+
+export const hasEmbeddedResources = anywhereIn(({ embeddedResource }) => embeddedResource === true);
+export const hasDefaults = anywhereIn((schema) => schema.default !== undefined);
 
 export function allowsType(schema: Schema | undefined, type: 'object' | 'array' | 'string' | 'integer'): boolean {
   if (schema?.intOrString) return type === 'string' || type === 'integer';

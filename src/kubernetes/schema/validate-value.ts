@@ -1,160 +1,183 @@
-// Mirrors apiextensions-apiserver:
-// pkg/apiserver/validation/validation.go, with pkg/validation/validate of kube-openapi.
-import isEqual from 'lodash/isEqual.js';
-import { child, isObject, stringAt, type Json, type JsonObject, type Path } from '../../json.js';
+// Mirrors apiextensions-apiserver: pkg/apiserver/validation/validation.go with pkg/validation/validate of kube-openapi,
+// and pkg/apiserver/schema/listtype.
+import { canonicalJson, child, entriesOf, isObject, type Json, type JsonObject, type Path } from '../../json.js';
+import { countCharacters } from '../go/strings.js';
 import { checkedFormat } from './formats.js';
-import { isDns1035Label } from './names.js';
+import { boundFor, isInt64, isMultiple } from './numbers.js';
+import { hasTypeMeta, isEmbeddedMetadata } from './object-meta.js';
 import { matches } from './patterns.js';
-import { schemaFor, typeOf, type Schema } from './schema.js';
+import { schemaFor, typeOf, type Keyword, type Schema } from './schema.js';
+
+/** One demand of a schema on a value. What its fields and items must be is for their own schemas to say. */
+export interface Check {
+  keyword: Keyword;
+  /** What a value must be. */
+  message: string;
+  holds(value: Json): boolean;
+  /** For `required`, the field. */
+  name?: string;
+}
 
 export interface Violation {
   path: Path;
-  /** The schema whose rule is broken. */
-  schema: Schema;
   message: string;
+  /** The schema that it breaks, where it is one. */
+  schema?: Schema;
+  keyword?: Keyword;
   /** Set where it is a CEL rule. */
-  rule?: { source: string; isTransition: boolean };
+  rule?: { source: string };
 }
 
-export const HAS_DUPLICATES = 'must have no duplicate items';
+type Demand = Omit<Check, 'keyword'>;
+type Demands = (schema: Schema) => Demand[];
+
+// A keyword lets pass the types that it is not about. Null meets only the type and the enum, not even a junctor.
+const ofNumbers = (message: string, holds: (value: number) => boolean): Demand[] => [
+  { message, holds: (value) => typeof value !== 'number' || holds(value) },
+];
+const ofStrings = (message: string, holds: (value: string) => boolean): Demand[] => [
+  { message, holds: (value) => typeof value !== 'string' || holds(value) },
+];
+const ofLists = (message: string, holds: (value: Json[]) => boolean): Demand[] => [
+  { message, holds: (value) => !Array.isArray(value) || holds(value) },
+];
+const ofObjects = (message: string, holds: (value: JsonObject) => boolean): Demand[] => [
+  { message, holds: (value) => !isObject(value) || holds(value) },
+];
+const ofBranches = (message: string, branches: Schema[] | undefined, holds: (passed: number) => boolean): Demand[] => [
+  { message, holds: (value) => value === null || holds(branches?.filter((each) => accepts(each, value)).length ?? 0) },
+];
+const none: Demands = () => [];
+
+/** What each keyword demands, where it is set. One that only qualifies another has its effect in that one's row. */
+const DEMANDS: Record<Keyword, Demands> = {
+  type: (schema) => (schema.intOrString ? [] : [typeDemand(schema)]),
+  intOrString: (schema) => [typeDemand(schema)],
+  nullable: none,
+  format: (schema) => formatDemands(schema),
+  enum: ({ enum: members = [] }) => [{ message: 'must be one of the values in its enum', holds: isAmong(members) }],
+  minimum: ({ minimum = 0, exclusiveMinimum }) =>
+    exclusiveMinimum
+      ? ofNumbers(`must be above ${minimum}`, (value) => value > boundFor(value, minimum))
+      : ofNumbers(`must be at least ${minimum}`, (value) => value >= boundFor(value, minimum)),
+  maximum: ({ maximum = 0, exclusiveMaximum }) =>
+    exclusiveMaximum
+      ? ofNumbers(`must be below ${maximum}`, (value) => value < boundFor(value, maximum))
+      : ofNumbers(`must be at most ${maximum}`, (value) => value <= boundFor(value, maximum)),
+  exclusiveMinimum: none,
+  exclusiveMaximum: none,
+  multipleOf: ({ multipleOf = 1 }) =>
+    ofNumbers(`must be a multiple of ${multipleOf}`, (value) => isMultiple(value, multipleOf)),
+  minLength: ({ minLength = 0 }) =>
+    ofStrings(`must have at least ${minLength} characters`, (text) => countCharacters(text) >= minLength),
+  maxLength: ({ maxLength = 0 }) =>
+    ofStrings(`must have at most ${maxLength} characters`, (text) => countCharacters(text) <= maxLength),
+  pattern: ({ pattern = '' }) => ofStrings(`must match the pattern ${pattern}`, (text) => matches(pattern, text)),
+  minItems: ({ minItems = 0 }) => ofLists(`must have at least ${minItems} items`, ({ length }) => length >= minItems),
+  maxItems: ({ maxItems = 0 }) => ofLists(`must have at most ${maxItems} items`, ({ length }) => length <= maxItems),
+  listType: ({ listType, listMapKeys }) =>
+    listType === 'set' || listType === 'map'
+      ? ofLists('must have no duplicate items', (list) => isUnique(list, listMapKeys))
+      : [],
+  listMapKeys: none,
+  items: none,
+  minProperties: ({ minProperties = 0 }) =>
+    ofObjects(`must have at least ${minProperties} fields`, (object) => Object.keys(object).length >= minProperties),
+  maxProperties: ({ maxProperties = 0 }) =>
+    ofObjects(`must have at most ${maxProperties} fields`, (object) => Object.keys(object).length <= maxProperties),
+  required: ({ required }) =>
+    [...new Set(required)].map((name) => ({
+      name,
+      message: `must have the field ${name}`,
+      holds: (value) => !isObject(value) || Object.hasOwn(value, name),
+    })),
+  properties: none,
+  additionalProperties: ({ additionalProperties, properties }) =>
+    additionalProperties === false
+      ? ofObjects('must have no undeclared field', (object) => Object.keys(object).every((key) => properties?.has(key)))
+      : [],
+  embeddedResource: () => [
+    ...ofObjects('must have a valid apiVersion and kind', hasTypeMeta),
+    ...ofObjects('must have valid metadata', ({ metadata = null }) => isEmbeddedMetadata(metadata)),
+  ],
+  allOf: ({ allOf }) => ofBranches('must match all of its allOf', allOf, (passed) => passed === allOf?.length),
+  anyOf: ({ anyOf }) => ofBranches('must match one of its anyOf', anyOf, (passed) => passed > 0),
+  oneOf: ({ oneOf }) => ofBranches('must match exactly one of its oneOf', oneOf, (passed) => passed === 1),
+  not: ({ not }) => ofBranches('must not match its "not"', not && [not], (passed) => passed === 0),
+  default: none,
+  preserveUnknown: none,
+  mapType: none,
+  // Rules run later, in cel/validate-rules.ts.
+  celRules: none,
+};
+
+export const KEYWORDS = Object.keys(DEMANDS) as readonly Keyword[];
+
+const checksBySchema = new WeakMap<Schema, readonly Check[]>();
+
+export function checksOf(schema: Schema): readonly Check[] {
+  const known = checksBySchema.get(schema);
+  if (known) return known;
+  const checks = KEYWORDS.filter((keyword) => schema[keyword] !== undefined).flatMap((keyword) =>
+    DEMANDS[keyword](schema).map((demand) => ({ keyword, ...demand })),
+  );
+  checksBySchema.set(schema, checks);
+  return checks;
+}
 
 export function accepts(schema: Schema | undefined, value: Json): boolean {
   if (!schema) return true;
-  if (brokenRules(schema, value).length > 0) return false;
+  if (!checksOf(schema).every((check) => check.holds(value))) return false;
   return entriesOf(value).every(([key, inner]) => accepts(schemaFor(schema, key), inner));
 }
 
-export function violations(schema: Schema | undefined, value: Json, path: Path = []): Violation[] {
-  if (!schema) return [];
-  return [
-    ...brokenRules(schema, value).map((message) => ({ path, schema, message })),
-    ...entriesOf(value).flatMap(([key, inner]) => violations(schemaFor(schema, key), inner, [...path, key])),
-  ];
+export function violations(root: Schema | undefined, object: Json): Violation[] {
+  const found: Violation[] = [];
+  const visit = (schema: Schema | undefined, value: Json, path: Path): void => {
+    if (!schema) return;
+    for (const check of checksOf(schema)) {
+      if (!check.holds(value)) found.push({ path, schema, keyword: check.keyword, message: check.message });
+    }
+    for (const [key, inner] of entriesOf(value)) visit(schemaFor(schema, key), inner, [...path, key]);
+  };
+  visit(root, object, []);
+  return found;
 }
 
-export function entriesOf(value: Json): [string | number, Json][] {
-  if (Array.isArray(value)) return [...value.entries()];
-  return isObject(value)
-    ? Object.entries(value).filter((entry): entry is [string, Json] => entry[1] !== undefined)
-    : [];
+function typeDemand(schema: Schema): Demand {
+  const name = schema.intOrString ? 'integer or string' : (schema.type ?? schema.format);
+  return { message: `must be of type ${name}`, holds: (value) => hasType(schema, value) };
 }
 
-function brokenRules(schema: Schema, value: Json): string[] {
-  const broken: string[] = [];
-  if (!hasType(schema, value))
-    broken.push(`must be of type ${schema.intOrString ? 'integer or string' : (schema.type ?? schema.format)}`);
-  if (schema.enum && !schema.enum.some((member) => isEnumMatch(member, value)))
-    broken.push('must be one of the values in its enum');
-  // Null meets no other rule, not even a junctor.
-  if (value === null) return broken;
-  if (typeof value === 'number') checkNumber(schema, value, broken);
-  else if (typeof value === 'string') checkString(schema, value, broken);
-  else if (Array.isArray(value)) checkList(schema, value, broken);
-  else if (isObject(value)) checkObject(schema, value, broken);
-
-  const passes = (branch: Schema): boolean => accepts(branch, value);
-  if (schema.allOf && !schema.allOf.every(passes)) broken.push('must match all of its allOf');
-  if (schema.anyOf && !schema.anyOf.some(passes)) broken.push('must match one of its anyOf');
-  if (schema.oneOf && schema.oneOf.filter(passes).length !== 1) broken.push('must match exactly one of its oneOf');
-  if (schema.not && passes(schema.not)) broken.push('must not match its "not"');
-  return broken;
-}
-
-function hasType(schema: Schema, value: Json): boolean {
-  const { type, intOrString } = schema;
-  if (value === null) return schema.nullable === true || (!type && !intOrString);
-  // The server reads a whole number that is too large for 64 bits as a float.
-  const actual = typeof value === 'number' && Math.abs(value) > 2 ** 63 ? 'number' : typeOf(value);
+function hasType({ type, intOrString, nullable, format }: Schema, value: Json): boolean {
+  if (value === null) return nullable === true || (!type && !intOrString);
+  const actual = typeof value === 'number' && !isInt64(value) ? 'number' : typeOf(value);
   if (intOrString) return actual === 'integer' || actual === 'string';
   if (actual === type || (actual === 'integer' && type === 'number')) return true;
   // A format that the server checks implies a string, whatever the type says.
-  return checkedFormat(schema.format) ? actual === 'string' && type !== 'integer' && type !== 'number' : !type;
+  return checkedFormat(format) !== undefined && actual === 'string' && type !== 'integer' && type !== 'number';
+}
+
+function formatDemands(schema: Schema): Demand[] {
+  const format = checkedFormat(schema.format);
+  if (!format) return [];
+  const ofType = (schema.type ?? schema.intOrString) ? [] : [typeDemand(schema)];
+  return [...ofType, ...ofStrings(`must have the format ${schema.format}`, (text) => format.test(text))];
 }
 
 /** The server converts the value to the member's Go type first, so 1.5 matches 1. Null matches nothing. */
-function isEnumMatch(member: Json, value: Json): boolean {
-  if (typeof value === 'number' && Number.isInteger(member)) return Math.trunc(value) === member;
-  return value !== null && isEqual(member, value);
+function isAmong(members: readonly Json[]): (value: Json) => boolean {
+  const known = new Set(members.map(canonicalJson));
+  return (value) =>
+    value !== null &&
+    (known.has(canonicalJson(value)) || (typeof value === 'number' && known.has(canonicalJson(Math.trunc(value)))));
 }
 
-function checkNumber(
-  { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: Schema,
-  value: number,
-  broken: string[],
-): void {
-  // Against an integer, the server cuts the fraction off the bound.
-  const bound = (limit: number): number =>
-    Number.isInteger(value) && Math.abs(value) <= 2 ** 63 ? toInt64(limit) : limit;
-  if (minimum !== undefined && (exclusiveMinimum ? value <= bound(minimum) : value < bound(minimum))) {
-    broken.push(`must be ${exclusiveMinimum ? 'above' : 'at least'} ${minimum}`);
-  }
-  if (maximum !== undefined && (exclusiveMaximum ? value >= bound(maximum) : value > bound(maximum))) {
-    broken.push(`must be ${exclusiveMaximum ? 'below' : 'at most'} ${maximum}`);
-  }
-  if (multipleOf !== undefined && !isMultiple(value, bound(multipleOf)))
-    broken.push(`must be a multiple of ${multipleOf}`);
+/** A list of type map tells its items apart by their keys. */
+export function identityOfItem(item: Json | undefined, keys: readonly string[] | undefined): string {
+  return keys ? keys.map((key) => canonicalJson(child(item, key))).join() : canonicalJson(item);
 }
 
-/** For fractions the server forgives a quotient that is a little above a whole number, but not one below. */
-function isMultiple(value: number, factor: number): boolean {
-  if (factor <= 0) return false;
-  if (Number.isInteger(value) && Math.abs(value) <= 2 ** 63) return value % factor === 0;
-  const quotient = factor < 1 ? (1 / factor) * value : value / factor;
-  const whole = Math.trunc(quotient);
-  return (
-    Number.isSafeInteger(whole) && (quotient === whole || (whole > 0 && (quotient - whole) / (quotient + whole) < 1e-9))
-  );
-}
-
-/** Bounds are floats, in which the largest int64 is one too large, and converts to the smallest. */
-function toInt64(bound: number): number {
-  return Math.abs(bound) >= 2 ** 63 ? -(2 ** 63) : Math.trunc(bound);
-}
-
-function checkString({ minLength, maxLength, pattern, format }: Schema, value: string, broken: string[]): void {
-  if (minLength !== undefined || maxLength !== undefined)
-    checkCount(Array.from(value).length, minLength, maxLength, 'characters', broken);
-  if (pattern !== undefined && !matches(pattern, value)) broken.push(`must match the pattern ${pattern}`);
-  if (checkedFormat(format)?.test(value) === false) broken.push(`must have the format ${format}`);
-}
-
-function checkList({ minItems, maxItems, listType, listMapKeys = [] }: Schema, value: Json[], broken: string[]): void {
-  checkCount(value.length, minItems, maxItems, 'items', broken);
-  if (listType !== 'set' && listType !== 'map') return;
-  const identities = listType === 'set' ? value : value.map((item) => listMapKeys.map((key) => child(item, key)));
-  if (new Set(identities.map(identityOf)).size < value.length) broken.push(HAS_DUPLICATES);
-}
-
-/** Equal for equal values, whatever the order of their keys. */
-function identityOf(value: unknown): string {
-  return JSON.stringify(value, (_key, inner: unknown) =>
-    isObject(inner) ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1))) : inner,
-  );
-}
-
-function checkObject(schema: Schema, value: JsonObject, broken: string[]): void {
-  const keys = Object.keys(value);
-  checkCount(keys.length, schema.minProperties, schema.maxProperties, 'fields', broken);
-  for (const key of schema.required ?? []) if (!Object.hasOwn(value, key)) broken.push(`must have the field ${key}`);
-  if (schema.additionalProperties === false && keys.some((key) => !schema.properties?.has(key)))
-    broken.push('must have no undeclared field');
-  if (schema.embeddedResource && !hasTypeMeta(value)) broken.push('must have a valid apiVersion and kind');
-}
-
-function hasTypeMeta(resource: JsonObject): boolean {
-  const apiVersion = stringAt(resource, 'apiVersion');
-  return (
-    apiVersion !== '' && apiVersion.split('/').length <= 2 && isDns1035Label(stringAt(resource, 'kind').toLowerCase())
-  );
-}
-
-function checkCount(
-  count: number,
-  least: number | undefined,
-  most: number | undefined,
-  what: string,
-  broken: string[],
-): void {
-  if (least !== undefined && count < least) broken.push(`must have at least ${least} ${what}`);
-  if (most !== undefined && count > most) broken.push(`must have at most ${most} ${what}`);
+function isUnique(list: readonly Json[], keys: readonly string[] | undefined): boolean {
+  return new Set(list.map((item) => identityOfItem(item, keys))).size === list.length;
 }

@@ -1,5 +1,6 @@
 import difference from 'lodash/difference.js';
 import { RESTORE } from '../../findings/codes.js';
+import { toField } from '../../json.js';
 import type { ChangedSetting, DefinitionChange } from '../changes.js';
 import { impactOf } from './impact.js';
 import { ifMeant, quoted, type Ruling } from './wording.js';
@@ -48,6 +49,11 @@ function describeChange(change: DefinitionChange): Ruling {
       return {
         code: 'conversion-changed',
         message: `objects are converted between versions differently: ${listed(change.settings)}`,
+      };
+    case 'update-refused':
+      return {
+        code: 'update-refused',
+        message: `a cluster that has the first CRD refuses the second in its place: ${toField(change.setting).slice(1)} ${change.reason}`,
       };
     case 'crd-metadata':
       return {

@@ -14,6 +14,7 @@ export interface FieldPolicy {
 type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
 
 const IN_STORAGE_VERSION = "Make the storage version's schema keep it too: it prunes what any version writes.";
+const SEES_MORE = 'now sees other values';
 const NO_V1_FORM = 'is no longer enforced, since v1 has no form for it; an admission policy can take over';
 
 export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
@@ -28,6 +29,34 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       };
     case 'cel-rule':
       return ruleOnCelRule(change);
+    case 'rule-cost':
+      return change.isShown
+        ? {
+            code: 'value-refused',
+            message: `${name} now refuses large values: the rule "${change.rule}" costs more on them than the server allows`,
+          }
+        : {
+            code: 'not-provable',
+            message: `${name} may refuse large values: the rule "${change.rule}" may cost more on them than the server allows`,
+          };
+    case 'default-refused':
+      return {
+        code: 'value-refused',
+        message: `objects without ${name} are now refused: in its default, ${toField(change.rule.path) || 'it'} ${change.rule.message}`,
+      };
+    case 'apply-refused':
+      return {
+        code: 'value-refused',
+        message: `server-side apply now refuses ${change.example === undefined ? 'objects with' : `${quoted(change.example)} in`} ${name}: ${change.cause}`,
+      };
+    case 'field-declared':
+      return {
+        code: 'field-declared',
+        isWaived: true,
+        message: `${name} is now declared, where any value was kept; an object that holds something else there is now refused, or loses it`,
+      };
+    case 'lost-through':
+      return ruleOnLossThrough(change);
     case 'default':
       return {
         code: 'default-changed',
@@ -118,17 +147,25 @@ function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'v
   return { code: 'value-accepted', advice, message: `${name} now takes ${value}; before, ${cause}` };
 }
 
-function ruleOnCelRule({ field, direction, rule, counterparts, isTransition, isShown }: ChangeOf<'cel-rule'>): Ruling {
+function ruleOnCelRule({
+  field,
+  direction,
+  rule,
+  counterparts,
+  isKept,
+  isTransition,
+  isShown,
+}: ChangeOf<'cel-rule'>): Ruling {
   const name = field || 'the object';
   const what = isTransition ? 'updates' : 'values';
   const others = counterparts.map((each) => `"${each}"`).join(' and ');
   if (direction === 'widened') {
-    const fate = others ? `gave way to ${others}` : 'is gone';
+    const fate = isKept ? SEES_MORE : others ? `gave way to ${others}` : 'is gone';
     const message = `${name} ${isShown ? 'now takes' : 'may take'} more ${what}: the rule "${rule}" ${fate}`;
     return { code: 'value-accepted', advice: ifMeant('value-accepted'), message };
   }
   if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the rule "${rule}"` };
-  const origin = others ? `took the place of ${others}` : 'is new';
+  const origin = isKept ? SEES_MORE : others ? `took the place of ${others}` : 'is new';
   const message = `${name} may refuse ${what} that passed: the rule "${rule}" ${origin}, and neither a proof nor a witness was found`;
   return { code: 'not-provable', message };
 }
@@ -137,6 +174,7 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
   if (mayPrune && change.isExpectedOfPruning) {
     return {
       code: 'pruning-enabled',
+      isWaived: true,
       topic: 'pruning',
       message: `undeclared fields are now dropped, on read too, such as those under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
     };
@@ -146,6 +184,14 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
     advice: change.byStorageVersion ? IN_STORAGE_VERSION : undefined,
     message: `${describeKeys(change.field, change.keys)} is dropped${describeDropper(change)}`,
   };
+}
+
+function ruleOnLossThrough({ field, through, loss }: ChangeOf<'lost-through'>): Ruling {
+  const cause = `when a client of ${through} writes the object back`;
+  const advice = `Give ${through} the same field, or convert between the versions with a webhook.`;
+  if (loss === 'default') return { code: 'default-changed', advice, message: `${field} gets another default ${cause}` };
+  if (loss === 'null') return { code: 'null-dropped', advice, message: `null in ${field} is dropped ${cause}` };
+  return { code: 'field-pruned', advice, message: `${describeKeys(field, loss)} is dropped ${cause}` };
 }
 
 function describeKeys(field: string, keys: Keys): string {

@@ -16,6 +16,7 @@ function impactOnDefinition(change: DefinitionChange): Impact {
   switch (change.kind) {
     case 'group':
     case 'scope':
+    case 'update-refused':
       return 'breaking';
     // With it, a plain write loses its status. Without it, controllers have nowhere to write.
     case 'status-subresource':
@@ -48,7 +49,9 @@ function impactOnDefinition(change: DefinitionChange): Impact {
 
 /** Nothing can be written through a version that is not served, but what is stored in it is still pruned and defaulted. */
 export function hasNoEffect({ isServed, kind }: FieldChange): boolean {
-  return !isServed && ['value', 'cel-rule', 'undecided-rule', 'merge-strategy'].includes(kind);
+  return (
+    !isServed && ['value', 'cel-rule', 'undecided-rule', 'rule-cost', 'apply-refused', 'merge-strategy'].includes(kind)
+  );
 }
 
 function impactOnField(change: FieldChange): Impact {
@@ -59,9 +62,14 @@ function impactOnField(change: FieldChange): Impact {
     case 'cel-rule':
       if (change.direction === 'widened') return 'compatible';
       return change.isShown ? 'breaking' : 'unknown';
+    case 'rule-cost':
+      return change.isShown ? 'breaking' : 'unknown';
     case 'undecided-rule':
       return change.direction === 'widened' ? 'compatible' : 'unknown';
     case 'default':
+    case 'default-refused':
+    case 'apply-refused':
+    case 'lost-through':
     case 'null-not-defaulted':
     case 'merge-strategy':
     case 'list-keys-dropped':
@@ -72,6 +80,7 @@ function impactOnField(change: FieldChange): Impact {
     case 'fractions-refused':
       return 'breaking';
     case 'field-kept':
+    case 'field-declared':
     case 'null-kept':
     case 'metadata-required-lost':
     case 'metadata-rule-lost':

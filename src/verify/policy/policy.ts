@@ -10,7 +10,7 @@ import type { Ruling } from './wording.js';
 
 export interface Policy {
   mode: Mode;
-  /** Whether only what can break users fails. Otherwise every difference does. */
+  /** Whether what is proven harmless to users passes. Otherwise every difference does. */
   breaking: boolean;
   sampleCount: number;
   isMigration: boolean;
@@ -35,6 +35,8 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
       continue;
     }
     if (policy.breaking && change.about === 'field' && hasNoEffect(change)) continue;
+    // A migration is about what a CRD does, and not about how it gets into a cluster.
+    if (!policy.breaking && change.kind === 'update-refused') continue;
     const usual =
       change.about === 'definition'
         ? ruleOnDefinition(change, policy.isMigration)
@@ -57,19 +59,9 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
 
 /** The ruling of `--breaking`. */
 function asGate(change: Change, usual: Ruling, impact: Impact | undefined): Ruling {
-  // The user has asked for pruning, and is only reminded of it.
-  if (usual.code === 'pruning-enabled') return { ...usual, impact };
-  if (change.about === 'field' && change.newlyDeclared !== undefined) {
-    return {
-      code: 'field-declared',
-      impact: 'compatible',
-      topic: change.newlyDeclared,
-      field: change.newlyDeclared,
-      message: `${change.newlyDeclared} is now declared, where any value was kept; an object that holds something else there is now refused, or loses it`,
-    };
-  }
+  if (usual.isWaived) return { ...usual, impact };
   if (change.about === 'definition' && change.kind === 'scale-subresource' && !change.before) {
-    const message = `${usual.message}, so an object whose replicas are negative or no integer is now refused`;
+    const message = `${usual.message}, so an object whose replicas are negative or too large for 32 bits is now refused`;
     return { ...usual, impact, message, severity: 'warning', advice: undefined };
   }
   return { ...usual, impact, severity: impact === 'compatible' ? 'note' : 'error', advice: undefined };
@@ -77,12 +69,12 @@ function asGate(change: Change, usual: Ruling, impact: Impact | undefined): Ruli
 
 function withWitness(
   change: FieldChange,
-  { code, message, field }: Ruling,
+  { code, message }: Ruling,
   details: Partial<Observation>,
   room: WitnessRoom,
 ): Observation {
   const { at, version, findWitness } = change;
-  const located = { ...details, field: field ?? (change.field || '.') };
+  const located = { ...details, field: change.field || '.' };
   const found = findWitness && room.take(code, findWitness);
   if (typeof found !== 'string') return observe(code, at, message, { ...located, ...found });
   const cause = found === 'not-served' ? `, since ${version} is not served` : '';

@@ -13,8 +13,8 @@ export interface Ruling {
   impact?: Impact;
   /** Of the changes of a version that have one topic, the first stands for all. */
   topic?: string;
-  /** Where it is not the change's own. */
-  field?: string;
+  /** Set where the user has asked for it, or an assumption covers it. It then keeps its severity in the gate. */
+  isWaived?: true;
 }
 
 export function quoted(value: Json | undefined): string {

@@ -1,80 +1,186 @@
-import type { Expression } from '../../kubernetes/cel/expression.js';
-import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
-import { altered, type Schema } from '../../kubernetes/schema/schema.js';
-import type { Choice } from './formula.js';
+import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
+import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
+import { checksOf, type Check } from '../../kubernetes/schema/validate-value.js';
+import { EFFECTS, isRequired } from '../fields/keywords.js';
+import { keeps } from '../fields/treatment.js';
+import { otherWriters } from '../fields/writers.js';
+import { passesCheck } from './checks.js';
+import {
+  and,
+  flag,
+  hasSize,
+  implies,
+  inSomeCase,
+  is,
+  isNot,
+  not,
+  or,
+  test,
+  TRUE,
+  truth,
+  type Formula,
+} from './logic/formula.js';
+import type { Place } from './logic/place.js';
+import { foundAt, isSent, treatmentOf, type Reader } from './logic/views.js';
+import { verdictOf } from './rules.js';
 
-/** What is known of a value: it passed `given`, and is then read through `other`, which may add defaults. */
-export interface Place {
-  given: Schema;
-  other: Schema | undefined;
+// What is known of each value in an object that one CRD has accepted. Leaving a fact out never proves too much.
+
+const NAME = String.raw`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`;
+const LONGEST_NAME = 253;
+
+/** A version whose checks the value at a place has passed, if `when` holds. */
+interface Passed {
+  when: Formula;
+  reader: Reader;
+  schema: Schema;
+  /** Whether its checks of the value's parts still hold. */
+  isWhole: boolean;
 }
 
-/** What the schemas say of the values that rules read. */
-export class Facts {
-  constructor(private readonly variables: ReadonlyMap<string, Place | undefined>) {}
+/** That the value passed the checks of its own version, and was not merely forgiven as unchanged. */
+export function isFresh(place: Place): Formula {
+  const { field, direction } = place;
+  const isKept = keeps(field.sides[direction === 'narrowed' ? 0 : 1].own);
+  if (direction === 'widened' || otherWriters(field).length === 0 || !isKept) return truth(isKept);
+  return !place.parent && !place.isStored ? TRUE : flag(`${place.id} is fresh`, place);
+}
 
-  /** The facts inside a loop over `range`. */
-  inLoop(variable: string, range: Expression): Facts {
-    const { given, other } = this.placeOf(range) ?? {};
-    const item = given?.items && !given.items.nullable ? { given: given.items, other: other?.items } : undefined;
-    return new Facts(new Map([...this.variables, [variable, item]]));
+function passedAt(place: Place): Passed[] {
+  const { field, direction } = place;
+  const own: Reader = { side: direction === 'narrowed' ? 0 : 1 };
+  const fresh = {
+    when: isFresh(place),
+    reader: own,
+    schema: treatmentOf(field, own).schema ?? ANYTHING,
+    isWhole: true,
+  };
+  if (fresh.when === TRUE || direction === 'widened') return [fresh];
+  const stale = otherWriters(field).map(({ index, treatment, isStoredWhole }) => ({
+    when: flag(`${place.id} is from ${index}`, place),
+    reader: { side: 0 as const, other: index },
+    schema: treatment.schema ?? ANYTHING,
+    isWhole: isStoredWhole,
+  }));
+  return [fresh, ...stale];
+}
+
+/** All but the junctors and the rules, which speak of other places too. */
+export function plainFacts(place: Place): Formula {
+  if (place.step === 'key') return is(place, 'string');
+  const { field, parent, direction } = place;
+  const passed = passedAt(place);
+  const hasWriter = passed.some(({ when }) => when !== truth(false));
+  const isAbsent = direction === 'narrowed' && field.isUnused && field.hasEvenDefault;
+  return and(
+    shapeFacts(place),
+    identityFacts(place),
+    isAbsent ? is(place, 'absent') : TRUE,
+    hasWriter ? or(is(place, 'absent'), ...passed.map(({ when }) => when)) : TRUE,
+    checkFacts(place, false),
+    ...(parent && place.step === 'name' ? passedAt(parent).map((each) => requiredFact(place, parent, each)) : []),
+  );
+}
+
+function shapeFacts(place: Place): Formula {
+  const { parent, step, key } = place;
+  if (!parent) return place.isStored ? is(place, 'absent', 'object') : is(place, 'object');
+  const isThere = isNot(place, 'absent');
+  const isHeld = is(parent, typeof place.field.key === 'number' ? 'list' : 'object');
+  if (step === 'name' || step === 'match') return implies(isThere, isHeld);
+  const isReached = and(isHeld, hasSize(parent, Number(key) + 1));
+  return and(implies(isThere, isReached), implies(isReached, isThere));
+}
+
+/** The server checks these itself. */
+function identityFacts(place: Place): Formula {
+  const { field, parent } = place;
+  const { crd, version } = field.endpoints.sides[0];
+  const given = (fact: Formula): Formula => (parent ? implies(is(parent, 'object'), fact) : TRUE);
+  const isShort = not(hasSize(place, LONGEST_NAME + 1));
+  if (field.path.length > 2 || !(field.isIdentity || field.parent?.isIdentity)) return TRUE;
+  switch (field.name) {
+    case '.apiVersion':
+      return given(test(place, { on: 'member', members: [`${crd.group}/${version.name}`] }));
+    case '.kind':
+      return given(test(place, { on: 'member', members: [crd.names.kind] }));
+    case '.metadata':
+      return given(is(place, 'object'));
+    case '.metadata.name':
+      return given(and(test(place, { on: 'pattern', pattern: NAME }), isShort));
+    case '.metadata.generateName':
+      return or(
+        is(place, 'absent'),
+        and(is(place, 'string'), hasSize(place, 1), not(hasSize(place, LONGEST_NAME + 2))),
+      );
+    default:
+      return TRUE;
   }
+}
 
-  /** Undefined for anything but a variable or a chain of declared fields. */
-  placeOf(expression: Expression): Place | undefined {
-    if (expression.type.name === 'optional') return undefined;
-    if (expression.kind === 'variable') return this.variables.get(expression.name);
-    const holder = expression.kind === 'select' ? this.holderOf(expression.of, expression.field) : undefined;
-    if (!holder || expression.kind !== 'select') return undefined;
+function requiredFact(place: Place, parent: Place, { when, reader, schema, isWhole }: Passed): Formula {
+  const { storage, storedIn } = place.field.sides[0];
+  const isStored = [storage, ...storedIn].every(keeps) && !treatmentOf(place.field, reader).schema?.nullable;
+  if (!(isWhole || isStored) || !isRequired(schema, String(place.key))) return TRUE;
+  return implies(
+    and(when, is(parent, 'object'), isSent({ place: parent, reader })),
+    inSomeCase(foundAt({ place, reader })),
+  );
+}
 
-    const [given, other] = [holder.given, holder.other].map((schema) => schema?.properties?.get(expression.field));
-    if (given) return { given, other };
-    return other?.default === undefined ? undefined : { given: altered(other, { enum: [other.default] }), other };
+const ownChecks = new WeakMap<Schema, Check[]>();
+
+/** A required field is a fact of that field. A write to /status skips the checks of an embedded resource. */
+function checksToAssume(schema: Schema): Check[] {
+  const checks =
+    ownChecks.get(schema) ??
+    checksOf(schema).filter(({ keyword }) => keyword !== 'required' && keyword !== 'embeddedResource');
+  ownChecks.set(schema, checks);
+  return checks;
+}
+
+function isOfParts({ keyword }: Check): boolean {
+  return keyword !== 'enum' && EFFECTS[keyword].looksInside === true;
+}
+
+export function hasChecksOfParts(place: Place): boolean {
+  return passedAt(place).some(({ schema }) => checksToAssume(schema).some(isOfParts));
+}
+
+/** With `ofParts`, the junctors and the checks that count or compare parts. Otherwise the rest. */
+export function checkFacts(place: Place, ofParts: boolean): Formula {
+  const facts = passedAt(place).map(({ when, reader, schema, isWhole }) => {
+    const view = { place, reader };
+    const stillHolds = ({ keyword }: Check): boolean =>
+      isWhole || !EFFECTS[keyword].looksInside || (!schema.properties && !schema.items && !schema.additionalProperties);
+    const checks = checksToAssume(schema).filter((check) => isOfParts(check) === ofParts && stillHolds(check));
+    return implies(and(when, isSent(view)), and(...checks.map((check) => passesCheck(view, schema, check))));
+  });
+  return and(...facts);
+}
+
+export function rulesAt(place: Place): Rule[] {
+  return [...new Set(passedAt(place).flatMap(({ schema }) => rulesOf(schema)))];
+}
+
+export function ruleFacts(place: Place, storedRoot: Place, wanted: readonly Rule[]): Formula {
+  const isWanted = (rule: Rule): boolean => wanted.includes(rule);
+  const [fresh, ...stale] = passedAt(place);
+  if (!fresh || place.step === 'key') return TRUE;
+  const facts: Formula[] = [];
+  const isKept = keeps(treatmentOf(place.field, fresh.reader));
+  for (const rule of isKept ? rulesOf(fresh.schema).filter(isWanted) : []) {
+    if (rule.isTransition && place.isStored) continue;
+    const { runs, holds, fails } = verdictOf(rule, { place, reader: fresh.reader }, storedRoot);
+    // Neither a transition rule nor an error is ever forgiven. A stored value has not been through this version at all.
+    const isExcused = rule.isTransition ? not(TRUE) : and(not(fresh.when), place.isStored ? TRUE : fails);
+    facts.push(implies(runs, or(holds, isExcused)));
   }
-
-  /** Whether an object surely has the field, or surely lacks it. A field that only `other` declares is new, and absent. */
-  has(of: Expression, field: string): boolean | undefined {
-    const holder = this.holderOf(of, field);
-    if (!holder) return undefined;
-    const given = holder.given.properties?.get(field);
-    if (!given) return holder.other?.properties?.get(field)?.default !== undefined;
-    const isAlwaysSet = given.default !== undefined || holder.given.required?.includes(field) === true;
-    return isAlwaysSet && !given.nullable ? true : undefined;
+  for (const { when, reader, schema } of stale.filter(({ isWhole }) => isWhole)) {
+    for (const rule of rulesOf(schema).filter((each) => !each.isTransition && isWanted(each))) {
+      const { runs, holds } = verdictOf(rule, { place, reader }, storedRoot);
+      facts.push(implies(and(when, runs), holds));
+    }
   }
-
-  private holderOf(of: Expression, field: string): Place | undefined {
-    const isDeclared = of.type.name === 'object' && !(of.type.isResource && RESOURCE_FIELDS.includes(field));
-    const place = isDeclared ? this.placeOf(of) : undefined;
-    return place?.given.type === 'object' && !place.given.additionalProperties ? place : undefined;
-  }
-
-  /** Values of `term` on both sides of each constant that it is compared with, as far as its schema has such values. */
-  choicesFor(term: Expression, constants: readonly Choice[]): Choice[] {
-    const { name } = term.type;
-    const members = name === 'double' ? undefined : this.placeOf(term)?.given.enum;
-    if (members?.every((member) => typeof member !== 'object')) return members;
-    if (name === 'bool') return [true, false];
-    if (name === 'string') return [...constants, `other than ${constants.join()}`];
-
-    const numbers = constants.map(Number).toSorted((a, b) => a - b);
-    const around = numbers.flatMap((number) => [number - 1, number, number + 1]);
-    if (name === 'double') return [...around, ...numbers.slice(1).map((next, at) => (next + (numbers[at] ?? 0)) / 2)];
-    const [least, most] = this.boundsOf(term);
-    return [...new Set([...around, least, most])].filter(
-      (value) => Number.isFinite(value) && value >= least && value <= most,
-    );
-  }
-
-  private boundsOf(term: Expression): [number, number] {
-    const measured = term.kind === 'call' && /^\.?size$/.test(term.name) ? term.args[0] : undefined;
-    const schema = this.placeOf(measured ?? term)?.given;
-    if (measured?.type.name === 'string') return [schema?.minLength ?? 0, schema?.maxLength ?? Infinity];
-    if (measured?.type.name === 'list') return [schema?.minItems ?? 0, schema?.maxItems ?? Infinity];
-    if (measured?.type.name === 'map') return [schema?.minProperties ?? 0, schema?.maxProperties ?? Infinity];
-    if (measured || !schema) return [measured ? 0 : -Infinity, Infinity];
-    return [
-      Math.trunc(schema.minimum ?? -Infinity) + Number(schema.exclusiveMinimum === true),
-      Math.trunc(schema.maximum ?? Infinity) - Number(schema.exclusiveMaximum === true),
-    ];
-  }
+  return and(...facts);
 }

@@ -1,6 +1,7 @@
 import isEqual from 'lodash/isEqual.js';
 import partition from 'lodash/partition.js';
-import { put, type Json, type JsonObject } from '../../json.js';
+import { child, put, stringAt, withPart, type Json, type JsonObject } from '../../json.js';
+import { hasRules } from '../../kubernetes/cel/rules.js';
 import {
   allowsType,
   ANYTHING,
@@ -9,16 +10,21 @@ import {
   withBranches,
   type Schema,
 } from '../../kubernetes/schema/schema.js';
-import { accepts } from '../../kubernetes/schema/validate-value.js';
-import type { Budget } from './budget.js';
+import { accepts, identityOfItem } from '../../kubernetes/schema/validate-value.js';
+import type { Budget } from '../budget.js';
+import { freshKey } from '../fields/field.js';
+import { hintsOf } from './rule-hints.js';
+import { isValid, RuleValues } from './rule-values.js';
 import { numberCandidates, scalarCandidates, stringCandidates } from './scalar-candidates.js';
+import { shrink } from './shrink.js';
 
 /** Values that an instance must hold as they are: fields of an object, or the first item of a list. */
 export type Pinned = ReadonlyMap<string | number, Json>;
 
 const MOST_CHOICES = 64;
+const MOST_DRAWN = 500;
 /** The largest list or object that is built. */
-export const MOST_ENTRIES = 1100;
+const MOST_ENTRIES = 1100;
 
 export function present(schemas: readonly (Schema | undefined)[]): Schema[] {
   return schemas.filter((schema) => schema !== undefined);
@@ -28,15 +34,10 @@ export function schemasFor(schemas: readonly (Schema | undefined)[], key: string
   return present(schemas.map((schema) => schemaFor(schema, key)));
 }
 
-/** A name that none of the schemas declares. */
-export function freshKey(schemas: readonly (Schema | undefined)[], index = 0): string {
-  let key = index === 0 ? 'undeclared' : `undeclared${index}`;
-  while (schemas.some((schema) => schema?.properties?.has(key))) key += 'X';
-  return key;
-}
-
 /** Builds small values that satisfy several schemas at once. */
 export class Instances {
+  private readonly meetingRules = new Map<Schema, Json>();
+
   constructor(private readonly budget: Budget) {}
 
   /** Undefined where none is found. */
@@ -45,11 +46,15 @@ export class Instances {
     return undefined;
   }
 
-  /** One that all accept or, failing that, one that some schema does. */
+  /** One that all accept or, failing that, one that some schema does. It meets their rules too, if that can be found. */
   best(schemas: readonly Schema[]): Json {
-    return (
-      this.first(schemas) ?? schemas.map((schema) => this.first([schema])).find((value) => value !== undefined) ?? 'a'
-    );
+    const [schema] = schemas;
+    const plain =
+      this.first(schemas) ?? schemas.map((each) => this.first([each])).find((value) => value !== undefined) ?? 'a';
+    if (!schema || !hasRules(schema) || isValid(schema, plain)) return plain;
+    const found = this.meetingRules.get(schema) ?? drawValid(schema) ?? plain;
+    this.meetingRules.set(schema, found);
+    return schemas.every((each) => accepts(each, found)) ? found : plain;
   }
 
   /** `count` values, all different as far as that is possible. */
@@ -63,6 +68,30 @@ export class Instances {
     }
     const filler = found[0] ?? this.best(schemas);
     return Array.from({ length: count }, (_, index) => found[index] ?? filler);
+  }
+
+  /** Further items for a list, which differ from those that it has where it asks for that. */
+  others({ items = ANYTHING, listType, listMapKeys }: Schema, given: readonly Json[], count: number): Json[] {
+    const [plain = 'a'] = given.length > 0 ? given : [this.best([items])];
+    if (listType !== 'set' && listType !== 'map') return Array.from({ length: count }, () => plain);
+    const taken = new Set(given.map((item) => identityOfItem(item, listMapKeys)));
+    const key = listMapKeys?.find((name) => !schemaFor(items, name)?.enum);
+    const first = key === undefined ? plain : child(plain, key);
+    const numbered = (number: number): Json => {
+      const letters = Array.from(number.toString(26), (digit) => String.fromCharCode(97 + parseInt(digit, 26))).join(
+        '',
+      );
+      const part = typeof first === 'number' ? first + number + 1 : `${stringAt(first)}${letters}`;
+      return key === undefined ? part : withPart(plain, key, part);
+    };
+    const counted = Array.from({ length: count + given.length }, (_, number) => numbered(number)).filter((item) =>
+      accepts(items, item),
+    );
+    const all =
+      counted.length >= count
+        ? counted
+        : this.several([items], Math.min(count + given.length, MOST_ENTRIES), listMapKeys);
+    return all.filter((item) => !taken.has(identityOfItem(item, listMapKeys))).slice(0, count);
   }
 
   /** A pinned value may be one that a schema refuses, so the caller can say which results it wants. */
@@ -127,6 +156,11 @@ export class Instances {
     for (const key of described) add(key);
     if (described.length > 0) yield object;
   }
+}
+
+function drawValid(schema: Schema): Json | undefined {
+  const value = new RuleValues(MOST_DRAWN).valid(schema, hintsOf([]));
+  return isValid(schema, value) ? shrink(value, schema, (smaller) => isValid(schema, smaller)) : undefined;
 }
 
 /** `chosen` decides the type, and the rules of all `parts` give the values. */

@@ -1,29 +1,26 @@
-import isEqual from 'lodash/isEqual.js';
-import { child, toField, valueAt, type Json, type Path } from '../../json.js';
-import type { Outcome } from '../../kubernetes/objects/submit.js';
+import { child, entriesOf, isSameJson, toField, valueAt, type Json, type Path } from '../../json.js';
+import type { Accepted, Response } from '../../kubernetes/objects/handle.js';
 import { typeOf } from '../../kubernetes/schema/schema.js';
-import { entriesOf } from '../../kubernetes/schema/validate-value.js';
+import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Witness } from '../changes.js';
 import type { Pair } from '../pair.js';
 
 const MOST_LISTED = 3;
 
+/** What the answers of the two CRDs must be like. */
+export type Shows = (responses: Pair<Response>) => boolean;
+
 /** A rule that could not be evaluated might still refuse it. */
-export function isAccepted({ undecided }: Outcome): boolean {
-  return undecided?.length === 0;
+export function isAccepted(response: Response): response is Accepted {
+  return response.undecided?.length === 0;
 }
 
-export function nowRefused([before, after]: Pair<Outcome>): boolean {
-  return isAccepted(before) && after.violations !== undefined;
-}
+export const nowRefused: Shows = ([before, after]) => isAccepted(before) && after.violations !== undefined;
 
-export function nowAccepted([before, after]: Pair<Outcome>): boolean {
-  return before.violations !== undefined && isAccepted(after);
-}
+export const nowAccepted: Shows = ([before, after]) => before.violations !== undefined && isAccepted(after);
 
-export function storeDifferently([before, after]: Pair<Outcome>): boolean {
-  return isAccepted(before) && !after.undecided?.length && !isEqual(before.stored, after.stored);
-}
+export const storeDifferently: Shows = ([before, after]) =>
+  isAccepted(before) && !after.undecided?.length && !isSameJson(before.object, after.object);
 
 /** The paths at which `value` has something that `other` lacks or has otherwise. */
 export function missingFrom(other: Json | undefined, value: Json, path: Path = []): Path[] {
@@ -32,33 +29,34 @@ export function missingFrom(other: Json | undefined, value: Json, path: Path = [
   return entriesOf(value).flatMap(([key, inner]) => missingFrom(child(other, key), inner, [...path, key]));
 }
 
-export function describeOutcomes(object: Json, [before, after]: Pair<Outcome>): Witness['outcome'] {
-  return { before: describeOutcome(object, before), after: describeOutcome(object, after) };
+/** Each tells only how it differs from the other. Of several violations, the one that `isMeant` picks is enough. */
+export function describeOutcomes(
+  sent: Json,
+  [before, after]: Pair<Response>,
+  isMeant?: (violation: Violation) => boolean,
+): Witness['outcome'] {
+  const describe = ({ object, violations }: Response, other: Response): string => {
+    const meant = isMeant && violations?.find(isMeant);
+    if (violations) return describeRefusal(meant ? [meant] : violations);
+    const differs = (path: Path): boolean =>
+      other.object !== undefined && !isSameJson(valueAt(object, path), valueAt(other.object, path));
+    const dropped = missingFrom(object, sent).filter(differs).slice(0, MOST_LISTED);
+    const added = missingFrom(sent, object).filter(differs).slice(0, MOST_LISTED);
+    const changes: string[] = [];
+    if (dropped.length > 0) changes.push(`without ${dropped.map(toField).join(', ')}`);
+    if (added.length > 0)
+      changes.push(
+        `with ${added.map((path) => `the default ${JSON.stringify(valueAt(object, path))} for ${toField(path)}`).join(', ')}`,
+      );
+    if (changes.length > 0) return `stored ${changes.join(' and ')}`;
+    return missingFrom(object, sent).length === 0 ? 'stored as written' : 'stored';
+  };
+  return { before: describe(before, after), after: describe(after, before) };
 }
 
-function describeOutcome(object: Json, { stored, violations }: Outcome): string {
-  if (violations) {
-    const reasons = violations.map(({ path, message }) => `${toField(path) || 'the object'} ${message}`);
-    return `refused: ${reasons.slice(0, MOST_LISTED).join('; ')}`;
-  }
-  const dropped = missingFrom(stored, object);
-  const added = missingFrom(object, stored);
-  const changes: string[] = [];
-  if (dropped.length > 0) changes.push(`without ${listFields(dropped)}`);
-  if (added.length > 0)
-    changes.push(
-      `with ${added
-        .slice(0, MOST_LISTED)
-        .map((path) => describeDefault(stored, path))
-        .join(', ')}`,
-    );
-  return `stored ${changes.join(' and ') || 'as written'}`;
-}
-
-function describeDefault(stored: Json, path: Path): string {
-  return `the default ${JSON.stringify(valueAt(stored, path))} for ${toField(path)}`;
-}
-
-function listFields(paths: readonly Path[]): string {
-  return paths.slice(0, MOST_LISTED).map(toField).join(', ');
+function describeRefusal(violations: readonly Violation[]): string {
+  const reasons = violations
+    .slice(0, MOST_LISTED)
+    .map(({ path, message }) => `${toField(path) || 'the object'} ${message}`);
+  return `refused: ${reasons.join('; ')}`;
 }

@@ -11,7 +11,7 @@ const CHARACTERS = Array.from(
   'a1A0bz9Z-._/:@ +*=,;#$%&!?~^|\\\'"`()[]{}<>cdefghijklmnopqrstuvwxyBCDEFGHIJKLMNOPQRSTUVWXY2345678é\t\n',
 );
 const MOST_ALTERNATIVES = 32;
-export const LONGEST_EXAMPLE = 100_000;
+const LONGEST_EXAMPLE = 100_000;
 
 /** Some strings that match an RE2 pattern: the shortest, and others that take later alternatives and repeat more. */
 export const patternExamples = remembered((pattern): readonly string[] => {

@@ -1,15 +1,16 @@
-import { isObject, put, type Json, type JsonObject } from '../../json.js';
+import { entriesOf, isObject, put, type Json, type JsonObject } from '../../json.js';
+import type { Evaluation } from '../../kubernetes/cel/evaluate.js';
 import { hasRules, rulesOf } from '../../kubernetes/cel/rules.js';
 import { validateRules } from '../../kubernetes/cel/validate-rules.js';
 import { applyDefaults, RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
+import { Correlation } from '../../kubernetes/schema/ratcheting.js';
 import { ANYTHING, mapValues, schemaFor, withBranches, type Schema } from '../../kubernetes/schema/schema.js';
-import { accepts, entriesOf } from '../../kubernetes/schema/validate-value.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
 import { resized } from './pattern-examples.js';
 import { hintsOf, joinHints, type Hints } from './rule-hints.js';
 import { numberCandidates, scalarCandidates, stringCandidates } from './scalar-candidates.js';
 
-/** How many values one search may make, and how often it tries for one that its own schema takes. */
-const MOST_VALUES = 6000;
+/** How often it tries for one that its own schema takes. */
 const TRIES = 12;
 const LONGEST_LIST = 130;
 const MOST_HINTS = 60;
@@ -18,8 +19,13 @@ const MOST_HINTS = 60;
 export function isValid(schema: Schema, value: Json, old?: Json): boolean {
   const filled = applyDefaults(schema, value);
   if (!accepts(schema, filled)) return false;
-  const { violations, undecided } = validateRules(schema, filled, old === undefined ? old : applyDefaults(schema, old));
+  const update = old === undefined ? undefined : new Correlation(schema, filled, applyDefaults(schema, old));
+  const { violations, undecided } = validateRules(schema, filled, update);
   return violations.length === 0 && undecided.length === 0;
+}
+
+export function isFailure(evaluation: Evaluation | undefined): boolean {
+  return evaluation?.result === 'error' || (evaluation?.result === 'value' && evaluation.value !== true);
 }
 
 /**
@@ -28,9 +34,10 @@ export function isValid(schema: Schema, value: Json, old?: Json): boolean {
  */
 export class RuleValues {
   private seed = 1;
-  private valuesLeft = MOST_VALUES;
   private readonly scalars = new Map<Schema, Json[][]>();
   private readonly hintsAt = new Map<Schema, Hints>();
+
+  constructor(private valuesLeft: number) {}
 
   get isSpent(): boolean {
     return this.valuesLeft <= 0;

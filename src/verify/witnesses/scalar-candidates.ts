@@ -5,23 +5,40 @@ import { patternExamples, resized } from './pattern-examples.js';
 
 const STRINGS = ['a', 'b', '1', 'A', '!', 'a b', '1Gi', 'a.b', ''];
 
+/** Their order is not that of their texts. */
+const ORDERED_OTHERWISE = new Map([
+  ['duration', ['9s', '10s', '1m', '60s']],
+  ['date-time', ['2020-01-01T01:00:00+02:00', '2999-01-01T00:00:00Z']],
+]);
+
 /** Sizes on both sides of each bound. */
-export function sizesAround(bounds: readonly (number | undefined)[]): number[] {
+function sizesAround(bounds: readonly (number | undefined)[]): number[] {
   const sizes = bounds.flatMap((bound) => (bound === undefined ? [] : [bound, bound - 1, bound + 1]));
   return [...new Set(sizes)].filter((size) => size >= 0).toSorted((a, b) => a - b);
 }
 
+const stringsBySchema = new WeakMap<Schema, string[]>();
+
 export function stringCandidates(schemas: readonly Schema[]): string[] {
+  const [only, ...others] = schemas;
+  if (!only || others.length > 0) return findStrings(schemas);
+  const strings = stringsBySchema.get(only) ?? findStrings(schemas);
+  stringsBySchema.set(only, strings);
+  return strings;
+}
+
+function findStrings(schemas: readonly Schema[]): string[] {
   const examples = schemas.flatMap(({ format, pattern }) => [
     ...[checkedFormat(format)?.example].filter((example) => example !== undefined),
     ...(pattern === undefined ? [] : patternExamples(pattern)),
   ]);
+  const ordered = schemas.flatMap(({ format = '' }) => ORDERED_OTHERWISE.get(format) ?? []);
   const near = examples.slice(0, 4).flatMap((example) => [`${example}!`, `!${example}`, example.toUpperCase()]);
   const members = schemas.flatMap((schema) => schema.enum ?? []).filter((member) => typeof member === 'string');
   const outsider = members.length > 0 ? ['other', `${members[0]}x`] : [];
   const lengths = sizesAround(schemas.flatMap(({ minLength, maxLength }) => [minLength, maxLength]));
   const sized = lengths.flatMap((length) => [...examples, 'a', '!'].flatMap((text) => resized(text, length)));
-  const plain = [...members, ...examples.filter(Boolean), ...outsider, ...STRINGS];
+  const plain = [...members, ...examples.filter(Boolean), ...ordered, ...outsider, ...STRINGS];
   return [...new Set([...plain, ...sized, ...near])];
 }
 

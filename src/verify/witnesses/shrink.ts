@@ -1,14 +1,17 @@
-import { isObject, type Json } from '../../json.js';
-import { entriesOf } from '../../kubernetes/schema/validate-value.js';
+import { entriesOf, withPart, type Json } from '../../json.js';
+import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
+import { accepts } from '../../kubernetes/schema/validate-value.js';
+import { stringCandidates } from './scalar-candidates.js';
 
 const MOST_TRIES = 300;
+const SHORT_ENOUGH = 12;
 
-/** The value without the fields and items that it does not need in order to stay wanted. */
-export function shrink(value: Json, isWanted: (candidate: Json) => boolean): Json {
+/** The value without the fields, items and characters that it does not need in order to stay wanted. */
+export function shrink(value: Json, schema: Schema | undefined, isWanted: (candidate: Json) => boolean): Json {
   let smallest = value;
   let triesLeft = MOST_TRIES;
   const firstWanted = (): Json | undefined => {
-    for (const candidate of withOnePartLess(smallest)) {
+    for (const candidate of smallerThan(smallest, schema)) {
       if (triesLeft-- <= 0) return undefined;
       if (isWanted(candidate)) return candidate;
     }
@@ -18,15 +21,14 @@ export function shrink(value: Json, isWanted: (candidate: Json) => boolean): Jso
   return smallest;
 }
 
-function* withOnePartLess(value: Json): Iterable<Json> {
+function* smallerThan(value: Json, schema: Schema | undefined): Iterable<Json> {
+  if (typeof value === 'string' && value.length > SHORT_ENOUGH && schema)
+    yield* stringCandidates([schema])
+      .filter((text) => text.length < value.length && accepts(schema, text))
+      .slice(0, 2);
   const entries = entriesOf(value);
+  if (Array.isArray(value) && value.length > 4) yield value.slice(0, value.length / 2);
   for (const [key] of entries) yield withPart(value, key, undefined);
-  for (const [key, part] of entries) for (const smaller of withOnePartLess(part)) yield withPart(value, key, smaller);
-}
-
-/** With undefined, the part is left out. */
-export function withPart(value: Json, key: string | number, part: Json | undefined): Json {
-  if (Array.isArray(value)) return value.toSpliced(Number(key), 1, ...(part === undefined ? [] : [part]));
-  const entries = Object.entries({ ...(isObject(value) && value), [key]: part });
-  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+  for (const [key, part] of entries)
+    for (const smaller of smallerThan(part, schemaFor(schema, key))) yield withPart(value, key, smaller);
 }

@@ -1,136 +1,159 @@
-import isEqual from 'lodash/isEqual.js';
-import { child, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
-import { hasRules } from '../../kubernetes/cel/rules.js';
+import {
+  canonicalJson,
+  isObject,
+  objectAt,
+  valueAt,
+  withValueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
-import { submit, type Outcome } from '../../kubernetes/objects/submit.js';
-import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
-import { accepts, entriesOf, violations } from '../../kubernetes/schema/validate-value.js';
-import type { Witness } from '../changes.js';
+import type { Response } from '../../kubernetes/objects/handle.js';
+import { schemaFor } from '../../kubernetes/schema/schema.js';
+import type { Violation } from '../../kubernetes/schema/validate-value.js';
+import type { Budget } from '../budget.js';
+import type { Step, Witness } from '../changes.js';
+import type { CrdVersion } from '../fields/field.js';
 import { mapPair, type Pair } from '../pair.js';
-import type { Budget } from './budget.js';
-import { Instances, present, schemasFor } from './instances.js';
-import { OBJECT_NAME } from './object-names.js';
-import { describeOutcomes, isAccepted } from './outcomes.js';
-import type { Breach } from './rule-search.js';
-import { withPart } from './shrink.js';
-import { meetingRules } from './surroundings.js';
+import { earlier, replay, run, storing, waysToWrite } from './histories.js';
+import { Instances } from './instances.js';
+import { LONGEST_REMEMBERED, Objects } from './objects.js';
+import { describeOutcomes, type Shows } from './outcomes.js';
 
-export interface CrdVersion {
-  crd: Crd;
-  version: Version;
+/** A value of a field, and for an update the stored one that it replaces. */
+export interface Candidate {
+  value: Json;
+  old?: Json;
 }
 
-type Test = (outcomes: Pair<Outcome>) => boolean;
+/** What to try, and what the two CRDs must do to it. */
+export interface Search {
+  path: Path;
+  candidates: Iterable<Candidate>;
+  shows: Shows;
+  /** Picks the violation that it is about. */
+  isMeant?: (violation: Violation) => boolean;
+  /** `apply` has it applied, and `stored` has another version write it first. With `through`, that version writes it back.
+   * With `after`, that version creates it before it is applied.
+   */
+  way?: 'apply' | 'stored' | { through: Version } | { after: Version };
+}
 
-/** Builds complete custom resources around a value, and shows what each CRD does to them. */
+export type Finding = Witness | 'not-found' | 'not-served';
+
+interface History {
+  witness: JsonObject;
+  stored?: JsonObject;
+  steps: Step[];
+}
+
+const MOST_EDITS = 12;
+
+/** Finds the requests that show a difference, by asking the model of the server. */
 export class Witnesses {
-  private readonly instances: Instances;
-  private readonly roots: Pair<Schema | undefined>;
-  private knownIdentity: JsonObject | undefined;
+  readonly objects: Objects;
+  private readonly crds: Pair<Crd>;
+  private readonly replayed = new Map<string, Pair<Response>>();
 
   constructor(
     private readonly sides: Pair<CrdVersion>,
     budget: Budget,
   ) {
-    this.instances = new Instances(budget);
-    this.roots = mapPair(sides, ({ version }) => version.schema);
+    this.objects = new Objects(sides, new Instances(budget));
+    this.crds = mapPair(sides, ({ crd }) => crd);
   }
 
-  /** The apiVersion, kind and metadata of every witness. */
-  get identity(): JsonObject {
-    this.knownIdentity ??= this.buildIdentity();
-    return this.knownIdentity;
-  }
-
-  /** An object that holds one of `values` at `path`, on which the outcomes are as `shows` wants them. */
-  find(path: Path, values: () => readonly Json[], shows: Test): Witness | 'not-found' | 'not-served' {
-    if (!this.isServed) return 'not-served';
-    return this.search(path, values(), shows) ?? 'not-found';
-  }
-
-  /** The same for a value that breaks a rule, which may be an update. */
-  findForBreach(path: Path, { value, old }: Breach, shows: Test): Witness | 'not-found' | 'not-served' {
-    if (old === undefined || !this.isServed) return this.find(path, () => [value], shows);
-    for (const roots of this.choicesOfRoots()) {
-      const witness = objectAt(this.surround(roots, path, value, true));
-      const stored = objectAt(withValueAt(witness, path, old));
-      const [before] = this.sides;
-      const canExist =
-        isAccepted(submit(before.crd, before.version, stored)) && isEqual(stored.metadata, witness.metadata);
-      const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness, stored));
-      if (canExist && shows(outcomes)) return { witness, stored, outcome: describeOutcomes(witness, outcomes) };
+  find({ path, candidates, shows, isMeant, way }: Search): Finding {
+    // Stored objects are still read through the schema of a version that is not served, but none can be sent.
+    if (!this.sides.every(({ version }) => version.served)) return 'not-served';
+    for (const candidate of candidates) {
+      const histories =
+        way === 'stored' ? this.fromOtherVersions(path, candidate.value) : this.historiesOf(path, candidate, way);
+      for (const { witness, stored, steps } of histories) {
+        const responses = this.replay(steps);
+        if (!shows(responses) || !this.isPrepared(steps)) continue;
+        const isCreate = steps.length === 1 && steps[0]?.verb === 'create';
+        return {
+          witness,
+          ...(stored && { stored }),
+          ...(!isCreate && { requests: steps }),
+          outcome: describeOutcomes(witness, responses, isMeant),
+        };
+      }
     }
     return 'not-found';
   }
 
-  /** Stored objects are still read through the schema of a version that is not served, but none can be sent. */
-  private get isServed(): boolean {
-    return this.sides.every(({ version }) => version.served);
+  private replay(steps: readonly Step[]): Pair<Response> {
+    const key = canonicalJson(steps);
+    const responses = this.replayed.get(key) ?? replay(this.crds, steps);
+    if (key.length < LONGEST_REMEMBERED) this.replayed.set(key, responses);
+    return responses;
   }
 
-  /** The rest of a witness is built to be valid for both CRDs, or failing that for the first, or for the second. */
-  private choicesOfRoots(): Schema[][] {
-    return [this.roots, [this.roots[0]], [this.roots[1]]].map(present);
+  private isPrepared(steps: readonly Step[]): boolean {
+    const first = steps.filter(({ beforeUpgrade }) => beforeUpgrade);
+    return first.length === 0 || !run(...this.crds, first).violations;
   }
 
-  /** Whether the first CRD accepts some object with this value at `path`. */
-  wasAccepted(path: Path, value: Json): boolean {
-    return this.search(path, [value], ([before]) => !before.violations) !== undefined;
-  }
-
-  /** Objects for `path` that have only what its schemas require: for both CRDs at once, then for each. */
-  smallestObjectsAt(path: Path): Json[] {
-    const schemas = path.reduce<Schema[]>(schemasFor, present(this.roots));
-    const pinned = new Map(path.length === 0 ? entriesOf(this.identity) : []);
-    const found = [schemas, ...schemas.map((schema) => [schema])].map((some) => this.instances.first(some, pinned));
-    return found.filter((value) => value !== undefined);
-  }
-
-  /** A value that suits `path`. */
-  valueAt(path: Path): Json {
-    return this.instances.best(present(mapPair(this.roots, (root) => path.reduce(schemaFor, root))));
-  }
-
-  private search(path: Path, values: readonly Json[], shows: Test): Witness | undefined {
-    for (const value of values) {
-      for (const roots of this.choicesOfRoots()) {
-        const witness = objectAt(this.surround(roots, path, value, true));
-        const outcomes = mapPair(this.sides, ({ crd, version }) => submit(crd, version, witness));
-        if (shows(outcomes)) return { witness, outcome: describeOutcomes(witness, outcomes) };
+  private *historiesOf(
+    path: Path,
+    { value, old }: Candidate,
+    way: Exclude<Search['way'], 'stored'>,
+  ): Iterable<History> {
+    const { version } = this.sides[0];
+    for (const witness of this.objects.holding(path, value)) {
+      if (way === 'apply') yield { witness, steps: [{ verb: 'apply', version: version.name, body: witness }] };
+      else if (way && 'after' in way) {
+        const body = { ...witness, apiVersion: `${this.crds[0].group}/${way.after.name}` };
+        yield {
+          witness,
+          steps: [...earlier(storing(way.after, body)), { verb: 'apply', version: version.name, body: witness }],
+        };
+      } else if (way) yield { witness, steps: this.writtenBack(witness, way.through) };
+      else {
+        const stored = old === undefined ? undefined : objectAt(withValueAt(witness, path, old));
+        for (const steps of waysToWrite(version, witness, stored)) yield { witness, stored, steps };
       }
     }
-    return undefined;
   }
 
-  private buildIdentity(): JsonObject {
+  private writtenBack(object: JsonObject, { name, hasStatus }: Version): Step[] {
+    const { version } = this.sides[0];
+    const first = earlier(storing(version, object));
+    const body = run(...this.crds, [...first, { verb: 'get', version: name }]).object;
+    const verb = hasStatus && object.status !== undefined ? 'status' : 'update';
+    return [...first, { verb, version: name, body }, { verb: 'get', version: version.name }];
+  }
+
+  /** An update is forgiven what it leaves as it was, so this one changes something beside the value, or in it. */
+  private *fromOtherVersions(path: Path, value: Json): Iterable<History> {
     const { crd, version } = this.sides[0];
-    const metadataRules = schemasFor(this.roots, 'metadata');
-    const nameRules = schemasFor(metadataRules, 'name');
-    const takesUsualName = nameRules.every((rule) => accepts(rule, 'witness'));
-    const name = takesUsualName ? 'witness' : this.instances.best([...nameRules, OBJECT_NAME]);
-    const metadata = this.instances.first(metadataRules, new Map([['name', name]])) ?? { name };
-    return { apiVersion: `${crd.group}/${version.name}`, kind: crd.names.kind, metadata };
+    for (const writer of crd.versions.filter((each) => each.served && each !== version)) {
+      const side = { crd, version: writer };
+      const [stored = {}] = new Objects([side, side], this.objects.instances).holding(path, value);
+      const first = earlier(storing(writer, stored));
+      const read = run(crd, crd, [...first, { verb: 'get', version: version.name }]).object;
+      for (const witness of read ? [read, ...this.editsOf(read, path).slice(0, MOST_EDITS)] : []) {
+        const verb = version.hasStatus && path[0] === 'status' ? 'status' : 'update';
+        yield { witness, stored, steps: [...first, { verb, version: version.name, body: witness }] };
+      }
+    }
   }
 
-  /** Puts `value` at `path`, inside whatever else the schemas require on the way there. */
-  private surround(schemas: Schema[], path: Path, value: Json, isRoot = false): Json {
-    const [key, ...rest] = path;
-    if (key === undefined) return value;
-    const inner = this.surround(schemasFor(schemas, key), rest, value);
-    const pinned = new Map(isRoot ? entriesOf(this.identity) : []);
-    const isRootMetadata = isRoot && key === 'metadata';
-    pinned.set(key, isRootMetadata ? { ...objectAt(this.identity.metadata), ...objectAt(inner) } : inner);
-
-    const faultsOnlyAtKey = (candidate: Json): boolean =>
-      schemas.every((schema) => violations(schema, candidate).every((violation) => violation.path[0] === key));
-    const smallest =
-      this.instances.first(schemas, pinned, faultsOnlyAtKey) ??
-      this.instances.first(schemas, pinned, () => true) ??
-      value;
-    return schemas.some(hasRules) ? meetingRules(smallest, { schemas, key, pinned, isRoot }) : smallest;
+  private editsOf(object: JsonObject, path: Path): JsonObject[] {
+    const holders = path.map((_key, index) => path.slice(0, path.length - index));
+    return holders.flatMap((holder) => {
+      const schema = holder.reduce(schemaFor, this.sides[0].version.schema);
+      if (!isObject(valueAt(object, holder))) return [];
+      return [...(schema?.properties ?? [])]
+        .slice(0, MOST_EDITS)
+        .flatMap(([name, field]) =>
+          this.objects.instances
+            .several([field], 2)
+            .map((other) => objectAt(withValueAt(object, [...holder, name], other))),
+        );
+    });
   }
-}
-
-function withValueAt(holder: Json, [key, ...rest]: Path, value: Json): Json {
-  return key === undefined ? value : withPart(holder, key, withValueAt(child(holder, key) ?? {}, rest, value));
 }

@@ -7,8 +7,8 @@ import {
   isLabelValue,
   isQualifiedName,
 } from '../../schema/names.js';
-import { cel } from '../library.js';
-import { Opaque, type Functions, type Value } from '../values.js';
+import { Opaque, Optional, type Value } from '../values/values.js';
+import { matching, reading, type Functions, type Price } from './prices.js';
 
 type Test = (text: string) => boolean;
 
@@ -38,10 +38,20 @@ function formatNamed(name: string): Value {
   return test && new Opaque('format', name, test);
 }
 
+/** The server counts a format as a pattern of some length: 128 in its estimate, and at run time at most 1,103. */
+const VALIDATING: Price = {
+  cost: (_format, text) => matching(text.size, 1103),
+  actual: () => 1,
+  estimate: (_format, text) => reading(text.size) * (128 / 4),
+};
+
 export const FORMAT_FUNCTIONS: Functions = {
   ...Object.fromEntries([...NAMED_FORMATS.keys()].map((name) => [`format.${name}(): format`, () => formatNamed(name)])),
-  'format.named(string): optional<format>': (name: string) => cel().Optional.of(formatNamed(name)),
+  'format.named(string): optional<format>': (name: string) => new Optional(formatNamed(name)),
   // Rules only ask whether there are faults, so the server's wording of them is left out.
-  '.validate(format, string): optional<list<string>>': ({ identity, content }: Opaque<Test>, text: string) =>
-    cel().Optional.of(content(text) ? undefined : [`must be a ${identity}`]),
+  '.validate(format, string): optional<list<string>>': [
+    ({ identity, content }: Opaque<Test>, text: string) =>
+      new Optional(content(text) ? undefined : [`must be a ${identity}`]),
+    VALIDATING,
+  ],
 };

@@ -1,6 +1,8 @@
 // Mirrors apiserver: pkg/cel/library/lists.go, and cel-go: ext/sets.go.
-import { NotModelled } from '../library.js';
-import { compare, equals, fail, type Functions, type Value } from '../values.js';
+import { fail, NotModelled } from '../values/errors.js';
+import { compare, equals, type Value } from '../values/values.js';
+import { toInt } from './numbers.js';
+import { BYTES_IN_A_CHARACTER, reading, traversal, type Functions, type Price } from './prices.js';
 
 const ORDERED = ['int', 'uint', 'double', 'bool', 'duration', 'timestamp', 'string', 'bytes'];
 
@@ -18,27 +20,56 @@ function sorted(list: Value[]): Value[] {
 
 /** The sum of no doubles is the int 0 here, which equals 0.0. */
 function sum(list: Value[]): Value {
-  if (list.every((item) => typeof item === 'bigint')) return list.reduce((total, item) => total + item, 0n);
+  if (list.every((item) => typeof item === 'bigint')) return list.reduce((total, item) => toInt(total + item), 0n);
   if (list.every((item) => typeof item === 'number')) return list.reduce((total, item) => total + item, 0);
   throw new NotModelled('sum() of such a list');
 }
 
+function isSorted(list: Value[]): boolean {
+  return list.every((item, index) => index === 0 || compare(list[index - 1], item) <= 0);
+}
+
+const TRAVERSAL: Price = {
+  cost: ({ size, itemSize = 0 }) => size * (1 + reading(itemSize * BYTES_IN_A_CHARACTER)),
+  actual: ([list]) => traversal(list),
+  estimate: ({ size, itemSize = 0 }) => size * (1 + reading(itemSize)),
+};
+
+function allPairs(times: number): Price {
+  return { cost: (a, b) => 1 + times * a.size * b.size };
+}
+
 function forOrdered(type: string): Functions {
   return {
-    [`.isSorted(list<${type}>): bool`]: (list: Value[]) =>
-      list.every((item, index) => index === 0 || compare(list[index - 1], item) <= 0),
-    [`.min(list<${type}>): ${type}`]: (list: Value[]) => sorted(list)[0] ?? fail('min of an empty list'),
-    [`.max(list<${type}>): ${type}`]: (list: Value[]) => sorted(list).at(-1) ?? fail('max of an empty list'),
+    [`.isSorted(list<${type}>): bool`]: [isSorted, TRAVERSAL],
+    [`.min(list<${type}>): ${type}`]: [(list: Value[]) => sorted(list)[0] ?? fail('min of an empty list'), TRAVERSAL],
+    [`.max(list<${type}>): ${type}`]: [
+      (list: Value[]) => sorted(list).at(-1) ?? fail('max of an empty list'),
+      TRAVERSAL,
+    ],
   };
 }
 
 export const LIST_FUNCTIONS: Functions = {
   ...Object.fromEntries(ORDERED.flatMap((type) => Object.entries(forOrdered(type)))),
-  ...Object.fromEntries(['int', 'uint', 'double', 'duration'].map((type) => [`.sum(list<${type}>): ${type}`, sum])),
-  '.indexOf(list<A>, A): int': (list: Value[], item: Value) => BigInt(list.findIndex((other) => equals(other, item))),
-  '.lastIndexOf(list<A>, A): int': (list: Value[], item: Value) =>
-    BigInt(list.findLastIndex((other) => equals(other, item))),
-  'sets.contains(list<A>, list<A>): bool': includesAll,
-  'sets.equivalent(list<A>, list<A>): bool': (a: Value[], b: Value[]) => includesAll(a, b) && includesAll(b, a),
-  'sets.intersects(list<A>, list<A>): bool': (a: Value[], b: Value[]) => a.some((item) => includes(b, item)),
+  ...Object.fromEntries(
+    ['int', 'uint', 'double', 'duration'].map((type) => [`.sum(list<${type}>): ${type}`, [sum, TRAVERSAL]]),
+  ),
+  '.indexOf(list<A>, A): int': [
+    (list: Value[], item: Value) => BigInt(list.findIndex((other) => equals(other, item))),
+    TRAVERSAL,
+  ],
+  '.lastIndexOf(list<A>, A): int': [
+    (list: Value[], item: Value) => BigInt(list.findLastIndex((other) => equals(other, item))),
+    TRAVERSAL,
+  ],
+  'sets.contains(list<A>, list<A>): bool': [includesAll, allPairs(1)],
+  'sets.equivalent(list<A>, list<A>): bool': [
+    (a: Value[], b: Value[]) => includesAll(a, b) && includesAll(b, a),
+    allPairs(2),
+  ],
+  'sets.intersects(list<A>, list<A>): bool': [
+    (a: Value[], b: Value[]) => a.some((item) => includes(b, item)),
+    allPairs(1),
+  ],
 };

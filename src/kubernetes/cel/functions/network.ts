@@ -9,7 +9,9 @@ import {
   type Prefix,
 } from '../../go/netip.js';
 import { parseRequestUri, parseUrl, type Url } from '../../go/url.js';
-import { fail, Opaque, type Functions } from '../values.js';
+import { fail } from '../values/errors.js';
+import { Opaque } from '../values/values.js';
+import { COPY, ONE_PASS, reading, type Functions, type Price } from './prices.js';
 
 function toUrl(text: string): Opaque<Url> {
   const url = parseRequestUri(text) && parseUrl(text);
@@ -61,9 +63,17 @@ const NOT_GLOBAL_UNICAST = [
 ];
 const LINK_LOCAL_MULTICAST = ['224.0.0.0/24', ...Array.from('0123456789abcdef', (flags) => `ff${flags}2::/16`)];
 
+const IPV6_BYTES = 16;
+const CONTAINS_IP = reading(2 * IPV6_BYTES);
+const CONTAINS_CIDR = CONTAINS_IP + reading(IPV6_BYTES) + 1;
+
+function afterParsing(cost: number): Price {
+  return { cost: (_cidr, text) => cost + reading(text.size) };
+}
+
 export const NETWORK_FUNCTIONS: Functions = {
   'isURL(string): bool': (text: string) => parseRequestUri(text) !== undefined,
-  'url(string): url': toUrl,
+  'url(string): url': [toUrl, COPY],
   '.getScheme(url): string': ({ content }: Opaque<Url>) => content.scheme,
   '.getHost(url): string': ({ content }: Opaque<Url>) => content.host,
   '.getHostname(url): string': ({ content }: Opaque<Url>) =>
@@ -72,9 +82,12 @@ export const NETWORK_FUNCTIONS: Functions = {
   '.getEscapedPath(url): string': ({ content }: Opaque<Url>) => content.escapedPath,
   '.getQuery(url): map<string,list<string>>': ({ content }: Opaque<Url>) => queryOf(content),
 
-  'isIP(string): bool': (text: string) => isAllowed(parseAddress(text)),
-  'ip(string): ip': (text: string) => ipOf(parseAddress(text)),
-  'ip.isCanonical(string): bool': (text: string) => ipOf(parseAddress(text)).identity === text,
+  'isIP(string): bool': [(text: string) => isAllowed(parseAddress(text)), ONE_PASS],
+  'ip(string): ip': [(text: string) => ipOf(parseAddress(text)), ONE_PASS],
+  'ip.isCanonical(string): bool': [
+    (text: string) => ipOf(parseAddress(text)).identity === text,
+    { cost: (text) => reading(text.size, 2) },
+  ],
   'string(ip): string': ({ identity }: Opaque) => identity,
   '.family(ip): int': ({ content }: Opaque<Address>) => (content.bits === 32 ? 4n : 6n),
   '.isUnspecified(ip): bool': ({ content }: Opaque<Address>) => isIn(content, ...UNSPECIFIED),
@@ -83,16 +96,23 @@ export const NETWORK_FUNCTIONS: Functions = {
   '.isLinkLocalMulticast(ip): bool': ({ content }: Opaque<Address>) => isIn(content, ...LINK_LOCAL_MULTICAST),
   '.isGlobalUnicast(ip): bool': ({ content }: Opaque<Address>) => !isIn(content, ...NOT_GLOBAL_UNICAST),
 
-  'isCIDR(string): bool': (text: string) => isAllowed(parsePrefix(text)?.address),
-  'cidr(string): cidr': (text: string) => cidrOf(parsePrefix(text)),
+  'isCIDR(string): bool': [(text: string) => isAllowed(parsePrefix(text)?.address), ONE_PASS],
+  'cidr(string): cidr': [(text: string) => cidrOf(parsePrefix(text)), ONE_PASS],
   'string(cidr): string': ({ identity }: Opaque) => identity,
   '.ip(cidr): ip': ({ content }: Opaque<Prefix>) => ipOf(content.address),
   '.masked(cidr): cidr': ({ content }: Opaque<Prefix>) => cidrOf(masked(content)),
   '.prefixLength(cidr): int': ({ content }: Opaque<Prefix>) => BigInt(content.length),
-  '.containsIP(cidr, ip): bool': (cidr: Opaque<Prefix>, ip: Opaque<Address>) => isInPrefix(ip.content, cidr.content),
-  '.containsIP(cidr, string): bool': (cidr: Opaque<Prefix>, text: string) =>
-    isInPrefix(ipOf(parseAddress(text)).content, cidr.content),
-  '.containsCIDR(cidr, cidr): bool': containsCidr,
-  '.containsCIDR(cidr, string): bool': (cidr: Opaque<Prefix>, text: string) =>
-    containsCidr(cidr, cidrOf(parsePrefix(text))),
+  '.containsIP(cidr, ip): bool': [
+    (cidr: Opaque<Prefix>, ip: Opaque<Address>) => isInPrefix(ip.content, cidr.content),
+    { cost: () => CONTAINS_IP },
+  ],
+  '.containsIP(cidr, string): bool': [
+    (cidr: Opaque<Prefix>, text: string) => isInPrefix(ipOf(parseAddress(text)).content, cidr.content),
+    afterParsing(CONTAINS_IP),
+  ],
+  '.containsCIDR(cidr, cidr): bool': [containsCidr, { cost: () => CONTAINS_CIDR }],
+  '.containsCIDR(cidr, string): bool': [
+    (cidr: Opaque<Prefix>, text: string) => containsCidr(cidr, cidrOf(parsePrefix(text))),
+    afterParsing(CONTAINS_CIDR),
+  ],
 };

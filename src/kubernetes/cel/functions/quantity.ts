@@ -1,6 +1,7 @@
 // Mirrors apiserver: pkg/cel/library/quantity.go, and apimachinery: pkg/api/resource/quantity.go.
-import { NotModelled } from '../library.js';
-import { compare, fail, Opaque, type Functions } from '../values.js';
+import { fail, NotModelled } from '../values/errors.js';
+import { compare, Opaque } from '../values/values.js';
+import { ONE_PASS, type Functions } from './prices.js';
 
 interface Amount {
   nanos: bigint;
@@ -47,8 +48,8 @@ function order(a: Quantity, b: Quantity): number {
 }
 
 export const QUANTITY_FUNCTIONS: Functions = {
-  'isQuantity(string): bool': (text: string) => parse(text) !== undefined,
-  'quantity(string): quantity': (text: string) => quantityOf(parse(text)),
+  'isQuantity(string): bool': [(text: string) => parse(text) !== undefined, ONE_PASS],
+  'quantity(string): quantity': [(text: string) => quantityOf(parse(text)), ONE_PASS],
   'sign(quantity): int': ({ content }: Quantity) => BigInt(compare(content.nanos, 0n)),
   '.isInteger(quantity): bool': ({ content }: Quantity) => content.isInteger,
   '.asInteger(quantity): int': ({ content }: Quantity) =>

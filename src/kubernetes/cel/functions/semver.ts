@@ -1,6 +1,8 @@
 // Mirrors apiserver: pkg/cel/library/semverlib.go.
 import { parse as parseSemver, type SemVer } from 'semver';
-import { fail, Opaque, type Functions } from '../values.js';
+import { fail } from '../values/errors.js';
+import { Opaque } from '../values/values.js';
+import { ONE_PASS, type Functions } from './prices.js';
 
 type Version = Opaque<SemVer>;
 
@@ -29,10 +31,10 @@ function toVersion(text: string, normalizes?: boolean): Version {
 }
 
 export const SEMVER_FUNCTIONS: Functions = {
-  'isSemver(string): bool': isSemver,
-  'isSemver(string, bool): bool': isSemver,
-  'semver(string): semver': toVersion,
-  'semver(string, bool): semver': toVersion,
+  'isSemver(string): bool': [isSemver, ONE_PASS],
+  'isSemver(string, bool): bool': [isSemver, ONE_PASS],
+  'semver(string): semver': [toVersion, ONE_PASS],
+  'semver(string, bool): semver': [toVersion, ONE_PASS],
   '.major(semver): int': ({ content }: Version) => BigInt(content.major),
   '.minor(semver): int': ({ content }: Version) => BigInt(content.minor),
   '.patch(semver): int': ({ content }: Version) => BigInt(content.patch),

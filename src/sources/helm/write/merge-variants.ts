@@ -1,6 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import { put, type Json, type JsonObject, type Path } from '../../../json.js';
-import { entriesOf } from '../../../kubernetes/schema/validate-value.js';
+import { entriesOf, put, type Json, type JsonObject, type Path } from '../../../json.js';
 import { createOrigin, type Origin } from '../../../yaml/origins.js';
 import { isCollection } from '../../../yaml/plan.js';
 import { effectiveEntries, entryAt, type Entry, type SyntaxNode } from '../../../yaml/tree.js';

@@ -1,0 +1,17 @@
+/** The server refuses the rule. */
+export class CompileError extends Error {}
+
+/** The server may well know what to do with it, but this model does not. */
+export class NotModelled extends Error {}
+
+/**
+ * An error of CEL, which fails the rule unless `&&`, `||` or a quantifier has its answer anyway. Rules meet these all
+ * the time, so it is no Error, which would record a stack.
+ */
+export class EvaluationError {
+  constructor(readonly message: string) {}
+}
+
+export function fail(message: string): never {
+  throw new EvaluationError(message);
+}

@@ -1,0 +1,167 @@
+import difference from 'lodash/difference.js';
+import isEqual from 'lodash/isEqual.js';
+import sortBy from 'lodash/sortBy.js';
+import { child, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import { updateRefusals } from '../../kubernetes/crd/update.js';
+import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/crd/validate-crd.js';
+import type { Conversion, Crd, Version } from '../../kubernetes/definition.js';
+import { CURRENT_SERVER } from '../../kubernetes/server.js';
+import type { ChangedSetting, DefinitionChange, DefinitionDifference } from '../changes.js';
+import { awaitsValue } from '../placeholders.js';
+
+/** A migration adds the first and removes the second. */
+const EXPECTED_ANNOTATIONS = new Set([APPROVAL, 'kubectl.kubernetes.io/last-applied-configuration']);
+
+type Compare<Part> = (before: Part, after: Part) => Iterable<DefinitionChange>;
+
+/** For what is no behaviour, or is compared with something else. */
+const elsewhere = (): DefinitionChange[] => [];
+
+/** Each part has a row, so that a new one does not compile before it is compared. */
+const CRD_PARTS: Record<keyof Crd, Compare<Crd>> = {
+  group: (before, after) =>
+    before.group === after.group
+      ? []
+      : [change(['spec', 'group'], { kind: 'group', before: before.group, after: after.group })],
+  names: compareNames,
+  scope: (before, after) =>
+    !after.scope || before.scope === after.scope
+      ? []
+      : [change(['spec', 'scope'], { kind: 'scope', before: before.scope, after: after.scope })],
+  conversion: compareConversions,
+  json: compareCrdMetadata,
+  versions: (before, after) =>
+    compareVersionLists(before.versions, after.versions, listAt(before.json, 'status', 'storedVersions')),
+  keepsUnknownFields: elsewhere,
+  name: elsewhere,
+  bytes: elsewhere,
+};
+
+/** Everything about two CRDs but their schemas. */
+export function compareDefinitions(before: Crd, after: Crd): DefinitionChange[] {
+  const ofParts = Object.values(CRD_PARTS).flatMap((compare) => [...compare(before, after)]);
+  return [...ofParts, ...findUpdateRefusals(before, after)];
+}
+
+function compareConversions(before: Crd, after: Crd): DefinitionChange[] {
+  const settings = changedSettings(conversionSettings(before.conversion), conversionSettings(after.conversion));
+  // Objects of the only version, which stays the stored one, are never converted.
+  const reachesOldVersions = before.versions.length > 1 || storageName(before) !== storageName(after);
+  return settings.length > 0
+    ? [change(['spec', 'conversion'], { kind: 'conversion', settings, reachesOldVersions })]
+    : [];
+}
+
+/** A scope, a kind or a stored version that changes has its own finding. */
+function findUpdateRefusals(before: Crd, after: Crd): DefinitionChange[] {
+  return [...updateRefusals(CURRENT_SERVER, before, after)]
+    .filter(({ cause, at }) => cause !== 'immutable' && cause !== 'stored-version' && !awaitsValue(after.json, at))
+    .map(({ at, message }) => change(at, { kind: 'update-refused', setting: at, reason: message }));
+}
+
+function storageName({ versions }: Crd): string | undefined {
+  return versions.find(({ storage }) => storage)?.name;
+}
+
+function change(at: Path, what: DefinitionDifference, version?: string): DefinitionChange {
+  return { about: 'definition', at, version, ...what };
+}
+
+function* compareNames(before: Crd, after: Crd): Iterable<DefinitionChange> {
+  for (const key of ['plural', 'singular', 'kind', 'listKind', 'shortNames', 'categories'] as const) {
+    const setting = { key, before: before.names[key], after: after.names[key] };
+    const isSameInAnyOrder = isEqual(sortBy([setting.before].flat()), sortBy([setting.after].flat()));
+    if (!isSameInAnyOrder) yield change(['spec', 'names', key], { kind: 'name', setting });
+  }
+}
+
+function conversionSettings(conversion: Conversion): JsonObject {
+  return { ...conversion, caBundle: conversion.caBundle === CA_PLACEHOLDER ? undefined : conversion.caBundle };
+}
+
+function* compareCrdMetadata(before: Crd, after: Crd): Iterable<DefinitionChange> {
+  for (const map of ['labels', 'annotations'] as const) {
+    const was = objectAt(before.json, 'metadata', map);
+    const is = objectAt(after.json, 'metadata', map);
+    const keys = Object.keys({ ...was, ...is }).filter(
+      (key) => !EXPECTED_ANNOTATIONS.has(key) && child(was, key) !== child(is, key),
+    );
+    if (keys.length > 0) yield change(['metadata', map], { kind: 'crd-metadata', map, keys });
+  }
+}
+
+/** Only a CRD that was exported from a cluster has `storedVersions`. */
+function* compareVersionLists(before: Version[], after: Version[], storedVersions: Json[]): Iterable<DefinitionChange> {
+  for (const was of before) {
+    const is = after.find(({ name }) => name === was.name);
+    const wasStored = was.storage || (storedVersions.length > 0 ? storedVersions.includes(was.name) : undefined);
+    if (is) for (const compare of Object.values(VERSION_PARTS)) yield* compare(was, is);
+    else yield change(['spec', 'versions'], { kind: 'version-removed', wasServed: was.served, wasStored }, was.name);
+  }
+  const oldNames = before.map(({ name }) => name);
+  const newNames = after.map(({ name }) => name);
+  for (const { name, at } of after) {
+    if (!oldNames.includes(name)) yield change(at, { kind: 'version-added' }, name);
+  }
+  if (!isEqual(oldNames, newNames) && isEqual(sortBy(oldNames), sortBy(newNames))) {
+    yield change(['spec', 'versions'], { kind: 'versions-reordered' });
+  }
+}
+
+const VERSION_PARTS: Record<keyof Version, Compare<Version>> = {
+  served: (before, after) =>
+    changeIf(before.served !== after.served, after, ['served'], { kind: 'served', isOn: after.served }),
+  storage: (before, after) =>
+    changeIf(before.storage !== after.storage, after, ['storage'], { kind: 'storage', isOn: after.storage }),
+  deprecated(before, after) {
+    const differs = before.deprecated !== after.deprecated || before.deprecationWarning !== after.deprecationWarning;
+    return changeIf(differs, after, ['deprecated'], { kind: 'deprecation' });
+  },
+  selectableFields(before, after) {
+    const added = difference(after.selectableFields, before.selectableFields);
+    const removed = difference(before.selectableFields, after.selectableFields);
+    return changeIf(added.length + removed.length > 0, after, ['selectableFields'], {
+      kind: 'selectable-fields',
+      added,
+      removed,
+    });
+  },
+  hasStatus: (before, after) =>
+    changeIf(before.hasStatus !== after.hasStatus, after, ['subresources', 'status'], {
+      kind: 'status-subresource',
+      isOn: after.hasStatus,
+    }),
+  scale(before, after) {
+    const settings = changedSettings(before.scale ?? {}, after.scale ?? {});
+    const what = { kind: 'scale-subresource', before: before.scale, after: after.scale, settings } as const;
+    return changeIf(settings.length > 0, after, ['subresources', 'scale'], what);
+  },
+  columns: compareColumns,
+  deprecationWarning: elsewhere,
+  schema: elsewhere,
+  name: elsewhere,
+  at: elsewhere,
+};
+
+function changeIf(differs: boolean, version: Version, path: Path, what: DefinitionDifference): DefinitionChange[] {
+  return differs ? [change([...version.at, ...path], what, version.name)] : [];
+}
+
+function compareColumns(before: Version, after: Version): DefinitionChange[] {
+  const oldNames = before.columns.map(({ name }) => name);
+  const newNames = after.columns.map(({ name }) => name);
+  if (!isEqual(oldNames, newNames)) {
+    const at = [...after.at, 'additionalPrinterColumns'];
+    return [change(at, { kind: 'column-list', before: oldNames, after: newNames }, after.name)];
+  }
+  return after.columns.flatMap((column, index) => {
+    const settings = changedSettings({ ...before.columns[index], at: undefined }, { ...column, at: undefined });
+    return settings.length > 0 ? [change(column.at, { kind: 'column', name: column.name, settings }, after.name)] : [];
+  });
+}
+
+function changedSettings(before: JsonObject, after: JsonObject): ChangedSetting[] {
+  return Object.keys({ ...before, ...after })
+    .filter((key) => !isEqual(before[key], after[key]))
+    .map((key) => ({ key, before: before[key], after: after[key] }));
+}

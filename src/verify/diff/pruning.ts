@@ -1,0 +1,44 @@
+import { allowsType } from '../../kubernetes/schema/schema.js';
+import type { FieldChange, Keys } from '../changes.js';
+import type { Field, Side } from '../fields/field.js';
+import { isRequired } from '../fields/keywords.js';
+import { keeps } from '../fields/treatment.js';
+import { storeDifferently } from '../witnesses/outcomes.js';
+import { changeIn, type Comparison } from './comparison.js';
+
+export function isStored({ own, storage }: Side): boolean {
+  return keeps(own) && keeps(storage);
+}
+
+/** Finds a key of `parent` that only one CRD stores. One that is not named stands for all such keys. */
+export function comparePruning(field: Field, parent: Field, comparison: Comparison, isNamed: boolean): FieldChange[] {
+  const [before, after] = field.sides;
+  if (field.isUnused && keeps(before.own)) return [changeIn(field, comparison, { kind: 'field-declared' })];
+  if (isStored(before) === isStored(after)) return [];
+
+  const unnamedKeys = field.schemas[0] ? 'map-keys' : 'undeclared';
+  const keys: Keys = isNamed ? 'named' : unnamedKeys;
+  const subject = { at: field.at, path: field.path, name: isNamed ? field.name : parent.name };
+  const search = { values: () => [comparison.witnesses.objects.valueAt(field.path)], shows: storeDifferently };
+  if (isStored(after)) return [changeIn(subject, comparison, { kind: 'field-kept', keys }, search)];
+
+  const byStorageVersion = keeps(after.own);
+  const oldParent = parent.schemas[0];
+  const storageParent = parent.sides[1].storage.schema;
+  if (byStorageVersion && !oldParent && !allowsType(storageParent, 'object')) {
+    return [changeIn(subject, comparison, { kind: 'storage-type-mismatch' }, search)];
+  }
+
+  // Whoever turns pruning on expects to lose stray fields beside declared ones, but not the content of a free-form object.
+  const wasKnown = field.schemas[0] !== undefined || isRequired(oldParent, String(field.key));
+  const isFreeForm = oldParent !== undefined && parent.schemas.every((schema) => !schema?.properties);
+  const isExpectedOfPruning = !wasKnown && !isFreeForm;
+  const difference = {
+    kind: 'field-dropped',
+    keys,
+    parent: parent.name,
+    byStorageVersion,
+    isExpectedOfPruning,
+  } as const;
+  return [changeIn(subject, comparison, difference, search)];
+}
