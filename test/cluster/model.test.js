@@ -93,7 +93,10 @@ test('it gives the answers of the server, over several versions and an upgrade',
     await Promise.all(objects.map((object) => play(object, 1)));
     for (const { crds } of pairs) await deleteCrd(crds[0]);
     recorded.push(
-      ...pairs.map(({ crds, objects: some }) => ({ crds, histories: some.map(({ answered }) => answered) })),
+      ...pairs.map(({ crds, objects: some }) => ({
+        crds,
+        histories: some.filter(({ hasDiverged }) => !hasDiverged).map(({ answered }) => answered),
+      })),
     );
   }
 

@@ -1,5 +1,5 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/customresource_handler.go, and apiserver: pkg/endpoints/handlers.
-import { objectAt, valueAt, withValueAt, type Json, type JsonObject } from '../../json.js';
+import { isObject, objectAt, valueAt, withValueAt, type Json, type JsonObject } from '../../json.js';
 import { shownRule } from '../cel/validate-rules.js';
 import type { Crd } from '../definition.js';
 import { applyDefaults } from '../schema/prune.js';
@@ -113,5 +113,10 @@ function apply(endpoint: Endpoint, body: JsonObject, old: JsonObject | undefined
 }
 
 function setReplicas(endpoint: Endpoint, path: string, replicas: Json = 0, old: JsonObject): Validated | Refused {
-  return update(endpoint, objectAt(withValueAt(old, stepsOf(path), replicas)), old);
+  const steps = stepsOf(path);
+  const holders = steps.slice(1).map((_step, index) => valueAt(old, steps.slice(0, index + 1)));
+  if (holders.some((holder) => holder !== undefined && !isObject(holder)))
+    return refuse(`has no object on the way to ${path}`);
+  if (!Number.isInteger(valueAt(old, steps) ?? 0)) return refuse(`has no integer in ${path}`);
+  return update(endpoint, objectAt(withValueAt(old, steps, replicas)), old);
 }

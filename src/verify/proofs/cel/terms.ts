@@ -65,7 +65,8 @@ export function constant(value: Value, source: string, near: Place, type = celTy
   if (value instanceof Optional)
     return optional(value.value === undefined ? undefined : constant(value.value, `${source}.value`, near), near);
   const isPlain = typeof value !== 'object' || value === null;
-  const key = isPlain ? `${typeof value} ${Object.is(value, -0) ? '-0' : String(value as Literal)}` : source;
+  const plain = value as Literal;
+  const key = isPlain ? `${typeof value} ${Object.is(value, -0) ? '-0' : String(plain)}` : source;
   const range = typeof value === 'bigint' ? ([Number(value), Number(value)] as const) : undefined;
   return { kind: 'constant', value, key, type: isPlain ? celType(typeNameOf(value)) : type, near, range };
 }
