@@ -62,7 +62,7 @@ test('where it takes several requests, the finding gives them', () => {
       .find(({ requests }) => requests)
       .requests.map(({ verb, version, beforeUpgrade }) => `${beforeUpgrade ? 'old' : 'new'} ${verb} ${version}`);
   assert.equal(stepsOf('a new version lacks a field'), ['old create v1', 'new update v2', 'new get v1']);
-  assert.equal(stepsOf('a rule on a field that another version stores'), ['old create v1', 'new update v2']);
+  assert.equal(stepsOf('a rule on a field that another version stores'), ['old create v1', 'new patch v2']);
   assert.equal(stepsOf('a bound in the status'), ['old create v1', 'new status v1']);
   assert.equal(stepsOf('a type beside int-or-string'), ['new apply v1']);
 });

@@ -1,3 +1,4 @@
+import omit from 'lodash/omit.js';
 import {
   canonicalJson,
   isObject,
@@ -10,6 +11,7 @@ import {
 } from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import type { Response } from '../../kubernetes/objects/handle.js';
+import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Budget } from '../budget.js';
@@ -136,8 +138,12 @@ export class Witnesses {
       const first = earlier(storing(writer, stored));
       const read = run(crd, crd, [...first, { verb: 'get', version: version.name }]).object;
       for (const witness of read ? [read, ...this.editsOf(read, path).slice(0, MOST_EDITS)] : []) {
-        const verb = version.hasStatus && path[0] === 'status' ? 'status' : 'update';
-        yield { witness, stored, steps: [...first, { verb, version: version.name, body: witness }] };
+        // A patch leaves a field in place that the first CRD does not show to this version.
+        const isStatus = version.hasStatus && path[0] === 'status';
+        const step = isStatus
+          ? ({ verb: 'status', body: witness } as const)
+          : ({ verb: 'patch', body: objectAt(omit(witness, RESOURCE_FIELDS)) } as const);
+        yield { witness, stored, steps: [...first, { ...step, version: version.name }] };
       }
     }
   }
