@@ -51,8 +51,9 @@ const PASSES = {
   'value-accepted': [(_spec, fields) => delete fields.properties.a.maxLength],
   'field-kept': [
     (_spec, fields) => (fields.properties.c = STRING),
-    (_spec, fields) =>
+    inAllVersions((fields) =>
       Object.assign(fields, { required: ['c'], properties: { ...fields.properties, c: { ...STRING, default: 'y' } } }),
+    ),
   ],
 };
 const FAILS = {
