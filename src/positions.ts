@@ -4,6 +4,8 @@ import sortedLastIndex from 'lodash/sortedLastIndex.js';
 export interface Position {
   line: number;
   column: number;
+  /** Set for what a build has put together from several files: the one that this place is in. */
+  file?: string;
 }
 
 /** Gives the line and column of offsets in a text. It reads only as far as it is asked about. */

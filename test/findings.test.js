@@ -69,6 +69,17 @@ const PRODUCERS = {
   'no-crd': () => ofCommand({ 'a.yaml': 'a: b' }, ['a.yaml']),
   'crd-missing': () => verify(v1, ''),
   'not-compared': () => verify(v1, toYaml({ kind: 'Work', spec: { crd: current(OBJECT) } })),
+  'name-clash': () =>
+    verify(
+      [current(OBJECT)],
+      [
+        current(OBJECT),
+        {
+          ...current(OBJECT, {}, { names: { kind: 'Widget', plural: 'others' } }),
+          metadata: { name: 'others.example.com' },
+        },
+      ],
+    ),
   'crd-added': () => verify(v1, `${v1}---\n${v1.replaceAll('widgets', 'gadgets')}`, { breaking: true }),
   'exception-unused': () => verify(v1, v1, { allow: [{ code: 'field-pruned' }] }),
   'field-declared': () =>

@@ -7,6 +7,8 @@ import { readDocuments, splitDocuments } from '../yaml/documents.js';
 /** One document of a program's output. Most are the same text before and after, and are never parsed. */
 export interface BuiltObject {
   text: string;
+  /** Its offset in the output. */
+  end: number;
   /** Throws an InputError where it is no YAML. */
   value: () => JsonObject;
 }
@@ -23,7 +25,7 @@ export function splitOutput(output: string): Built {
     const isEmpty = !/^[ \t]*[^#\s]/m.test(text);
     // A kustomization may gather transformers for another. Those are never installed, and are meant to change.
     if (isEmpty || /^apiVersion: builtin$/m.test(text)) continue;
-    const object = { text, value: once(() => objectAt(readDocuments(text)[0]?.root.value)) };
+    const object = { text, end, value: once(() => objectAt(readDocuments(text)[0]?.root.value)) };
     const isCrd =
       /^["']?kind["']?: *["']?CustomResourceDefinition\b/m.test(text) ||
       (text.includes('CustomResourceDefinition') && holdsCrds(object));

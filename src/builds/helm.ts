@@ -19,6 +19,8 @@ export function helmProject(folder: string): Project {
   return {
     name: relative('', join(folder, 'Chart.yaml')),
     inputs: files.map(realPath),
+    reads: [...files, ...files.map(realPath)],
+    mayReadMore: false,
     obstacle: helm ? undefined : 'helm is not on the PATH',
     asksTheCluster: true,
     isPartOfAnother: isSubchart(folder, DISK),

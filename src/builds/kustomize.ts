@@ -12,6 +12,8 @@ export function kustomizeProject(folder: string, newFiles: readonly string[]): P
   return {
     name: relative('', kustomizationIn(folder) ?? folder),
     inputs: files,
+    reads: [...files, ...links.keys()],
+    mayReadMore: obstacle !== undefined,
     obstacle: program ? obstacle : 'neither kustomize nor kubectl is on the PATH',
     asksTheCluster: false,
     build(stage, workshop) {

@@ -6,6 +6,10 @@ export interface Project {
   name: string;
   /** The real paths of all files that a build reads. */
   inputs: readonly string[];
+  /** The same, with the links that lead to them. */
+  reads: readonly string[];
+  /** Whether it may depend on more, such as a remote base or a file that is missing. */
+  mayReadMore: boolean;
   /** Why it must not or cannot be built. */
   obstacle?: string;
   /** A subchart may need the values of its parent, whose build covers it too. */

@@ -41,13 +41,14 @@ export interface Config extends ExceptionsFile {
   exclude: string[];
 }
 
-export function readConfig({ config, allow = [], exclude = [], transform }: ConfigFlags): Config {
+/** With `mayBeNew`, the file that `--config` names need not exist yet. */
+export function readConfig({ config, allow = [], exclude = [], transform }: ConfigFlags, mayBeNew = false): Config {
   // A user's transform may have codes of its own. Without one, an unknown code is a slip.
   const isUnknown = (code: string): boolean => !transform && !isCode(code);
   const unknown = allow.find(isUnknown);
   if (unknown !== undefined) throw unknownCode(unknown);
   const path = config ?? findFile();
-  if (path === undefined) return { path: '', allow, exclude };
+  if (path === undefined || (mayBeNew && !existsSync(path))) return { path: '', allow, exclude };
 
   const file = new ConfigFile(path);
   const settings = file.check();
@@ -60,16 +61,24 @@ export function readConfig({ config, allow = [], exclude = [], transform }: Conf
     path,
     allow: [...exceptions, ...allow],
     exclude: [...(settings.exclude ?? []).map((pattern) => fromHere(pattern, dirname(resolve(path)))), ...exclude],
-    placeOf: (exception) => file.positionOf(['allow', exceptions.indexOf(exception)]),
+    placeOf: (exception) => file.positionOf(['allow', exceptions.findIndex((each) => each === exception)]),
   };
 }
 
-/** In the current folder, or the nearest above it in the same repository. */
-function findFile(): string | undefined {
+/** From the current folder up to the top of its repository. */
+function placesForFile(): string[] {
   const folders = ancestors(resolve());
   const top = folders.findIndex((folder) => existsSync(join(folder, '.git')));
-  const candidates = folders.slice(0, Math.max(top, 0) + 1).map((folder) => relative('', join(folder, FILE_NAME)));
-  return candidates.find(existsSync);
+  return folders.slice(0, Math.max(top, 0) + 1).map((folder) => relative('', join(folder, FILE_NAME)));
+}
+
+function findFile(): string | undefined {
+  return placesForFile().find(existsSync);
+}
+
+/** The file that is read, or else the place for a new one. */
+export function fileToWrite(named: string | undefined): string {
+  return named ?? findFile() ?? placesForFile().at(-1) ?? FILE_NAME;
 }
 
 /** A pattern with a slash before its end is relative to the file's folder. */

@@ -1,13 +1,15 @@
 import { explanationOf } from '../findings/codes.js';
 import type { Report } from '../run/results.js';
 import { changelogReport } from './reports/changelog.js';
+import { gateReport } from './reports/gate-text.js';
 import { githubReport } from './reports/github.js';
 import { markdownReport } from './reports/markdown.js';
+import { sarifReport } from './reports/sarif.js';
 import type { Action } from './reports/summary.js';
 import { textReport } from './reports/text.js';
 import { painterFor } from './terminal.js';
 
-export const FORMATS = ['text', 'json', 'github', 'markdown'] as const;
+export const FORMATS = ['text', 'json', 'github', 'markdown', 'sarif'] as const;
 
 export interface ReportFlags {
   format: (typeof FORMATS)[number];
@@ -24,8 +26,10 @@ export function printReport(
   const { stdout, stderr } = process;
   if (format === 'json') stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
   else if (format === 'github') stdout.write(githubReport(result, action));
-  else if (format === 'markdown' && action === 'gated') stdout.write(changelogReport(result));
+  else if (format === 'sarif') stdout.write(sarifReport(result, action));
+  else if (format === 'markdown' && action === 'gated') stdout.write(changelogReport(result, verbose));
   else if (format === 'markdown') stdout.write(markdownReport(result, action, reminder));
+  else if (action === 'gated') stdout.write(gateReport(result, { verbose, reminder, paint: painterFor(stdout) }));
   else {
     const stream = payload === undefined ? stdout : stderr;
     if (payload) stdout.write(payload);

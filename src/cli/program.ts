@@ -84,11 +84,15 @@ export function createProgram(): Command {
     .argument('[path...]', 'files or folders; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision')
     .option('--breaking', 'pass the changes that are proven harmless to users')
+    .option('--released <rev>', 'with --breaking, pass a change to what this git revision did not have yet')
+    .option('--accept <reason>', 'with --breaking, add an exception for each failure to .crd-migrate.yaml')
+    .option('--no-build', 'do not build with helm or kustomize, even if they are installed')
     .addHelpText('after', MERGE_BASE);
   withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
     const flags = {
       ...program.opts<VerifyFlags>(),
       ...own,
+      build: own.build && program.opts<VerifyFlags>().build,
       format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
     };
     process.exitCode = await verifyCommand(paths, flags);

@@ -1,5 +1,7 @@
-import { withUnusedExceptions } from '../run/results.js';
+import { UsageError } from '../errors.js';
+import { withUnusedExceptions, type Report } from '../run/results.js';
 import { runVerification } from '../run/verify/verify-paths.js';
+import { acceptFailures } from './accept.js';
 import { readConfig } from './config.js';
 import type { SharedFlags } from './migrate-command.js';
 import { exitCodeOf, printReport } from './output.js';
@@ -7,15 +9,29 @@ import { exitCodeOf, printReport } from './output.js';
 export interface VerifyFlags extends SharedFlags {
   against?: string;
   breaking?: boolean;
+  released?: string;
+  accept?: string;
+  build: boolean;
 }
 
 export async function verifyCommand(paths: string[], flags: VerifyFlags): Promise<number> {
-  const { exact, prune, breaking, against, samples: samplePaths } = flags;
-  const config = readConfig(flags);
-  const { allow, exclude } = config;
-  const options = { exact, prune, breaking, against, samplePaths, allow, exclude };
-  const result = await runVerification(paths, options, paths.includes('-') ? process.stdin : undefined);
+  const { exact, prune, breaking, against, released, accept, build, samples: samplePaths } = flags;
+  if (accept !== undefined && !breaking) throw new UsageError('--accept goes with --breaking');
+  if (accept?.trim() === '') throw new UsageError('--accept needs a reason, which a reviewer will read');
+  if (accept !== undefined && paths.includes('-'))
+    throw new UsageError('--accept compares twice, so it cannot read standard input');
+
+  const verify = async (): Promise<Report> => {
+    const config = readConfig(flags, accept !== undefined);
+    const { allow, exclude } = config;
+    const options = { exact, prune, breaking, against, released, build, samplePaths, allow, exclude };
+    const result = await runVerification(paths, options, paths.includes('-') ? process.stdin : undefined);
+    return withUnusedExceptions(result, allow, config);
+  };
+  const first = await verify();
+  const reminder = accept === undefined ? undefined : await acceptFailures(first, accept.trim(), flags.config);
+  const report = reminder === undefined ? first : await verify();
   const action = breaking ? 'gated' : 'verified';
-  printReport(withUnusedExceptions(result, allow, config), flags, action);
-  return exitCodeOf(result, action);
+  printReport(report, flags, action, { reminder });
+  return exitCodeOf(report, action);
 }

@@ -79,14 +79,20 @@ export const CODES = {
   },
   'crd-missing': {
     severity: 'error',
-    why: 'A CRD of the first side has no CRD of the same name on the second. Deleting a CRD from a cluster deletes all its objects.',
+    why: 'A CRD of the first side has no CRD of the same name on the second, or a chart or a kustomization no longer holds it. Deleting a CRD from a cluster deletes all its objects.',
     fix: RESTORE,
   },
   'not-compared': {
     severity: 'error',
     impact: 'unknown',
-    why: '`verify` met a CRD that it cannot read whole: one in code or in a template that computes part of it. A change to it would pass unseen.',
-    fix: 'Give `verify` the rendered or extracted CRD of each side, then leave the file out with `--exclude`, or use `--allow not-compared`.',
+    why: 'Something changed that may hold or change a CRD, and `verify` cannot read it: code, a template that computes part of a CRD, a project that cannot be built, or a submodule that is not there.',
+    fix: 'Install Helm or kustomize if it is their project. Otherwise give `verify` the rendered or extracted CRD of each side, and then accept the change with `--accept`, or leave the file out with `--exclude`.',
+  },
+  'name-clash': {
+    severity: 'error',
+    impact: 'breaking',
+    why: 'Two CRDs of one group have the same kind, or share a plural, a singular or a short name. A server takes both, but gives the name only to the first, and never serves a new CRD that lacks one of its names.',
+    fix: 'Choose another name.',
   },
   'crd-added': {
     severity: 'note',
@@ -384,8 +390,8 @@ export const CODES = {
   'patch-not-verified': {
     severity: 'warning',
     impact: 'unknown',
-    why: '`verify` compares CRD files as they are written. A change to a kustomize patch can change the built CRD unseen.',
-    fix: 'Run `kustomize build` on both revisions, and give the two outputs to `crd-migrate verify`.',
+    why: 'A kustomize patch for a CRD changed, and `verify` found no kustomization that applies it. One in another repository may.',
+    fix: 'Run `kustomize build` where it is applied, on both revisions, and give the two outputs to `crd-migrate verify`.',
   },
   'crd-outside-run': {
     severity: 'error',

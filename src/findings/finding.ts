@@ -30,6 +30,10 @@ export interface Finding {
   versions?: string[];
   /** On every finding about a change. */
   impact?: Impact;
+  /** The very change, in a fixed form that an exception can name, such as `maxLength: 63 -> 32`. */
+  change?: string;
+  /** Set where it would be an error, but breaks nothing that the `released` revision had. */
+  unreleased?: true;
   /** A complete custom resource on which the two CRDs differ. */
   witness?: JsonObject;
   /** Set where the witness shows the difference as an update of this object. */

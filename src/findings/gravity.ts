@@ -12,6 +12,8 @@ const GRAVEST_FIRST: readonly string[] = [
   'patch-blocked',
   'build-differs',
   'crd-missing',
+  'update-refused',
+  'name-clash',
   'scope-changed',
   'names-changed',
   'version-changed',
@@ -25,7 +27,7 @@ const GRAVEST_FIRST: readonly string[] = [
   'crd-outside-run',
   'helm-crd-install-hook',
   'ca-bundle-invalid',
-  'generator-setting',
+  'too-large-for-apply',
   'sample-data-lost',
   'sample-refused',
   'field-pruned',
@@ -39,8 +41,11 @@ const GRAVEST_FIRST: readonly string[] = [
   'value-accepted',
 ] satisfies Code[];
 
-/** For sorting findings of one severity. Codes that are not listed come last. */
+/** These are about other files than CRDs, and a real repository has many. */
+const LAST: readonly string[] = ['generator-setting', 'removed-api'] satisfies Code[];
+
+/** For sorting findings of one severity. */
 export function gravityRank(code: string): number {
   const rank = GRAVEST_FIRST.indexOf(code);
-  return rank < 0 ? GRAVEST_FIRST.length : rank;
+  return rank < 0 ? GRAVEST_FIRST.length + 1 + LAST.indexOf(code) : rank;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isFile, isFolder, isWithin } from '../files/paths.js';
 import { readBytes } from '../files/read.js';
 
-/** Files by their absolute paths: those on disk, those of a git revision, or those in an archive. */
+/** Files by their absolute paths: those on disk, or those in an archive. */
 export interface FileTree {
   has(path: string): boolean;
   /** Undefined where it is not there or cannot be read. */

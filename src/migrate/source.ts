@@ -30,6 +30,8 @@ export interface SourceCrd {
   isLeftAlone?: boolean;
   /** Whether it is inside a string, and so is no object of the text that holds it. */
   isEmbedded?: boolean;
+  /** For a template, whether a current cluster gets it with the chart's own values. Undefined where that is not known. */
+  isPrinted?: () => boolean | undefined;
 }
 
 export interface Variant {

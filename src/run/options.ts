@@ -28,6 +28,10 @@ export interface VerifyOptions extends SharedOptions {
 export interface VerifyPathsOptions extends VerifyOptions {
   /** A git revision, with which the paths are compared. */
   against?: string;
+  /** With `breaking`, the git revision of the last release. A change to what that did not have passes with a note. */
+  released?: string;
+  /** With false, do not build charts and kustomizations with Helm and kustomize, even if those are installed. */
+  build?: boolean;
   /** Paths to leave out, in the syntax of `.gitignore`. */
   exclude?: readonly string[];
   /** Files and folders with more samples. */
@@ -76,7 +80,15 @@ const transform = z.custom<Transform>((value) => {
 
 const name = z.string('must be a string').check(z.minLength(1, 'must not be empty'));
 export const EXCEPTION = z.strictObject(
-  { code: name, crd: z.optional(name), version: z.optional(name), field: z.optional(name), reason: z.optional(name) },
+  {
+    code: name,
+    crd: z.optional(name),
+    crds: z.optional(z.array(name, 'must be a list')),
+    version: z.optional(name),
+    field: z.optional(name),
+    change: z.optional(name),
+    reason: z.optional(name),
+  },
   'must be a map with a code',
 );
 
@@ -87,7 +99,7 @@ const sharedOptions = {
     z.array(
       z.union(
         [z.string(), EXCEPTION],
-        'must be a string, or an object with a code and any of crd, version, field and reason',
+        'must be a string, or an object with a code and any of crd, crds, version, field, change and reason',
       ),
       'must be a list',
     ),
@@ -100,7 +112,14 @@ const sharedOptions = {
   ),
 };
 const verifyOptions = { ...sharedOptions, breaking: flag };
-const verifyPathsOptions = { ...verifyOptions, against: z.optional(name), exclude: words, samplePaths: words };
+const verifyPathsOptions = {
+  ...verifyOptions,
+  against: z.optional(name),
+  released: z.optional(name),
+  build: flag,
+  exclude: words,
+  samplePaths: words,
+};
 const migrateOptions = {
   ...sharedOptions,
   quantities: words,

@@ -8,6 +8,8 @@ export interface FileResult {
   /** `migrated` also where nothing was to be written. */
   status: 'migrated' | 'unchanged' | 'blocked' | 'verified';
   findings: Finding[];
+  /** In a migrated file, how many CRDs were changed. */
+  crds?: number;
   /** With the `diff` option, a patch that `git apply` takes. */
   diff?: string;
 }

@@ -1,6 +1,7 @@
 import { hashOf, decodeLoosely, type TextFile } from '../files/encoding.js';
 import { describeReadError, readBytes, readText, type Readable } from '../files/read.js';
 import type { Finding } from '../findings/finding.js';
+import { nameOf } from '../kubernetes/definition.js';
 import type { ExplainedEdit } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
 import { migrateText, type TextMigration } from './migrate-text.js';
@@ -10,6 +11,8 @@ import type { TextContext } from './text-kind.js';
 export interface FileOutcome {
   findings: Finding[];
   holdsCrd: boolean;
+  /** How many CRDs the result changes. */
+  migratedCrds?: number;
   /** The result, where it differs from the file. An error among the findings forbids using it. */
   text?: string;
   encoding?: string;
@@ -37,7 +40,17 @@ export function migrateFile(
   if (!('text' in source)) return { outcome: { findings: [source], holdsCrd: false } };
   const migration = migrateText(source.text, context, settings);
   const { findings, crds, edits, matched, text } = migration;
-  return { outcome: { ...outcomeOf(source, text, findings), holdsCrd: crds.length > 0, edits, matched }, migration };
+  return {
+    outcome: {
+      ...outcomeOf(source, text, findings),
+      holdsCrd: crds.length > 0,
+      migratedCrds: new Set(crds.filter(({ before, after }) => before !== after).map(({ before }) => nameOf(before)))
+        .size,
+      edits,
+      matched,
+    },
+    migration,
+  };
 }
 
 export function outcomeOf(source: TextFile, text: string | undefined, findings: Finding[]): FileOutcome {

@@ -65,8 +65,8 @@ export type FieldChange = {
 } & FieldDifference;
 
 export type FieldDifference =
-  | { kind: 'value'; direction: Direction; example: Json; holdsNull: boolean; rule: BrokenRule }
-  | { kind: 'undecided-rule'; direction: Direction; rule: string }
+  | { kind: 'value'; direction: Direction; example: Json; holdsNull: boolean; check: ChangedCheck }
+  | { kind: 'undecided-rule'; direction: Direction; check: ChangedCheck }
   /** A rule of one side that does not follow from the other, whose own such rules are its counterparts. */
   | {
       kind: 'cel-rule';
@@ -75,6 +75,9 @@ export type FieldDifference =
       counterparts: string[];
       /** Whether the other side has it too, and only what it reads has changed. */
       isKept: boolean;
+      nowSees: string[];
+      /** What the rule itself tells a user who breaks it. */
+      ownMessage: string;
       isTransition: boolean;
       isShown: boolean;
     }
@@ -89,7 +92,14 @@ export type FieldDifference =
   | { kind: 'default'; before: Json | undefined; after: Json | undefined }
   | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
   | { kind: 'field-kept'; keys: Keys }
-  | { kind: 'field-dropped'; keys: Keys; parent: string; byStorageVersion: boolean; isExpectedOfPruning: boolean }
+  | {
+      kind: 'field-dropped';
+      keys: Keys;
+      parent: string;
+      wasDeclared: boolean;
+      byStorageVersion: boolean;
+      isExpectedOfPruning: boolean;
+    }
   | { kind: 'null-kept' | 'null-not-defaulted' }
   | { kind: 'null-dropped'; byStorageVersion: boolean }
   | { kind: 'storage-type-mismatch' }
@@ -97,6 +107,20 @@ export type FieldDifference =
   | { kind: 'metadata-rule-lost' | 'metadata-junctor-lost' }
   | { kind: 'object-type-added' | 'quantity-widened' | 'fractions-refused' | 'list-keys-dropped' }
   | { kind: 'dead-rule-revived'; example: Json; rule: DeadRule };
+
+/** The check of a keyword that one side makes, and that does not follow from the other. */
+export interface ChangedCheck {
+  /** What a value must be. */
+  message: string;
+  /** The keyword, as a CRD spells it. */
+  setting: ChangedSetting;
+  /** The other keywords that the check reads, where they differ. */
+  qualifiers: ChangedSetting[];
+  /** For `required`, the field. */
+  name?: string;
+  /** Where both sides make the check, the fields in which it finds other values. */
+  nowSees: string[];
+}
 
 /** The rule that refuses the example on one side, and the path within the example that it applies to. */
 export type BrokenRule = Pick<Violation, 'path' | 'message'>;

@@ -1,5 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import type { Mode } from '../../transforms/core/contract.js';
+import { abridged } from '../findings/allowance.js';
 import { observe, type Observation } from '../findings/finding.js';
 import type { JsonObject } from '../json.js';
 import type { Decoded } from '../kubernetes/crd/decode-crd.js';
@@ -50,7 +51,7 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   } = areBothOld ? decodeOld(afterJson) : validateAsWritten(afterJson);
   const before = original.crd;
   if (!before || !after) {
-    return { refusals, observations: describeUndecoded(before, original.problems, refusals), ignoredKeys };
+    return { refusals, observations: describeUndecoded(before, original.problems, refusals, afterJson), ignoredKeys };
   }
 
   const samples = samplesOf(beforeJson, settings.samples);
@@ -62,7 +63,7 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   });
   const observations = [
     ...judgeChanges(changes, { ...settings, sampleCount: samples.length, isMigration }),
-    ...describeDoubts(doubts, original.doubts),
+    ...describeDoubts(afterJson, doubts, original.doubts),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
     ...findExistingFaults(after),
   ];
@@ -76,14 +77,23 @@ function decodeOld(json: JsonObject): Decoded {
 }
 
 /** A CRD that cannot be decoded cannot be compared, and that must never pass in silence. */
-function describeUndecoded(before: Crd | undefined, problems: Problem[], refusals: Problem[]): Observation[] {
+function describeUndecoded(
+  before: Crd | undefined,
+  problems: Problem[],
+  refusals: Problem[],
+  json: JsonObject,
+): Observation[] {
   if (!before) {
     const faults = problems.filter(({ kind }) => kind === 'shape');
     if (faults.length > 0)
       return faults.map((fault) => ({ ...describeProblem(fault, 'the first CRD cannot be read'), at: [] }));
   }
   if (refusals.length > 0) return [];
-  return [observe('not-compared', [], 'the CRDs were not compared: a template fills in a value that has to be read')];
+  return [
+    observe('not-compared', [], 'the CRDs were not compared: a template fills in a value that has to be read', {
+      change: `content: ${abridged(JSON.stringify(json), 0)}`,
+    }),
+  ];
 }
 
 function warnIfPruningIsOff({ versions }: Crd): Observation[] {

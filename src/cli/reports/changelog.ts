@@ -1,60 +1,93 @@
 import groupBy from 'lodash/groupBy.js';
+import { adviceFor } from '../../findings/finding.js';
 import type { Report } from '../../run/results.js';
-import { markdownText } from './escape.js';
-import { groupFindings, headline, placeOf, type Located } from './summary.js';
+import {
+  canBeAccepted,
+  changesOf,
+  entriesOf,
+  sharedBy,
+  verdictOn,
+  type Change,
+  type Entry,
+  type Section,
+} from './changes.js';
+import { codeSpan, markdownText } from './escape.js';
+import { placeOf } from './summary.js';
+import { witnessLines } from './witness.js';
 
 /** A pull request comment holds 65,536 characters. */
-const SECTION_CHARACTERS = 11_000;
-const LONGEST_WITNESS = 600;
+const SECTION_CHARACTERS = 9000;
+const MOST_OF_A_KIND = 5;
 
-/** Each finding goes into the first section that takes it. */
-const SECTIONS: [title: string, takes: (finding: Located) => boolean][] = [
-  ['Accepted', ({ allowed }) => allowed === true],
-  ['Breaking', ({ impact, severity }) => impact === 'breaking' && severity === 'error'],
-  ['Undecided', ({ severity }) => severity === 'error'],
-  ['To look at', ({ severity }) => severity === 'warning'],
-  ['Added and loosened', () => true],
-];
-const ORDER = ['Breaking', 'Undecided', 'Accepted', 'To look at', 'Added and loosened'];
+const TITLES: Record<Section, string> = {
+  breaking: 'Breaking',
+  undecided: 'Undecided',
+  error: 'Errors',
+  warning: 'To look at',
+  accepted: 'Accepted',
+  unreleased: 'Not released yet',
+  added: 'Added and loosened',
+  loosened: 'Added and loosened',
+  changed: 'Other changes',
+};
 
 /** What `verify --breaking` found, for the reader of a pull request. */
-export function changelogReport(report: Report): string {
-  const groups = groupFindings(report.files);
-  const findings = groups.flatMap((group) => group.findings);
-  const bySection = groupBy(findings, (finding) => SECTIONS.find(([, takes]) => takes(finding))?.[0]);
-  const sections = ORDER.flatMap((title) => (bySection[title] ? section(title, bySection[title]) : []));
-  return ['## API changes', '', `${headline(report, groups, 'gated')}.`, '', ...sections].join('\n');
+export function changelogReport(report: Report, verbose: boolean): string {
+  const changes = changesOf(report);
+  const sections = Object.entries(groupBy(entriesOf(changes, verbose), ({ section }) => TITLES[section]));
+  const remedy = changes.some(canBeAccepted)
+    ? [
+        'Undo what is not meant. To accept the rest, run the gate with `--accept REASON`, and commit `.crd-migrate.yaml`.',
+        '',
+      ]
+    : [];
+  return [
+    '## API changes',
+    '',
+    `${verdictOn(changes, report)}.`,
+    '',
+    ...remedy,
+    ...sections.flatMap(([title, entries]) => sectionLines(title, entries)),
+  ].join('\n');
 }
 
-function section(title: string, findings: readonly Located[]): string[] {
-  const lines = [`### ${title} (${findings.length})`];
+function sectionLines(title: string, entries: readonly Entry[]): string[] {
+  const countOf = (some: readonly Entry[]): number => some.flatMap(({ changes }) => changes).length;
+  const lines = [`### ${title} (${countOf(entries)})`, ''];
   let room = SECTION_CHARACTERS;
-  let shown = 0;
-  for (const [subject, ofSubject] of Object.entries(groupBy(findings, ({ crd, path }) => crd ?? path))) {
-    for (const [index, finding] of ofSubject.entries()) {
-      const entry = [...(index === 0 ? ['', `**${markdownText(subject)}**`, ''] : []), ...item(finding)];
-      room -= entry.join('\n').length;
-      if (room < 0) break;
-      lines.push(...entry);
-      shown++;
-    }
+  for (const [index, entry] of entries.entries()) {
+    const item = entry.title ? ofMany(entry) : entry.changes.flatMap(ofOne);
+    room -= item.join('\n').length;
+    if (room < 0) return [...lines, `- and ${countOf(entries.slice(index))} more`, ''];
+    lines.push(...item);
   }
-  return [...lines, ...(shown < findings.length ? ['', `And ${findings.length - shown} more.`] : []), ''];
+  return [...lines, ''];
 }
 
-function item(finding: Located): string[] {
-  const { version, versions = version ? [version] : [], message, code, severity, reason, advice } = finding;
-  const lead = versions.length > 0 ? `${versions.join(', ')}: ` : '';
+function ofOne(change: Change): string[] {
+  const { first, findings } = change;
+  const isFailure = first.severity === 'error';
+  const advice = isFailure && !canBeAccepted(change) ? adviceFor(first) : undefined;
   const details = [
-    ...(reason ? [`Reason: ${reason}`] : []),
-    ...(severity === 'error' ? [...witnessOf(finding), `At ${placeOf(finding)}. ${advice ?? ''}`.trim()] : []),
+    ...(first.reason ? [`Reason: ${markdownText(first.reason)}`] : []),
+    ...(first.severity === 'note'
+      ? []
+      : [`At ${codeSpan(placeOf({ path: first.path, line: first.line }))}, ${codeSpan(first.code)}`]),
+    ...(isFailure
+      ? witnessLines(first, true).map(({ label, content }) => `${markdownText(label)}: ${codeSpan(content)}`)
+      : []),
+    ...(advice ? [markdownText(advice)] : []),
   ];
-  return [`- ${markdownText(`${lead}${message} (${code})`)}`, ...details.map((line) => `  - ${markdownText(line)}`)];
+  return [`- ${markdownText(`${first.message} (${sharedBy(findings)})`)}`, ...details.map((line) => `  - ${line}`)];
 }
 
-function witnessOf({ witness, requests }: Located): string[] {
-  if (!witness) return [];
-  const steps = requests?.map(({ verb, version, body }) => `${verb} ${version} ${JSON.stringify(body) ?? ''}`.trim());
-  const shown = steps?.join(', then ') ?? JSON.stringify(witness);
-  return shown.length > LONGEST_WITNESS ? [] : [`For example: ${shown}`];
+function ofMany({ title = '', changes }: Entry): string[] {
+  const all = changes.flatMap(({ findings }) => findings);
+  const shown = changes.slice(0, MOST_OF_A_KIND).map(({ first }) => {
+    const place = first.severity === 'error' ? `, at ${codeSpan(placeOf({ path: first.path, line: first.line }))}` : '';
+    return `  - ${markdownText(first.message)}${place}`;
+  });
+  const more = changes.length > MOST_OF_A_KIND ? [`  - and ${changes.length - MOST_OF_A_KIND} more`] : [];
+  const reason = all[0]?.reason ? [`  - Reason: ${markdownText(all[0].reason)}`] : [];
+  return [`- ${markdownText(`${title} (${sharedBy(all)})`)}`, ...shown, ...more, ...reason];
 }

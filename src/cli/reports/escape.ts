@@ -13,11 +13,25 @@ export function linePath(path: string): string {
   return oneLine(/^\s*(::|##)/.test(path) ? `./${path}` : path);
 }
 
+/** Ends at a space, but for one inside backticks or double quotes. */
+const WORD = /(?:`[^`]+`|"(?:\\.|[^"\\])*"|[^ ])+/g;
+/** What Markdown, and GitHub's mentions, links and emoji, make nothing of. */
+const PLAIN_WORD = /^[\p{L}\d][\p{L}\d'-]*$/u;
+
+/** Users' text as one inert line of Markdown. Any word that could mean something there is code. */
 export function markdownText(text: string): string {
-  return oneLine(text).replaceAll(
-    /[\\`*_[\]<>|&~#@!$]|:(?=\/\/|\w+:)|(?<=www)\./g,
-    (character) => `&#${character.charCodeAt(0)};`,
-  );
+  return oneLine(text).replaceAll(WORD, (word) => {
+    const [, opening = '', core = '', closing = ''] = /^(\(?)(.*?)([,;:.)]*)$/.exec(word) ?? [];
+    if (core === '') return codeSpan(word);
+    return opening + (PLAIN_WORD.test(core) ? core : codeSpan(/^`([^`]+)`$/.exec(core)?.[1] ?? core)) + closing;
+  });
+}
+
+export function codeSpan(text: string): string {
+  const longestRun = Math.max(0, ...Array.from(text.matchAll(/`+/g), ([run]) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  const padding = longestRun > 0 ? ' ' : '';
+  return `${fence}${padding}${oneLine(text)}${padding}${fence}`;
 }
 
 export function annotationMessage(text: string): string {

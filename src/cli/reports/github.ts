@@ -1,6 +1,7 @@
 import type { Report } from '../../run/results.js';
+import { changesOf, sharedBy } from './changes.js';
 import { annotationMessage, annotationProperty } from './escape.js';
-import { groupFindings, headline, type Action } from './summary.js';
+import { groupFindings, headline, pathInRepository, type Action, type Located } from './summary.js';
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
 export function githubReport(report: Report, action: Action): string {
@@ -9,8 +10,17 @@ export function githubReport(report: Report, action: Action): string {
   // GitHub shows ten errors and ten warnings, so the first of each kind goes before the second of any.
   const firsts = groups.flatMap(({ findings }) => findings.slice(0, 1));
   const others = groups.flatMap(({ findings }) => findings.slice(1));
-  const annotations = [...firsts, ...others].map(({ code, severity, path, line, column, message }) =>
-    annotation(severity === 'note' ? 'notice' : severity, { file: path, line, col: column, title: code }, message),
+  const ofChanges = (): Located[] =>
+    changesOf(report).flatMap(({ findings }) =>
+      findings.slice(0, 1).map((first) => ({ ...first, message: `${first.message} (${sharedBy(findings)})` })),
+    );
+  const annotations = (action === 'gated' ? ofChanges() : [...firsts, ...others]).map(
+    ({ code, severity, path, line, column, message }) =>
+      annotation(
+        severity === 'note' ? 'notice' : severity,
+        { file: pathInRepository(path), line, col: column, title: code },
+        message,
+      ),
   );
   const pending = action === 'checked' ? files.filter(({ status }) => status === 'migrated') : [];
   const reminders = pending.map(({ path }) =>

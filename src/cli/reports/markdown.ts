@@ -1,6 +1,6 @@
 import type { Report } from '../../run/results.js';
-import { markdownText } from './escape.js';
-import { distinctAdvice, groupFindings, headline, placeOf, type Action, type Group } from './summary.js';
+import { codeSpan, markdownText } from './escape.js';
+import { distinctAdvice, groupFindings, headline, placeOf, shownPath, type Action, type Group } from './summary.js';
 
 /** A pull request comment holds 65,536 characters. */
 const SHOWN = 10;
@@ -12,7 +12,7 @@ export function markdownReport(report: Report, action: Action, reminder?: string
   const fileList = [
     '### Files',
     '',
-    ...cut(changed.map(({ path, status }) => `- ${status}: ${markdownText(path)}`)),
+    ...cut(changed.map(({ path, status }) => `- ${status}: ${codeSpan(shownPath(path))}`)),
     '',
   ];
   return [
@@ -28,9 +28,10 @@ export function markdownReport(report: Report, action: Action, reminder?: string
 
 function section({ code, severity, findings }: Group): string[] {
   const items = findings.map(
-    (finding) => `- **${markdownText(placeOf(finding).trim())}** ${markdownText(finding.message)}`,
+    (finding) => `- ${codeSpan(placeOf(finding).trim() || 'the input')} ${markdownText(finding.message)}`,
   );
-  const advice = severity === 'note' ? [] : distinctAdvice(findings.slice(0, SHOWN)).flatMap((line) => [line, '']);
+  const advice =
+    severity === 'note' ? [] : distinctAdvice(findings.slice(0, SHOWN)).flatMap((line) => [markdownText(line), '']);
   return [`### ${severity}: ${markdownText(code)} (${findings.length})`, '', ...advice, ...cut(items), ''];
 }
 

@@ -1,3 +1,7 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import sumBy from 'lodash/sumBy.js';
+import { ancestors, isWithin } from '../../files/paths.js';
 import { adviceFor, type Finding, type Severity } from '../../findings/finding.js';
 import { gravityRank } from '../../findings/gravity.js';
 import type { FileResult, Report } from '../../run/results.js';
@@ -25,18 +29,35 @@ export function groupFindings(files: readonly FileResult[]): Group[] {
     const seen = new Set<string>();
     for (const finding of findings) {
       const { code, severity, line, message } = finding;
-      const identity = `${code} ${line} ${message}`;
+      const identity = `${code} ${line} ${finding.crd} ${message}`;
       if (seen.has(identity)) continue;
       seen.add(identity);
       const group = groups.get(`${severity} ${code}`) ?? { code, severity, findings: [] };
       groups.set(`${severity} ${code}`, group);
-      group.findings.push({ ...finding, path });
+      group.findings.push({ ...finding, message: withoutPlaceholders(message), path: shownPath(path) });
     }
   }
   return [...groups.values()].toSorted(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || gravityRank(a.code) - gravityRank(b.code),
   );
+}
+
+/** What stands for a template's action while its CRD is read. */
+export function withoutPlaceholders(text: string): string {
+  return text.replaceAll(/tpl[\da-f]{12}x/g, '{{…}}');
+}
+
+/** A way up and down again is hard to follow. */
+export function shownPath(path: string): string {
+  return path.split(sep).includes('..') ? resolve(path) : path;
+}
+
+/** For a service that knows files by their place in the repository, and takes the current folder for its top. */
+export function pathInRepository(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const top = ancestors(resolve()).find((folder) => existsSync(join(folder, '.git'))) ?? resolve();
+  return isWithin(path, top) ? relative(top, path) : path;
 }
 
 /** Findings of one code may have different causes. */
@@ -62,10 +83,15 @@ export function headline({ files, compared }: Report, groups: readonly Group[], 
     unchanged: 'unchanged',
     blocked: isComparison ? 'failed' : 'blocked',
   };
+  const crds = sumBy(files, (file) => (file.status === 'migrated' ? (file.crds ?? 0) : 0));
+  const ofCrds = crds > 0 ? ` (${counted(crds, 'CRD')})` : '';
   const statuses = Object.entries(labels)
     .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))
     .filter(({ count }) => count > 0)
-    .map(({ label, count }, index) => `${index === 0 ? counted(count, 'file') : count} ${label}`);
+    .map(
+      ({ label, count }, index) =>
+        `${index === 0 ? counted(count, 'file') : count} ${label}${label === labels.migrated ? ofCrds : ''}`,
+    );
   const totals = SEVERITIES.flatMap((severity) => {
     const count = groups
       .filter((group) => group.severity === severity)

@@ -10,7 +10,9 @@ import {
   type Action,
   type Group,
   type Located,
+  shownPath,
 } from './summary.js';
+import { witnessLines } from './witness.js';
 
 export type Paint = (colour: 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim', text: string) => string;
 
@@ -32,7 +34,7 @@ export function textReport(report: Report, { action, verbose, reminder, paint }:
   const groups = groupFindings(files);
   const lines = [
     ...files.flatMap((file) => editLines(file, paint)),
-    ...groups.flatMap((group) => groupLines(group, verbose || action === 'gated', paint)),
+    ...groups.flatMap((group) => groupLines(group, verbose, paint)),
   ];
   if (action === 'printed' && !files.some(({ status }) => status === 'blocked'))
     return lines.map((line) => `${line}\n`).join('');
@@ -40,7 +42,9 @@ export function textReport(report: Report, { action, verbose, reminder, paint }:
   const migrated = files.filter(({ status }) => status === 'migrated');
   const shown = verbose || action === 'checked' ? migrated : migrated.slice(0, SHOWN_FILES);
   if (lines.length > 0) lines.push('');
-  lines.push(...shown.map(({ path }) => `${action === 'written' ? 'migrated' : 'would migrate'} ${oneLine(path)}`));
+  lines.push(
+    ...shown.map(({ path }) => `${action === 'written' ? 'migrated' : 'would migrate'} ${oneLine(shownPath(path))}`),
+  );
   if (shown.length < migrated.length) lines.push(`and ${counted(migrated.length - shown.length, 'more file')}`);
   if (reminder) lines.push(paint('dim', reminder));
   lines.push(paint('bold', `${headline(report, groups, action)}.`));
@@ -67,9 +71,9 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
         .filter((finding, index) => index < SHOWN_FINDINGS[severity] || opensFile(finding, index))
         .slice(0, SHOWN_FILES);
   const lines = shown.flatMap((finding, index) => [
-    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message + versionsOf(finding))}`,
+    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message)}`,
     ...(severity === 'error' && (verbose || index === 0)
-      ? witnessLines(finding).map((line) => paint('dim', line))
+      ? witnessLines(finding).map(({ label, content }) => paint('dim', oneLine(`  ${label}: ${content}`)))
       : []),
   ]);
   const hidden = findings.length - shown.length;
@@ -88,24 +92,4 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
   );
   lines.push(...distinctAdvice(advised).map((advice) => paint('dim', `  fix: ${oneLine(advice)}`)));
   return lines;
-}
-
-function versionsOf({ versions }: Located): string {
-  return versions ? ` (in ${versions.join(', ')})` : '';
-}
-
-function witnessLines({ witness, requests, outcome }: Located): string[] {
-  if (!witness || !outcome) return [];
-  const shown = (object: object): string => {
-    const json = JSON.stringify(object);
-    return json.length > 600 ? '(long: see --format json)' : json;
-  };
-  return [
-    ...(requests?.map(
-      ({ verb, version, body, beforeUpgrade }) =>
-        `  ${beforeUpgrade ? 'earlier, ' : ''}${verb} ${version}${body ? `: ${shown(body)}` : ''}`,
-    ) ?? [`  witness: ${shown(witness)}`]),
-    `  before: ${outcome.before}`,
-    `  after: ${outcome.after}`,
-  ].map(oneLine);
 }

@@ -44,6 +44,11 @@ const READINGS: Record<Keyword, Reading | readonly [Reading, string]> = {
   celRules: ['array', 'x-kubernetes-validations'],
 };
 
+export function spellingOf(keyword: Keyword): string {
+  const row = READINGS[keyword];
+  return typeof row === 'string' ? keyword : row[1];
+}
+
 /** These have no effect on objects, and no place in `Schema`. */
 const PROSE = { description: 'string', title: 'string', example: 'any', externalDocs: 'object' } as const;
 const UNSUPPORTED = 'id $ref $schema uniqueItems patternProperties dependencies additionalItems definitions'.split(' ');

@@ -130,8 +130,8 @@ export class BuildComparer {
   private isMigratedString(before: Json | undefined, after: Json | undefined): boolean {
     if (typeof before !== 'string' || typeof after !== 'string') return false;
     const asSide = (text: string): SideFile[] => [sideFileOfText(JSON.stringify({ text }))];
-    const { files, compared } = compareSides(asSide(before), asSide(after), this.settings);
-    return compared > 0 && files.every(({ status }) => status !== 'blocked');
+    const verdicts = compareSides(asSide(before), asSide(after), this.settings);
+    return verdicts.compared > 0 && verdicts.toFiles(this.settings).every(({ status }) => status !== 'blocked');
   }
 }
 

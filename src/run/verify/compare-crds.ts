@@ -7,6 +7,7 @@ import { agree } from '../../sources/template/choices.js';
 import { validateAsWritten } from '../../verify/placeholders.js';
 import { describeDoubts, describeProblem } from '../../verify/policy/problems.js';
 import { verifyCrd, type VerifySettings } from '../../verify/verify-crd.js';
+import { changeOfContent } from './not-compared.js';
 
 export function nameOfCrd({ variants }: SourceCrd): string {
   return nameOf(variants[0]?.json);
@@ -31,20 +32,27 @@ export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings:
     'the two templates have different branches, and some have no counterpart to be compared with; compare what they render';
   return [
     ...acrossVariants(results),
-    finding('not-compared', message, { crd: nameOfCrd(after), ...after.variants[0]?.positionOf([]) }),
+    finding('not-compared', message, {
+      crd: nameOfCrd(after),
+      change: changeOfContent(nameOfCrd(after), JSON.stringify(after.variants.map(({ json }) => json))),
+      ...after.variants[0]?.positionOf([]),
+    }),
   ];
 }
 
 /** A CRD that is new has only to be valid. */
 export function validateNewCrd(crd: SourceCrd, { breaking }: VerifySettings): Finding[] {
-  const news = observe('crd-added', [], `the API has a new resource, ${nameOfCrd(crd)}`, { impact: 'compatible' });
+  const news = observe('crd-added', [], `the CRD ${nameOfCrd(crd)} is added`, {
+    impact: 'compatible',
+    change: 'CRD: added',
+  });
   const results = crd.variants.map((variant) => ({
     choices: variant.choices,
     findings: findingsFor(variant, () => {
       const { problems, doubts = [] } = validateAsWritten(variant.json);
       return [
         ...problems.map((problem) => describeProblem(problem)),
-        ...describeDoubts(doubts),
+        ...describeDoubts(variant.json, doubts),
         ...(breaking ? [news] : []),
       ];
     }),

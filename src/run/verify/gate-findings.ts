@@ -14,12 +14,12 @@ export function forGate(findings: readonly Finding[]): Finding[] {
 }
 
 /** Equal for one change to a schema that several versions share. */
-function identityOf({ code, severity, allowed, reason, crd, field, message }: Finding): string {
-  return JSON.stringify([code, severity, allowed, reason, crd, field, message]);
+function identityOf({ code, severity, allowed, reason, crd, field, change, message }: Finding): string {
+  return JSON.stringify([code, severity, allowed, reason, crd, field, change, message]);
 }
 
 function withEntry(finding: Finding): Finding {
-  if (finding.severity !== 'error' || !finding.impact || !canBeAllowed(finding.code)) return finding;
-  const advice = `Undo it, or add this entry, with your reason, to "allow" in .crd-migrate.yaml: ${toEntry(finding)}`;
+  if (finding.severity !== 'error' || !finding.change || !canBeAllowed(finding.code)) return finding;
+  const advice = `Undo it, or run again with --accept REASON, which adds this entry to .crd-migrate.yaml: ${toEntry(finding)}`;
   return { ...finding, advice };
 }

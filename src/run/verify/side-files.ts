@@ -1,8 +1,11 @@
 import { readText } from '../../files/read.js';
 import { finding, type Finding } from '../../findings/finding.js';
+import { objectAt } from '../../json.js';
 import { isPatch } from '../../kubernetes/definition.js';
 import type { Source, SourceCrd } from '../../migrate/source.js';
 import { unclaimedCrds } from '../../sources/leftovers/unclaimed-crds.js';
+import { ConfigText } from '../../sources/kustomize/model/config-text.js';
+import { compositesAt, crdsOfComposite } from '../../sources/manifest/composite.js';
 import { readForSearch } from '../../sources/migrate-file.js';
 import { openSource } from '../../sources/open-source.js';
 import { classify, GIVEN_TEXT, type TextContext } from '../../sources/text-kind.js';
@@ -13,6 +16,8 @@ export interface SideFile {
   /** Files with the same key are compared first. */
   key: string;
   path: string;
+  /** Its real path in the second tree, by which a project knows it. */
+  place?: string;
   /** Equal for two files that are sure to give the same CRDs. */
   fingerprint?: string;
   read(): SideContent;
@@ -29,23 +34,53 @@ export interface SideContent {
 const OPERATION_ON_CRD =
   /path\W+\/spec\/(versions?|conversion|scope|names|validation|subresources|additionalPrinterColumns|preserveUnknownFields)\b/;
 const EMBEDDED = 'this CRD is not a manifest of its own, so it was not compared; give its YAML to verify by itself';
+/** What git-crypt and Git LFS leave in a checkout where they cannot do their work. */
+const UNFILTERED = /^(.GITCRYPT|version https:\/\/git-lfs)/;
+const NOT_FILTERED = 'this is encrypted, or only points at its content; unlock git-crypt, or install Git LFS';
 
-export function contentOfSource({ crds, unread }: Source): SideContent {
+export function contentOfSource({ crds, unread }: Source, composites: readonly SourceCrd[] = []): SideContent {
   const whole = crds.filter(({ variants }) => !variants.every(({ json }) => isPatch(json)));
-  return { crds: whole, unread, hasPatch: whole.length < crds.length };
+  return { crds: [...whole, ...composites], unread, hasPatch: whole.length < crds.length };
 }
 
 export function contentOfText(text: string, context: TextContext): SideContent {
   const source = openSource(text, context);
-  const { crds, unread, hasPatch } = contentOfSource(source);
+  const composites = context.kind === 'manifest' ? compositesIn(text) : { crds: [], unread: [] };
+  const { crds, unread, hasPatch } = contentOfSource(source, composites.crds);
   const isInstalled = context.kind === 'manifest' || context.kind === 'code';
   const embedded = isInstalled ? unclaimedCrds(text, context.kind, source.claimedLines) : [];
   const isOperations = context.kind === 'manifest' && OPERATION_ON_CRD.test(text) && crds.length === 0;
   return {
     crds,
-    unread: [...unread, ...embedded.map(({ position }) => finding('not-compared', EMBEDDED, position))],
+    unread: [
+      ...unread,
+      ...composites.unread,
+      ...embedded.map(({ position }) => finding('not-compared', EMBEDDED, position)),
+    ],
     hasPatch: hasPatch === true || isOperations,
   };
+}
+
+function compositesIn(text: string): SideContent {
+  if (!/^["' ]*kind["']? *: *["']?CompositeResourceDefinition\b|"kind": *"CompositeResourceDefinition"/m.test(text))
+    return { crds: [], unread: [] };
+  const { documents, fault } = new ConfigText('', text);
+  const isTemplated = /^\s*\{\{/m.test(text);
+  if (fault ?? isTemplated)
+    return {
+      crds: [],
+      unread: [
+        finding('not-compared', 'this Crossplane definition is no plain YAML; compare what it renders', {
+          line: fault?.line,
+        }),
+      ],
+    };
+  const crds = documents.flatMap((document) =>
+    compositesAt(document.value, []).flatMap((at) =>
+      crdsOfComposite(objectAt(document.value, ...at), (path) => document.positionOf([...at, ...path])),
+    ),
+  );
+  return { crds, unread: [] };
 }
 
 /** Whether a comparison has to look into a file. */
@@ -53,15 +88,17 @@ export function mayMatter({ fault, context, hasSignOfCrd, mayHaveLeftovers }: Sc
   return fault !== undefined || context.kind === 'manifest' || hasSignOfCrd || mayHaveLeftovers;
 }
 
-export function sideFileOf(file: ScannedFile, key: string): SideFile {
+export function sideFileOf(file: ScannedFile, key: string, place?: string): SideFile {
   const { path, context, fault, hash } = file;
   const read = (): SideContent => {
     const source = fault ?? (context.mayHoldCrd ? readText(file) : readForSearch(file));
+    if ('text' in source && UNFILTERED.test(source.text))
+      return { crds: [], unread: [finding('not-compared', NOT_FILTERED)] };
     return 'text' in source ? contentOfText(source.text, context) : { crds: [], unread: [source] };
   };
   // A template gives what its helpers and values make of it.
   const fingerprint = fault ? undefined : hash + JSON.stringify([context.chart?.helpers, context.chart?.values]);
-  return { key, path, fingerprint, read };
+  return { key, path, place, fingerprint, read };
 }
 
 export function sideFileOfText(text: string): SideFile {

@@ -1,66 +1,178 @@
 import { existsSync } from 'node:fs';
-import { basename, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import partition from 'lodash/partition.js';
 import { UsageError } from '../../errors.js';
-import { ancestors, isWithin, realPath } from '../../files/paths.js';
-import { finding } from '../../findings/finding.js';
+import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
 import { findFiles, type FoundFile } from '../../inputs/find-files.js';
 import { excludedBy, SKIPPED_FOLDERS } from '../../inputs/ignored.js';
-import { openRevision, type Revision } from '../../inputs/revision.js';
+import { Revision } from '../../inputs/revision.js';
 import { DISK } from '../../inputs/tree.js';
 import type { Settings } from '../../migrate/settings.js';
 import { chartOfTemplate, chartsAbove } from '../../sources/helm/chart/chart.js';
-import type { PathsResult } from '../results.js';
-import { scanFiles, type ScannedFile } from '../scan.js';
+import { scanFiles } from '../scan.js';
 import { compareSides } from './compare-sides.js';
+import { findInstallations } from './installed/installations.js';
+import { touchedProjects } from './installed/touched-projects.js';
+import type { Trees } from './installed/trees.js';
+import { notCompared } from './not-compared.js';
 import { labelled, mayMatter, sideFileOf, type SideFile } from './side-files.js';
+import type { Verdicts } from './verdicts.js';
+
+export interface RunOptions {
+  exclude: readonly string[];
+  build: boolean;
+}
 
 /** Compares the CRDs of the working tree with those of a git revision. Files that did not change are passed over. */
 export async function verifyAgainst(
   name: string,
   paths: readonly string[],
   settings: Settings,
-  exclude: readonly string[],
-): Promise<PathsResult> {
-  const revision = openRevision(name, paths[0] ?? '.');
-  for (const path of paths) {
-    const real = realPath(path);
-    if (!isWithin(real, revision.top)) throw new UsageError(`${path} is not in the git work tree ${revision.top}`);
-    if (!existsSync(path) && revision.tree.filesUnder(real).length === 0)
-      throw new UsageError(`${path} is neither in the working tree nor in ${name}`);
+  options: RunOptions,
+): Promise<Verdicts> {
+  const revision = new Revision(name, paths[0] ?? '.');
+  try {
+    for (const path of paths) {
+      const real = realPath(path);
+      if (!isWithin(real, revision.top)) throw new UsageError(`${path} is not in the git work tree ${revision.top}`);
+      if (!existsSync(path) && !revision.hasAnyUnder(real))
+        throw new UsageError(`${path} is neither in the working tree nor in ${name}`);
+    }
+    return await compareWith(revision, paths, settings, options);
+  } finally {
+    revision.close();
   }
+}
 
+async function compareWith(
+  revision: Revision,
+  paths: readonly string[],
+  settings: Settings,
+  options: RunOptions,
+): Promise<Verdicts> {
+  const trees = treesOf(revision, paths, options.exclude);
+  const installations = await findInstallations(trees, options.build);
+  const { files } = await findFiles(paths.filter(existsSync), options);
+  const byPlace = new Map(files.map((file) => [placeOf(file.path), file]));
+
+  // The files under a kustomization that is new or gone are compared with what it builds.
+  const ofLoneProjects = installations.flatMap(({ crds, covered }) =>
+    crds.includes(undefined) ? covered.flatMap((some) => [...some.keys()]) : [],
+  );
   const hasChanged = changeTest(revision);
-  const { files } = await findFiles(paths.filter(existsSync), { exclude });
-  const present = files.filter(({ real, error }) => hasChanged(real) || error !== undefined);
-  const found = new Set(files.map(({ real }) => real));
-  const gone = [...revision.changed].filter((real) => !found.has(real));
-  const [deleted, changedElsewhere] = partition(gone, inRunTest(paths, exclude));
+  const touched = [...byPlace].filter(
+    ([place, { real, error }]) => hasChanged(place) || hasChanged(real) || error !== undefined,
+  );
+  const [places, elsewhere] = partition([...new Set([...changedFiles(revision), ...ofLoneProjects])], (place) =>
+    trees.isInRun(place),
+  );
+  const toCompare = [...new Set([...touched.map(([place]) => place), ...places])];
 
-  const toSide = (file: ScannedFile): SideFile => sideFileOf(file, file.real);
-  const asInRevision = (some: readonly Pick<FoundFile, 'path' | 'real'>[]): SideFile[] => {
-    const earlier = some.flatMap(({ path, real }) => {
-      const bytes = revision.tree.read(real);
-      return bytes ? [{ path, real, isNamed: false, bytes }] : [];
-    });
-    return scanFiles(earlier, revision.tree)
-      .filter(mayMatter)
-      .map((file) => labelled(toSide(file), `in ${name}`));
+  const asInRevision = (some: readonly string[]): SideFile[] => {
+    const needsOthers = some.some(
+      (place) => realPath(place) !== place || chartsAbove(place, DISK).length > 0 || !existsSync(dirname(place)),
+    );
+    revision.checkOut(needsOthers ? undefined : some);
+    const earlier = some.filter((place) => isFile(revision.placeOf(place)));
+    return sideFiles(
+      earlier.map((place) => [
+        place,
+        { path: revision.placeOf(place), real: realPath(revision.placeOf(place)), isNamed: false },
+      ]),
+      trees,
+    ).map((file) => labelled(file, `in ${revision.name}`));
   };
-  const before = asInRevision([...present, ...deleted.map(toFile)]);
-  const after = scanFiles(present.map((file) => ({ ...file, isNamed: false })))
-    .filter(mayMatter)
-    .map((file) => (isInSubmodule(file, revision) ? notComparedInSubmodule(file) : toSide(file)));
-  // A CRD that seems new may have come from a file that did not change, or from one outside the paths that is gone.
-  const unchanged = (): SideFile[] => [
-    ...scanFiles(files.filter(({ real }) => !hasChanged(real)))
-      .filter(({ context }) => context.mayHoldCrd)
-      .map(toSide),
-    ...asInRevision(changedElsewhere.filter((real) => !existsSync(real)).map(toFile)),
-  ];
+  const asNow = (place: string): [string, FoundFile][] => {
+    // A link is not found by itself where its target is, and a file that git now ignores is not found at all.
+    const isLink = isFile(place) && realPath(place) !== place;
+    const bytes = revision.leftOut.has(place) ? revision.readLeftOut(place) : undefined;
+    const file =
+      byPlace.get(place) ?? (isLink || bytes ? { path: trees.shown(place), real: realPath(place), bytes } : undefined);
+    return file ? [[place, { ...file, isNamed: false }]] : [];
+  };
 
-  const comparison = compareSides(before, after, settings, { unchanged });
-  return { version: 1, files: comparison.files, compared: comparison.compared };
+  const others = [...byPlace].filter(([place]) => !toCompare.includes(place));
+  const verdicts = compareSides(asInRevision(toCompare), sideFiles(toCompare.flatMap(asNow), trees), settings, {
+    installations,
+    unchanged: (groups) =>
+      sideFiles(
+        others,
+        trees,
+        ({ definedGroups, context }) =>
+          context.mayHoldCrd && (context.language !== undefined || definedGroups.some((group) => groups.has(group))),
+      ),
+    goneElsewhere: () => asInRevision(elsewhere.filter((place) => !existsSync(place) && !revision.leftOut.has(place))),
+  });
+  for (const [place, cause] of unreadablePlaces(revision, paths, trees))
+    verdicts.add(trees.shown(place), [notCompared(cause, place, revision.describe(place))]);
+  return verdicts;
+}
+
+function sideFiles(files: readonly [place: string, file: FoundFile][], trees: Trees, isWanted = mayMatter): SideFile[] {
+  return scanFiles(files.map(([, file]) => file)).flatMap((file, index) => {
+    const [place = ''] = files[index] ?? [];
+    const isEarlier = file.path === trees.earlier(place);
+    const path = isEarlier ? trees.shown(place) : file.path;
+    return isWanted(file) ? [{ ...sideFileOf(file, place, isEarlier ? trees.later(file.real) : file.real), path }] : [];
+  });
+}
+
+/** Absolute, where the last step may be a link. */
+function placeOf(path: string): string {
+  return join(realPath(dirname(resolve(path))), basename(resolve(path)));
+}
+
+function treesOf(revision: Revision, paths: readonly string[], exclude: readonly string[]): Trees {
+  const isChanged = (path: string): boolean => ancestors(path).some((each) => revision.changed.has(each));
+  const isInRun = inRunTest(paths, exclude);
+  const { kustomizations, charts } = touchedProjects(revision);
+  const isAsked = (chart: string): boolean =>
+    isInRun(join(chart, 'Chart.yaml')) || paths.some((path) => isWithin(realPath(path), chart));
+  return {
+    earlier: (path) => revision.placeOf(path),
+    later: (path) => join(revision.top, relative(revision.placeOf(revision.top), path)),
+    prepare: () => revision.checkOut(),
+    isChanged,
+    isInRun,
+    shown: (path) => relative('', path),
+    kustomizations,
+    charts: charts.filter(isAsked),
+  };
+}
+
+/** With the files behind each link to a folder and each submodule, as they were and as they are. */
+function changedFiles(revision: Revision): string[] {
+  return [...revision.changed, ...revision.linksTo([...revision.changed])].flatMap((place) => {
+    if (!revision.leadsElsewhere(place)) return [place];
+    revision.checkOut();
+    const earlier = revision.placeOf(place);
+    const below = [earlier, place].flatMap((folder) =>
+      DISK.filesUnder(folder).map((file) => join(place, relative(folder, file))),
+    );
+    // A submodule that is not checked out has lost nothing.
+    return revision.isEmptySubmodule(place) ? [] : [...(isFolder(earlier) && isFolder(place) ? [] : [place]), ...below];
+  });
+}
+
+function unreadablePlaces(revision: Revision, paths: readonly string[], trees: Trees): [string, string][] {
+  const isAsked = (place: string): boolean =>
+    trees.isInRun(place) || paths.some((path) => isWithin(realPath(path), place));
+  return [...revision.changed].filter(isAsked).flatMap((place): [string, string][] => {
+    if (!revision.leadsElsewhere(place)) return [];
+    const isMissing =
+      revision.isEmptySubmodule(place) || [...revision.unavailable].some((each) => isWithin(each, place));
+    if (isMissing)
+      return [
+        [
+          place,
+          'this submodule changed, and its files are not here for both sides; run `git submodule update --init --recursive`, with its history',
+        ],
+      ];
+    const isDangling = revision.isLink(place) && !existsSync(revision.placeOf(place)) && /\.(ya?ml|json)$/i.test(place);
+    return isDangling
+      ? [[place, `this link changed, and in ${revision.name} it leads to no file of the repository`]]
+      : [];
+  });
 }
 
 /** A template also changes with the helpers and values of its chart, its parents and their subcharts. */
@@ -75,26 +187,18 @@ function changeTest({ changed }: Revision): (real: string) => boolean {
 }
 
 /** Whether the run would have found a file, had it not been deleted, replaced by a link, or dropped by git. */
-function inRunTest(paths: readonly string[], exclude: readonly string[]): (real: string) => boolean {
-  return (real) =>
-    paths.some((path) => {
-      const steps = relative(realPath(path), real).split(sep);
-      const isSkipped = steps.some((step) => SKIPPED_FOLDERS.includes(step));
-      return isWithin(real, realPath(path)) && !isSkipped && !excludedBy(exclude, path)(real, false);
-    });
-}
-
-function toFile(real: string): Pick<FoundFile, 'path' | 'real'> {
-  return { path: relative('', real), real };
-}
-
-function isInSubmodule({ real }: ScannedFile, { submodules }: Revision): boolean {
-  return submodules.some((folder) => isWithin(real, folder));
-}
-
-function notComparedInSubmodule({ real, path, hasSignOfCrd }: ScannedFile): SideFile {
-  const unread = hasSignOfCrd
-    ? [finding('not-compared', 'this is in a submodule that changed; run verify --against in the submodule')]
-    : [];
-  return { key: real, path, read: () => ({ crds: [], unread }) };
+export function inRunTest(paths: readonly string[], exclude: readonly string[]): (place: string) => boolean {
+  const tops = paths.map((path) => ({
+    places: [realPath(path), placeOf(path)],
+    isExcluded: excludedBy(exclude, path),
+  }));
+  return (place) =>
+    tops.some(({ places, isExcluded }) =>
+      places.some((top) => {
+        const isSkipped = relative(top, place)
+          .split(sep)
+          .some((step) => SKIPPED_FOLDERS.includes(step));
+        return isWithin(place, top) && !isSkipped && !isExcluded(place, false);
+      }),
+    );
 }

@@ -1,9 +1,11 @@
 import { finding, hasErrors, type Finding } from '../../findings/finding.js';
 import { describeUnusedExceptions } from '../../findings/unused-exceptions.js';
+import { objectAt } from '../../json.js';
+import { compositesAt, crdsOfComposite } from '../../sources/manifest/composite.js';
 import { openValue } from '../open-value.js';
 import { toVerifySettings, type VerifyOptions } from '../options.js';
 import { compareSides } from './compare-sides.js';
-import { contentOfSource, labelled, sideFileOfText, type SideFile } from './side-files.js';
+import { contentOfSource, labelled, sideFileOfText, type SideContent, type SideFile } from './side-files.js';
 
 export interface VerifyResult {
   status: 'verified' | 'blocked';
@@ -14,17 +16,27 @@ export interface VerifyResult {
 /** Says how the CRDs in `after` behave differently from those of the same name in `before`. Each is text or parsed. */
 export function verify(before: string | object, after: string | object, options: VerifyOptions = {}): VerifyResult {
   const settings = toVerifySettings(options);
-  const { files, hadCrds } = compareSides([labelled(sideFile(before), 'before')], [sideFile(after)], settings, {
+  const verdicts = compareSides([labelled(sideFile(before), 'before')], [sideFile(after)], settings, {
     pairsAnyName: true,
   });
-  const found = files.flatMap((file) => file.findings);
+  const found = verdicts.toFiles(settings).flatMap((file) => file.findings);
   const findings = [...found, ...describeUnusedExceptions(settings.allow, found)];
-  if (!hadCrds && !hasErrors(findings))
+  if (!verdicts.hadCrds && !hasErrors(findings))
     return { status: 'blocked', findings: [finding('unreadable', 'before holds no CRD')] };
   return { status: hasErrors(findings) ? 'blocked' : 'verified', findings };
 }
 
 function sideFile(input: string | object): SideFile {
-  if (typeof input !== 'string') return { key: '', path: '', read: () => contentOfSource(openValue(input)) };
-  return sideFileOfText(input);
+  if (typeof input === 'string') return sideFileOfText(input);
+  const read = (): SideContent => {
+    const source = openValue(input);
+    const definitions = source.documents.flatMap((value) =>
+      compositesAt(value, []).map((at) => objectAt(value, ...at)),
+    );
+    return contentOfSource(
+      source,
+      definitions.flatMap((each) => crdsOfComposite(each, () => undefined)),
+    );
+  };
+  return { key: '', path: '', read };
 }

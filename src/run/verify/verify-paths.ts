@@ -1,15 +1,11 @@
-import { relative } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { isFolder } from '../../files/paths.js';
-import { findFiles, type FindOptions } from '../../inputs/find-files.js';
-import type { Settings } from '../../migrate/settings.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
 import { withUnusedExceptions, type PathsResult } from '../results.js';
 import { withNamedSamples } from '../sample-files.js';
-import { scanFiles } from '../scan.js';
-import { compareSides } from './compare-sides.js';
-import { mayMatter, sideFileOf, type SideFile } from './side-files.js';
+import { unlessReleased } from './released.js';
+import type { Verdicts } from './verdicts.js';
 import { verifyAgainst } from './verify-against.js';
+import { verifyFolders } from './verify-folders.js';
 
 /** Compares two files or folders, or with `against` the given paths with a git revision. */
 export function verifyPaths(paths: readonly string[], options?: VerifyPathsOptions): Promise<PathsResult>;
@@ -32,32 +28,20 @@ export async function runVerification(
 ): Promise<PathsResult> {
   checkPaths(paths);
   const settings = await withNamedSamples(toVerifyPathsSettings(options), options.samplePaths);
-  const { against, exclude = [] } = options;
-  if (against !== undefined) return verifyAgainst(against, paths.length > 0 ? paths : ['.'], settings, exclude);
-
+  const { against, released, exclude = [], build = true } = options;
   const [before = '', after = ''] = paths;
-  if (paths.length !== 2) throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
+  if (against === undefined && paths.length !== 2)
+    throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
   if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
-  return comparePaths(before, after, settings, { exclude, stdin });
-}
+  if (released !== undefined && !settings.breaking) throw new UsageError('released goes with breaking');
 
-async function comparePaths(
-  before: string,
-  after: string,
-  settings: Settings,
-  options: FindOptions,
-): Promise<PathsResult> {
-  const areFiles = !isFolder(before) && !isFolder(after);
-  const filesOf = async (top: string): Promise<SideFile[]> => {
-    const found = await findFiles([top], options);
-    return scanFiles(found.files)
-      .filter(mayMatter)
-      .map((file) => sideFileOf(file, areFiles ? '' : relative(top, file.path)));
-  };
-  const { files, compared, hadCrds } = compareSides(await filesOf(before), await filesOf(after), settings, {
-    pairsAnyName: areFiles,
-  });
-  if (!hadCrds && !files.some(({ status }) => status === 'blocked'))
-    throw new UsageError(`there is no CRD in ${before}`);
-  return { version: 1, files, compared };
+  const run = { exclude, build };
+  const current = against === undefined ? [after] : paths;
+  const since = (revision: string): Promise<Verdicts> =>
+    verifyAgainst(revision, current.length > 0 ? current : ['.'], settings, run);
+  const verdicts = await (against === undefined
+    ? verifyFolders(before, after, settings, { ...run, stdin })
+    : since(against));
+  const judge = released === undefined ? undefined : unlessReleased(released, (await since(released)).all);
+  return { version: 1, files: verdicts.toFiles(settings, judge), compared: verdicts.compared };
 }

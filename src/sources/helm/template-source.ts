@@ -3,14 +3,16 @@ import { finding, type Finding } from '../../findings/finding.js';
 import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
 import { offsetFinder, positionFinder, type Position } from '../../positions.js';
 import { readDocument, splitDocuments } from '../../yaml/documents.js';
+import { isPossible } from '../template/choices.js';
+import { CURRENT_CLUSTER } from '../template/cluster.js';
 import { guessLanguage, type Language } from '../template/lexer.js';
 import { FILLER, withFiller } from '../template/lines.js';
-import { parseTemplate, shown, type Template } from '../template/template.js';
+import { branchesAround, isChoice, parseTemplate, shown, type Template } from '../template/template.js';
 import type { Chart } from './chart/chart.js';
 import { Scope } from './chart/scope.js';
-import { findCrdDocuments, type TemplateDocument } from './read/crd-documents.js';
+import { findCrdDocuments, type CrdLines, type TemplateDocument } from './read/crd-documents.js';
 import { isFallback } from './read/fallbacks.js';
-import { oldLookups, otherLostBlocks } from './read/guards.js';
+import { isPrintedByDefault, oldLookups, otherLostBlocks } from './read/guards.js';
 import { DocumentReader } from './read/read-document.js';
 import { failuresOnCurrentCluster } from './read/refusals.js';
 import { writeTemplate } from './write/write-template.js';
@@ -38,7 +40,12 @@ export function templateSource(text: string, language: Language = guessLanguage(
   const editable = read.flatMap(({ index, document, variants }) => (variants ? [{ index, document, variants }] : []));
 
   return {
-    crds: read.flatMap(({ crds }) => crds),
+    crds: read.flatMap(({ crds, document }) =>
+      crds.map((crd, index) => ({
+        ...crd,
+        isPrinted: () => isPrinted(document.crds[index] ?? document.crds[0], scope),
+      })),
+    ),
     findings: [...read.flatMap(({ findings }) => findings), ...findOldApiUses(scope, documents, positionAt)],
     unread: read.flatMap(({ unread }) => unread),
     claimedLines: dealtWith.flatMap(({ document }) =>
@@ -48,6 +55,13 @@ export function templateSource(text: string, language: Language = guessLanguage(
     documents: [],
     write: () => ({ text: writeTemplate(scope, editable), findings: [] }),
   };
+}
+
+function isPrinted(crd: CrdLines | undefined, scope: Scope): boolean | undefined {
+  if (branchesAround(crd?.guard).some(({ block }) => !isChoice(block))) return undefined;
+  if (isPrintedByDefault(crd?.guard, scope)) return true;
+  const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
+  return isPossible((decide) => scope.evaluate({ ...facts, decide }).reaches(crd?.guard)) ? undefined : false;
 }
 
 function findOldApiUses(

@@ -1,5 +1,5 @@
 import once from 'lodash/once.js';
-import type { Json } from '../../json.js';
+import { stringAt, type Json } from '../../json.js';
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
 import { shownRule } from '../../kubernetes/cel/validate-rules.js';
 import type { Check, Violation } from '../../kubernetes/schema/validate-value.js';
@@ -12,6 +12,7 @@ import { doubtsAbout, type Claim, type Doubts } from '../proofs/prove.js';
 import { Breaches, containsNull } from '../witnesses/breaches.js';
 import { nowAccepted, nowRefused, type Shows } from '../witnesses/outcomes.js';
 import type { Candidate, Finding } from '../witnesses/witnesses.js';
+import { changedCheck, namesOfShifted } from './changed-check.js';
 import { changeIn, type Comparator, type Comparison } from './comparison.js';
 import { deadRuleIn } from './dead-rules.js';
 import { openDemands } from './demands.js';
@@ -85,7 +86,7 @@ interface Shown {
 /** A value that the field's own schemas disagree on is enough, so that the whole object is built only when asked for. */
 function ofCheck(
   claim: Claim,
-  { message }: Check,
+  demanded: Check,
   breaches: Breaches | undefined,
   search: () => Shown | undefined,
   comparison: Comparison,
@@ -93,12 +94,10 @@ function ofCheck(
   const { field, direction } = claim;
   const [breach] = breaches?.confirmed('any') ?? [];
   const example = (breach ?? search())?.value;
-  if (example === undefined) {
-    const rule = `${direction === 'narrowed' ? 'now' : 'before,'} it ${message}`;
-    return changeIn(field, comparison, { kind: 'undecided-rule', direction, rule });
-  }
+  const check = changedCheck(claim, demanded);
+  if (example === undefined) return changeIn(field, comparison, { kind: 'undecided-rule', direction, check });
   const holdsNull = direction === 'widened' && containsNull(example);
-  const difference = { kind: 'value', direction, example, holdsNull, rule: { path: [], message } } as const;
+  const difference = { kind: 'value', direction, example, holdsNull, check } as const;
   return changeIn(field, comparison, difference, () => search()?.witness ?? 'not-found');
 }
 
@@ -119,6 +118,8 @@ function ofRule(
     rule: shownRule(rule),
     counterparts,
     isKept: hasSameRule(other, rule),
+    nowSees: hasSameRule(other, rule) ? namesOfShifted(field) : [],
+    ownMessage: stringAt(rule.written, 'message').trim(),
     isTransition: rule.isTransition,
     isShown: shown !== undefined,
   } as const;

@@ -11,6 +11,8 @@ import { awaitsValue } from '../placeholders.js';
 
 /** A migration adds the first and removes the second. */
 const EXPECTED_ANNOTATIONS = new Set([APPROVAL, 'kubectl.kubernetes.io/last-applied-configuration']);
+/** What a generator or a release writes anew each time, such as `controller-gen.kubebuilder.io/version`. */
+const VERSION_STAMP = /(^|[/-])version$|^(helm\.sh\/)?chart$/;
 
 type Compare<Part> = (before: Part, after: Part) => Iterable<DefinitionChange>;
 
@@ -84,7 +86,7 @@ function* compareCrdMetadata(before: Crd, after: Crd): Iterable<DefinitionChange
     const was = objectAt(before.json, 'metadata', map);
     const is = objectAt(after.json, 'metadata', map);
     const keys = Object.keys({ ...was, ...is }).filter(
-      (key) => !EXPECTED_ANNOTATIONS.has(key) && child(was, key) !== child(is, key),
+      (key) => !EXPECTED_ANNOTATIONS.has(key) && !VERSION_STAMP.test(key) && child(was, key) !== child(is, key),
     );
     if (keys.length > 0) yield change(['metadata', map], { kind: 'crd-metadata', map, keys });
   }

@@ -37,6 +37,7 @@ export function comparePruning(field: Field, parent: Field, comparison: Comparis
     kind: 'field-dropped',
     keys,
     parent: parent.name,
+    wasDeclared: isNamed && field.schemas[0] !== undefined,
     byStorageVersion,
     isExpectedOfPruning,
   } as const;

@@ -14,8 +14,8 @@ import { keeps, takesNullOut } from './treatment.js';
 export interface Shift {
   /** The fields in it, at any depth, that one CRD has where the other has none, or another value. */
   moved: Field[];
-  /** Whether it gains new fields by default. Every object gains the same, so values that were equal stay equal. */
-  gainsDefaults: boolean;
+  /** The new fields that it gains by default. Every object gains the same, so values that were equal stay equal. */
+  defaulted: Field[];
   /** Whether rules see a part of it as another type, and so may compare it otherwise. */
   isRetyped: boolean;
 }
@@ -25,13 +25,13 @@ const shifts = new WeakMap<Field, Shift>();
 export function shiftIn(field: Field): Shift {
   const known = shifts.get(field);
   if (known) return known;
-  const shift: Shift = { moved: [], gainsDefaults: false, isRetyped: false };
+  const shift: Shift = { moved: [], defaulted: [], isRetyped: false };
   for (const inner of field.isSettled ? [] : fieldsIn(field)) {
     if (isMoved(inner)) shift.moved.push(inner);
-    else if (inner.isUnused) shift.gainsDefaults ||= inner.schemas[1]?.default !== undefined;
+    else if (inner.isUnused) shift.defaulted.push(...(inner.schemas[1]?.default === undefined ? [] : [inner]));
     else if (inner.schemasInPlay.length > 0 && inner.sides.every(({ own }) => keeps(own))) {
       shift.moved = shift.moved.concat(shiftIn(inner).moved);
-      shift.gainsDefaults ||= shiftIn(inner).gainsDefaults;
+      shift.defaulted = shift.defaulted.concat(shiftIn(inner).defaulted);
       shift.isRetyped ||= isRetyped(inner);
     }
   }
@@ -74,7 +74,7 @@ export function isStrayDropped({ sides: [before, after] }: Field): boolean {
 /** Whether a check of `schema` on `field` can see a difference in it. */
 export function checkReadsShift(check: Check, schema: Schema, field: Field): boolean {
   const { looksInside, reads } = EFFECTS[check.keyword];
-  const hasShift = (each: Field): boolean => shiftIn(each).moved.length > 0 || shiftIn(each).gainsDefaults;
+  const hasShift = (each: Field): boolean => shiftIn(each).moved.length > 0 || shiftIn(each).defaulted.length > 0;
   // A null that is no longer dropped now meets the field's own checks.
   if (field.parent && isMoved(field)) return true;
   const names = reads?.(schema, check);

@@ -48,7 +48,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'conversion':
       return {
         code: 'conversion-changed',
-        message: `objects are converted between versions differently: ${listed(change.settings)}`,
+        message: `objects are converted between versions differently: ${listed(strategyOrAll(change.settings))}`,
       };
     case 'update-refused':
       return {
@@ -65,11 +65,11 @@ function describeChange(change: DefinitionChange): Ruling {
         code: 'version-changed',
         message:
           change.wasServed || change.wasStored
-            ? `clients and stored objects of ${version} stop working: the version is gone`
-            : `${version} is gone, and a cluster that has it in status.storedVersions refuses the update`,
+            ? `clients and stored objects of ${version} stop working: the version is removed`
+            : `${version} is removed, and a cluster that has it in status.storedVersions refuses the update`,
       };
     case 'version-added':
-      return { code: 'version-changed', message: `the API has a new version, ${version}` };
+      return { code: 'version-changed', message: `the version ${version} is added` };
     case 'versions-reordered':
       return {
         code: 'version-changed',
@@ -127,6 +127,12 @@ function describeScale({ before, after, settings }: Extract<DefinitionChange, { 
   if (!after) return 'stop working: the scale subresource is gone';
   if (!before) return 'can now change objects: the scale subresource was added';
   return `use other fields: in the scale subresource, ${listed(settings)}`;
+}
+
+/** All else follows from another strategy. */
+function strategyOrAll(settings: readonly ChangedSetting[]): readonly ChangedSetting[] {
+  const strategy = settings.filter(({ key }) => key === 'strategy');
+  return strategy.length > 0 ? strategy : settings;
 }
 
 function columns(names: readonly string[]): string {

@@ -1,6 +1,7 @@
 import { toField } from '../../json.js';
 import type { DeadRule, FieldChange, Keys, MergeStrategy } from '../changes.js';
-import { ifMeant, quoted, type Ruling } from './wording.js';
+import { ruleOnCelRule, ruleOnUndecided, ruleOnValue } from './checks.js';
+import { ifMeant, quoted, shortText, type Ruling } from './wording.js';
 
 export interface FieldPolicy {
   /** The severity of the three changes that a migration makes on purpose. */
@@ -14,30 +15,26 @@ export interface FieldPolicy {
 type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
 
 const IN_STORAGE_VERSION = "Make the storage version's schema keep it too: it prunes what any version writes.";
-const SEES_MORE = 'now sees other values';
 const NO_V1_FORM = 'is no longer enforced, since v1 has no form for it; an admission policy can take over';
 
 export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
   const name = change.field || 'the object';
   switch (change.kind) {
     case 'value':
-      return ruleOnValue(change, policy);
+      return ruleOnValue(change, policy.isMigration);
     case 'undecided-rule':
-      return {
-        code: 'not-provable',
-        message: `${name} may ${change.direction === 'narrowed' ? 'refuse values that passed' : 'take more values'}: ${change.rule}, and no value was found that shows a difference`,
-      };
+      return ruleOnUndecided(change);
     case 'cel-rule':
       return ruleOnCelRule(change);
     case 'rule-cost':
       return change.isShown
         ? {
             code: 'value-refused',
-            message: `${name} now refuses large values: the rule "${change.rule}" costs more on them than the server allows`,
+            message: `${name} now refuses large values: the rule "${shortText(change.rule)}" costs more on them than the server allows`,
           }
         : {
             code: 'not-provable',
-            message: `${name} may refuse large values: the rule "${change.rule}" may cost more on them than the server allows`,
+            message: `${name} may refuse large values: the rule "${shortText(change.rule)}" may cost more on them than the server allows`,
           };
     case 'default-refused':
       return {
@@ -61,7 +58,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'default-changed',
         advice: change.before === undefined ? ifMeant('default-changed') : undefined,
-        message: `${name} now defaults to ${quoted(change.after)}, not ${quoted(change.before)}`,
+        message: describeDefault(name, change),
       };
     case 'null-not-defaulted':
       return { code: 'default-changed', message: `null in ${name} is now stored; it got the default` };
@@ -73,7 +70,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'field-kept':
       return {
         code: 'field-kept',
-        message: `${describeKeys(change.field, change.keys)} is now stored; it was dropped`,
+        message: `${describeKeys(change.field, change.keys)} is ${change.keys === 'undeclared' ? 'now kept' : 'added'}`,
       };
     case 'field-dropped':
       return ruleOnDroppedField(change, policy);
@@ -81,7 +78,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'field-kept',
         advice: ifMeant('field-kept'),
-        message: `null in ${name} is now stored; it was dropped`,
+        message: `${name} is now nullable`,
       };
     case 'null-dropped':
       return {
@@ -136,40 +133,6 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
   }
 }
 
-function ruleOnValue({ field, direction, example, holdsNull, rule }: ChangeOf<'value'>, policy: FieldPolicy): Ruling {
-  const name = field || 'the object';
-  const value = field ? quoted(example) : 'some content';
-  const subject = rule.path.length > 0 ? field + toField(rule.path) : 'it';
-  const cause = `${subject} ${rule.message}`;
-  if (direction === 'narrowed') return { code: 'value-refused', message: `${name} now refuses ${value}: ${cause}` };
-  if (holdsNull) return { code: 'null-accepted', message: `${name} now stores ${value}; before, ${cause}` };
-  const advice = policy.isMigration ? undefined : ifMeant('value-accepted');
-  return { code: 'value-accepted', advice, message: `${name} now takes ${value}; before, ${cause}` };
-}
-
-function ruleOnCelRule({
-  field,
-  direction,
-  rule,
-  counterparts,
-  isKept,
-  isTransition,
-  isShown,
-}: ChangeOf<'cel-rule'>): Ruling {
-  const name = field || 'the object';
-  const what = isTransition ? 'updates' : 'values';
-  const others = counterparts.map((each) => `"${each}"`).join(' and ');
-  if (direction === 'widened') {
-    const fate = isKept ? SEES_MORE : others ? `gave way to ${others}` : 'is gone';
-    const message = `${name} ${isShown ? 'now takes' : 'may take'} more ${what}: the rule "${rule}" ${fate}`;
-    return { code: 'value-accepted', advice: ifMeant('value-accepted'), message };
-  }
-  if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the rule "${rule}"` };
-  const origin = isKept ? SEES_MORE : others ? `took the place of ${others}` : 'is new';
-  const message = `${name} may refuse ${what} that passed: the rule "${rule}" ${origin}, and neither a proof nor a witness was found`;
-  return { code: 'not-provable', message };
-}
-
 function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampleCount }: FieldPolicy): Ruling {
   if (mayPrune && change.isExpectedOfPruning) {
     return {
@@ -182,8 +145,13 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
   return {
     code: 'field-pruned',
     advice: change.byStorageVersion ? IN_STORAGE_VERSION : undefined,
-    message: `${describeKeys(change.field, change.keys)} is dropped${describeDropper(change)}`,
+    message: `${describeKeys(change.field, change.keys)} is dropped${change.wasDeclared && !change.byStorageVersion ? ': the field is removed' : describeDropper(change)}`,
   };
+}
+
+function describeDefault(name: string, { before, after }: ChangeOf<'default'>): string {
+  if (after === undefined) return `the default of ${name}, ${quoted(before)}, is removed`;
+  return `${name} now defaults to ${quoted(after)}, ${before === undefined ? 'and had no default' : `not ${quoted(before)}`}`;
 }
 
 function ruleOnLossThrough({ field, through, loss }: ChangeOf<'lost-through'>): Ruling {

@@ -1,6 +1,7 @@
 import type { Mode } from '../../../transforms/core/contract.js';
 import { observe, type Impact, type Observation } from '../../findings/finding.js';
 import type { Change, FieldChange } from '../changes.js';
+import { textOfDefinitionChange, textOfFieldChange } from './change-text.js';
 import { ruleOnDefinition } from './definition.js';
 import { ruleOnField, type FieldPolicy } from './fields.js';
 import { hasNoEffect, impactOf } from './impact.js';
@@ -10,7 +11,7 @@ import type { Ruling } from './wording.js';
 
 export interface Policy {
   mode: Mode;
-  /** Whether what is proven harmless to users passes. Otherwise every difference does. */
+  /** Whether what is proven harmless to users passes. Otherwise every difference fails. */
   breaking: boolean;
   sampleCount: number;
   isMigration: boolean;
@@ -47,7 +48,13 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
     told.add(topic);
 
     const { code, message, severity, advice } = ruling;
-    const details = { severity, advice, impact: ruling.impact, version: change.version };
+    const details = {
+      severity,
+      advice,
+      impact: ruling.impact,
+      version: change.version,
+      change: change.about === 'field' ? textOfFieldChange(change) : textOfDefinitionChange(change),
+    };
     observations.push(
       change.about === 'field'
         ? withWitness(change, ruling, details, room)

@@ -1,6 +1,7 @@
 import { closest } from '../../../transforms/plain/spelling.js';
+import { abridged } from '../../findings/allowance.js';
 import { observe, type Observation } from '../../findings/finding.js';
-import { toField, type Path } from '../../json.js';
+import { canonicalJson, toField, valueAt, type JsonObject, type Path } from '../../json.js';
 import { KEYWORD_NAMES } from '../../kubernetes/crd/decode-schema.js';
 import type { Problem } from '../../kubernetes/schema/problems.js';
 
@@ -16,7 +17,7 @@ export function describeProblem(
 
 /** The finding has the line, so the end of a long path is enough. */
 export function shortened(at: Path): string {
-  return at.length > 8 ? `..${toField(at.slice(-5))}` : toField(at).slice(1);
+  return at.length > 8 ? `…${toField(at.slice(-5)).slice(1)}` : toField(at).slice(1);
 }
 
 /** Keys of the first CRD that its server ignored. */
@@ -29,11 +30,21 @@ export function describeIgnoredKeys(problems: readonly Problem[]): Observation[]
 }
 
 /** What the model cannot tell of a CRD. A doubt that the earlier one raised too is settled by its being in use. */
-export function describeDoubts(doubts: readonly Problem[], earlier: readonly Problem[] = []): Observation[] {
+export function describeDoubts(
+  crd: JsonObject,
+  doubts: readonly Problem[],
+  earlier: readonly Problem[] = [],
+): Observation[] {
   const unsettled = earlier.map(({ message }) => message);
   return doubts.flatMap(({ at, message }) => {
     const index = unsettled.indexOf(message);
-    if (index < 0) return [observe('not-provable', at, `${shortened(at)} ${message}`, { impact: 'unknown' })];
+    if (index < 0)
+      return [
+        observe('not-provable', at, `${shortened(at)} ${message}`, {
+          impact: 'unknown',
+          change: `undecided: ${abridged(canonicalJson(valueAt(crd, at)))}`,
+        }),
+      ];
     unsettled.splice(index, 1);
     return [];
   });

@@ -1,3 +1,4 @@
+import { abridged } from '../../findings/allowance.js';
 import { observe, type Observation } from '../../findings/finding.js';
 import { stringAt, toField } from '../../json.js';
 import type { BrokenRule, SampleChange } from '../changes.js';
@@ -6,20 +7,35 @@ import type { Sample } from '../samples.js';
 export function judgeSample(change: SampleChange): Observation {
   const { at, version } = change;
   const name = describeSample(change.sample);
+  const ofSample = (what: string): string =>
+    `sample: ${abridged(`${describeSample({ object: change.sample.object })} ${what}`)}`;
   switch (change.kind) {
     case 'refused-before': {
       const message = `${name} was refused before as well, and shows nothing: ${describeRule(change.rule)}`;
       return observe('sample-invalid', at, message, { version });
     }
     case 'version-not-served':
-      return observe('sample-refused', at, `${name} is refused: ${version} is not served`, { version });
+      return observe('sample-refused', at, `${name} is refused: ${version} is not served`, {
+        version,
+        change: ofSample('is not served'),
+      });
     case 'refused': {
-      const details = { version, ...change.witness, field: toField(change.rule.path) || '.' };
+      const details = {
+        version,
+        ...change.witness,
+        field: toField(change.rule.path) || '.',
+        change: ofSample(change.rule.message),
+      };
       return observe('sample-refused', at, `${name} is refused: ${describeRule(change.rule)}`, details);
     }
     case 'data-lost': {
       const field = toField(change.path);
-      return observe('sample-data-lost', at, `${name} loses ${field}`, { version, ...change.witness, field });
+      return observe('sample-data-lost', at, `${name} loses ${field}`, {
+        version,
+        ...change.witness,
+        field,
+        change: ofSample('loses it'),
+      });
     }
   }
 }

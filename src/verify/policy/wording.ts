@@ -17,9 +17,19 @@ export interface Ruling {
   isWaived?: true;
 }
 
+const LONGEST_VALUE = 60;
+const LONGEST_TEXT = 160;
+
 export function quoted(value: Json | undefined): string {
   const text = JSON.stringify(value) ?? 'nothing';
-  return text.length > 60 ? `${text.slice(0, 57)}...` : text;
+  if (text.length <= LONGEST_VALUE) return text;
+  if (typeof value === 'string') return `a string of ${Array.from(value).length} characters`;
+  return Array.isArray(value) ? `a list of ${value.length}` : `${text.slice(0, LONGEST_VALUE - 1)}…`;
+}
+
+/** The finding's line leads to the whole of it. */
+export function shortText(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text;
 }
 
 /** For a change that takes nothing away that could be restored. */

@@ -1,0 +1,258 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { verifyPaths } from '../../src/index.ts';
+import { current, toYaml } from './crds.js';
+import { committed, scratch } from './files.js';
+
+// Changes to charts and kustomizations. Each has the files before, those that change, and the errors of the gate, as
+// "file:line code". A file that is undefined is deleted.
+
+export const spec = (properties, more) => ({
+  type: 'object',
+  properties: { spec: { type: 'object', properties, ...more } },
+});
+const SIZE = { size: { type: 'integer' } };
+export const WIDGETS = toYaml(current(spec(SIZE)));
+export const NARROWER = toYaml(current(spec({ size: { type: 'integer', maximum: 5 } })));
+const WIDER = toYaml(current(spec({ ...SIZE, name: { type: 'string' } })));
+const gadgets = (names) =>
+  WIDGETS.replaceAll('widgets', 'gadgets').replace('kind: Widget', `kind: Gadget${names ? `\n    ${names}` : ''}`);
+
+const SPEC = '/spec/versions/0/schema/openAPIV3Schema/properties/spec';
+const LISTS = 'resources: [crd.yaml]\n';
+const PATCHES = `${LISTS}patches:\n- path: patch.yaml\n  target: {kind: CustomResourceDefinition}\n`;
+const operations = (...all) =>
+  all.map(([path, value]) => `- {op: add, path: ${SPEC}/${path}, value: ${value}}\n`).join('');
+const HEAD =
+  'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n';
+const WEBHOOK = `${HEAD}spec:\n  conversion:\n    strategy: Webhook\n    webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: a}}}\n`;
+const withV2 = (() => {
+  const crd = current(spec(SIZE));
+  crd.spec.versions.push({
+    ...crd.spec.versions[0],
+    name: 'v2',
+    storage: false,
+    schema: { openAPIV3Schema: spec({}) },
+  });
+  return toYaml(crd);
+})();
+const CHART = 'apiVersion: v2\nname: widgets\nversion: 1.0.0\n';
+const guarded = (text) => `{{- if .Values.crds.install }}\n${text}{{- end }}\n`;
+const KEPT = WIDGETS.replace('metadata:\n', 'metadata:\n  annotations: {helm.sh/resource-policy: keep}\n');
+const composite = (properties) =>
+  toYaml({
+    apiVersion: 'apiextensions.crossplane.io/v1',
+    kind: 'CompositeResourceDefinition',
+    metadata: { name: 'xwidgets.example.com' },
+    spec: {
+      group: 'example.com',
+      names: { kind: 'XWidget', plural: 'xwidgets' },
+      versions: [{ name: 'v1', served: true, referenceable: true, schema: { openAPIV3Schema: spec(properties) } }],
+    },
+  });
+
+export const INSTALLS = {
+  'an operation of a patch narrows': [
+    { 'kustomization.yaml': PATCHES, 'crd.yaml': WIDGETS, 'patch.yaml': operations(['description', 'a']) },
+    { 'patch.yaml': operations(['required', '[size]'], ['properties/name', '{type: string}']) },
+    ['patch.yaml:1 value-refused'],
+  ],
+  'a patch that added a field goes': [
+    {
+      'kustomization.yaml': PATCHES,
+      'crd.yaml': WIDGETS,
+      'patch.yaml': operations(['properties/name', '{type: string}']),
+    },
+    { 'kustomization.yaml': LISTS, 'patch.yaml': undefined },
+    ['kustomization.yaml:1 field-pruned'],
+  ],
+  'a base narrows under two overlays': [
+    {
+      'base/kustomization.yaml': LISTS,
+      'base/crd.yaml': WIDGETS,
+      'a/kustomization.yaml': 'resources: [../base]\n',
+      'b/kustomization.yaml': 'resources: [../base]\ncommonAnnotations: {a: b}\n',
+    },
+    { 'base/crd.yaml': NARROWER },
+    ['base/crd.yaml:22 value-refused'],
+  ],
+  'a patch has the webhook for a new version': [
+    { 'kustomization.yaml': LISTS, 'crd.yaml': WIDGETS },
+    { 'kustomization.yaml': `${LISTS}patches: [{path: webhook.yaml}]\n`, 'webhook.yaml': WEBHOOK, 'crd.yaml': withV2 },
+    [],
+  ],
+  'a new version has no such patch': [
+    { 'kustomization.yaml': LISTS, 'crd.yaml': WIDGETS },
+    { 'crd.yaml': withV2 },
+    ['crd.yaml:24 field-pruned'],
+  ],
+  'a file is no longer listed': [
+    { 'kustomization.yaml': 'resources: [crd.yaml, more.yaml]\n', 'crd.yaml': WIDGETS, 'more.yaml': gadgets() },
+    { 'kustomization.yaml': LISTS },
+    ['kustomization.yaml:1 crd-missing'],
+  ],
+  'an overlay deletes a CRD': [
+    { 'base/kustomization.yaml': LISTS, 'base/crd.yaml': WIDGETS, 'a/kustomization.yaml': 'resources: [../base]\n' },
+    {
+      'a/kustomization.yaml': 'resources: [../base]\npatches: [{path: patch.yaml}]\n',
+      'a/patch.yaml': `${HEAD}$patch: delete\n`,
+    },
+    ['a/kustomization.yaml:1 crd-missing'],
+  ],
+  'an overlay comes, and another goes': [
+    { 'base/kustomization.yaml': LISTS, 'base/crd.yaml': WIDGETS, 'a/kustomization.yaml': 'resources: [../base]\n' },
+    { 'a/kustomization.yaml': undefined, 'b/kustomization.yaml': 'resources: [../base]\n' },
+    [],
+  ],
+  'a new kustomization narrows a file that stays': [
+    { 'crd.yaml': WIDGETS },
+    { 'kustomization.yaml': PATCHES, 'patch.yaml': operations(['required', '[size]']) },
+    ['patch.yaml:1 value-refused'],
+  ],
+  'a value switches a CRD off': [
+    { 'Chart.yaml': CHART, 'values.yaml': 'a: 1\ncrds:\n  install: true\n', 'templates/crd.yaml': guarded(WIDGETS) },
+    { 'values.yaml': 'a: 2\ncrds:\n  install: false\n' },
+    ['values.yaml:3 crd-missing'],
+  ],
+  'a value switches a CRD on': [
+    { 'Chart.yaml': CHART, 'values.yaml': 'crds: {install: false}\n', 'templates/crd.yaml': guarded(WIDGETS) },
+    { 'values.yaml': 'crds: {install: true}\n' },
+    [],
+  ],
+  'a template narrows that is off by default': [
+    { 'Chart.yaml': CHART, 'values.yaml': 'crds: {install: false}\n', 'templates/crd.yaml': guarded(WIDGETS) },
+    { 'templates/crd.yaml': guarded(NARROWER) },
+    ['templates/crd.yaml:23 value-refused'],
+  ],
+  'a template narrows': [
+    { 'Chart.yaml': CHART, 'templates/crd.yaml': WIDGETS },
+    { 'templates/crd.yaml': NARROWER },
+    ['templates/crd.yaml:22 value-refused'],
+  ],
+  'a subchart is switched off': [
+    {
+      'Chart.yaml': `${CHART}dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]\n`,
+      'values.yaml': 'sub: {enabled: true}\n',
+      'charts/sub/Chart.yaml': CHART.replace('widgets', 'sub'),
+      'charts/sub/templates/crd.yaml': WIDGETS,
+    },
+    { 'values.yaml': 'sub: {enabled: false}\n' },
+    ['values.yaml:1 crd-missing'],
+  ],
+  'a CRD moves from templates/ to crds/': [
+    { 'Chart.yaml': CHART, 'templates/crd.yaml': WIDGETS },
+    { 'templates/crd.yaml': undefined, 'crds/crd.yaml': WIDGETS },
+    ['crds/crd.yaml:1 crd-missing'],
+  ],
+  'a CRD that Helm keeps moves there': [
+    { 'Chart.yaml': CHART, 'templates/crd.yaml': KEPT },
+    { 'templates/crd.yaml': undefined, 'crds/crd.yaml': KEPT },
+    [],
+  ],
+  'a new CRD takes a singular for its short name': [
+    { 'a.yaml': WIDGETS },
+    { 'b/b.yaml': gadgets('shortNames: [widget]') },
+    ['b/b.yaml:9 name-clash'],
+  ],
+  'a CRD takes the kind of another for its lists': [
+    { 'a.yaml': WIDGETS, 'b.yaml': gadgets() },
+    { 'b.yaml': gadgets('listKind: Widget') },
+    ['b.yaml:9 name-clash', 'b.yaml:9 names-changed'],
+  ],
+  'a name is free in another group': [
+    { 'a.yaml': WIDGETS },
+    { 'b.yaml': WIDGETS.replaceAll('example.com', 'example.org') },
+    [],
+  ],
+  'a channel gains a CRD that another has with more fields': [
+    { 'experimental/a.yaml': WIDER },
+    { 'standard/a.yaml': WIDGETS },
+    [],
+  ],
+  'both channels move': [
+    { 'experimental/a.yaml': WIDER, 'standard/a.yaml': WIDGETS },
+    {
+      'experimental/a.yaml': undefined,
+      'standard/a.yaml': undefined,
+      'crds/standard/a.yaml': WIDGETS,
+      'crds/experimental/b.yaml': WIDER,
+    },
+    [],
+  ],
+  'a second copy in one folder is narrower': [
+    { 'a.yaml': WIDGETS },
+    { 'b.yaml': NARROWER },
+    ['b.yaml:22 value-refused'],
+  ],
+  'a Crossplane definition loses a field': [
+    { 'a.yaml': composite(SIZE) },
+    { 'a.yaml': composite({}) },
+    ['a.yaml:18 field-pruned'],
+  ],
+  'a Crossplane definition gains one': [{ 'a.yaml': composite({}) }, { 'a.yaml': composite(SIZE) }, []],
+};
+
+/** Only Helm can tell what these do. The last is what the gate says without it. */
+export const NEED_HELM = {
+  'a value narrows a computed schema': [
+    {
+      'Chart.yaml': CHART,
+      'values.yaml': 'size: {type: integer}\n',
+      'templates/crd.yaml': WIDGETS.replace(
+        / +type: integer\n/,
+        '                  {{- toYaml .Values.size | nindent 18 }}\n',
+      ),
+    },
+    { 'values.yaml': 'size: {type: integer, maximum: 5}\n' },
+    ['values.yaml:1 value-refused'],
+  ],
+  'a template no longer prints a file': [
+    { 'Chart.yaml': CHART, 'files/crd.yaml': WIDGETS, 'templates/crd.yaml': '{{ .Files.Get "files/crd.yaml" }}\n' },
+    { 'templates/crd.yaml': undefined },
+    ['templates/crd.yaml:1 crd-missing'],
+  ],
+  'a template is ignored': [
+    { 'Chart.yaml': CHART, 'templates/crd.yaml': WIDGETS },
+    { '.helmignore': 'crd.yaml\n' },
+    ['templates/crd.yaml:1 crd-missing'],
+  ],
+};
+
+export function change(folder, files) {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    if (text === undefined) rmSync(join(folder, name));
+    else writeFileSync(join(folder, name), text);
+  }
+  return folder;
+}
+
+/** The errors of the gate, run in `cwd` with `bin` first on the PATH. */
+export async function errorsOfGate(cwd, paths, { bin, ...options }) {
+  const [home, { PATH }] = [process.cwd(), process.env];
+  process.chdir(cwd);
+  if (bin) process.env.PATH = `${bin}:${PATH}`;
+  try {
+    const { files } = await verifyPaths(paths, { breaking: true, ...options });
+    const inFile = ({ path, findings }) =>
+      findings
+        .filter(({ severity }) => severity === 'error')
+        .map(({ line = 1, code }) => `${path.replace(/^(before|after)\//, '')}:${line} ${code}`);
+    return files.flatMap(inFile).toSorted();
+  } finally {
+    process.env.PATH = PATH;
+    process.chdir(home);
+  }
+}
+
+/** As two folders, and as a commit and its working tree. */
+export async function errorsBothWays([before, changes], options) {
+  const cwd = scratch();
+  change(join(cwd, 'before'), before);
+  change(change(join(cwd, 'after'), before), changes);
+  const repository = change(committed(scratch(before)), changes);
+  return [
+    await errorsOfGate(cwd, ['before', 'after'], options),
+    await errorsOfGate(repository, [], { ...options, against: 'HEAD' }),
+  ];
+}
