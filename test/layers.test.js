@@ -15,7 +15,7 @@ const VERIFY = under(
   'src/verify',
   'pair budget assumptions samples placeholders changes fields proofs/values proofs/logic proofs/cel proofs witnesses diff',
 );
-const VERIFIER = under('src', 'verify verify/samples verify/placeholders verify/policy');
+const VERIFIER = under('src', 'verify verify/pair verify/samples verify/placeholders verify/policy');
 const SOURCE = [...FINDINGS, ...MODEL, ...VERIFIER, 'transforms/engine', ...under('src', 'yaml files inputs migrate')];
 const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
 const KUSTOMIZE = ['src/sources/kustomize', ...under('src/sources/kustomize', 'model rewrite')];
@@ -55,7 +55,7 @@ const MAY_IMPORT = {
     [...SOURCE, ...TRANSFORMS, ...SOURCES],
     ...under('src/sources', 'kustomize/model kustomize/rewrite kustomize'),
   ),
-  ...stacked(RUN, 'src/builds', 'src/run', ...under('src/run', 'threads verify migrate')),
+  ...stacked(RUN, 'src/builds', 'src/run', ...under('src/run', 'threads verify/installed verify migrate')),
   'src/index': ['src/findings', 'src/run', ...under('src/run', 'verify migrate')],
   ...stacked([...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate')], 'src/cli/reports', 'src/cli'),
   'src/cli/bundle': ['transforms/index', 'src/index', 'src/run/threads', 'src/cli'],

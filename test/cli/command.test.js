@@ -91,7 +91,7 @@ test('git applies the patch, and gets what --write writes', () => {
 test('JSON mirrors the library', () => {
   assert.equal(JSON.parse(cli(['--format', 'json', '-'], { input: crd }).stdout), {
     version: 1,
-    files: [{ path: '-', ...migrate(crd) }],
+    files: [{ path: '-', ...migrate(crd), crds: 1 }],
   });
 });
 

@@ -19,7 +19,7 @@ test('names and paths cannot forge a line in any format', () => {
     assert.match(report(format), 'forged');
     assert.not.match(report(format), /^::error::|^::warning::|[^\P{Cc}\n]|\u2028/mu);
   }
-  assert.not.match(report('markdown'), /<img|\[a\]|@all/);
+  assert.not.match(report('markdown').replaceAll(/(`+)(?!`).*?(?<!`)\1(?!`)/g, ''), /<img|\[a\]|@all|`/);
   assert.match(
     report('github'),
     /^::warning file=%3A%3Awarning[^:,]*,line=1,col=\d+,title=ignored-key::removed .*%250A/m,

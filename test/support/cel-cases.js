@@ -107,6 +107,7 @@ isSemver('1.2.3-a+b') && !isSemver('v1.2.3') && isSemver('v01.2', true) && semve
 `;
 
 export const FAIL = rules`
+sets.contains(self.words, ['a', 'absent'])
 self.absent == 'a'
 self.absent == 'a' || false
 self.items.all(i, i.size == 1)

@@ -203,6 +203,8 @@ export const HARMLESS = {
 };
 
 export const BREAKING = {
+  'a comparison of two constants that fails': ruled(whole(), 'true', '1 < 1 || self > 0'),
+  'a constant on the left of a bound': ruled(whole(), '1 <= self', '1 < self'),
   type: [number(), whole()],
   intOrString: [INT_OR_STRING, text()],
   'a type beside int-or-string': [INT_OR_STRING, text(INT_OR_STRING)],

@@ -23,6 +23,8 @@ const selecting = (...paths) =>
   );
 const withMetadata = (more) => ({ ...current(object), metadata: { ...current(object).metadata, ...more } });
 const service = (path) => webhook({ clientConfig: { service: { namespace: 'a', name: 'b', path } } });
+const onPort = (port) => webhook({ clientConfig: { service: { namespace: 'a', name: 'b', port } } });
+const controller = (name) => ({ apiVersion: 'v1', kind: 'Pod', name, uid: name, controller: true });
 const embedded = { ...object, ...XP, 'x-kubernetes-embedded-resource': true };
 const UNIQUE = 'self.all(a, self.exists_one(b, a == b))';
 const scale = { specReplicasPath: '.spec.n', statusReplicasPath: '.status.n' };
@@ -64,6 +66,12 @@ export const ADMISSION_CASES = [
   [withMetadata({ labels: { a: 'b c' } }), /at most 63/],
   [withMetadata({ annotations: { 'a/': 'b' } }), /have a key/],
   [service('/Convert'), /between its slashes/],
+  [onPort(1)],
+  [onPort(65_535)],
+  [onPort(0), /between 1 and/],
+  [onPort(65_536), /between 1 and/],
+  [withMetadata({ ownerReferences: [controller('a')] })],
+  [withMetadata({ ownerReferences: [controller('a'), controller('b')] }), /one controller/],
   [webhook({ conversionReviewVersions: ['v1', 'V2'] }), /DNS label/],
   [current(object, { deprecated: true, deprecationWarning: 'a\u00A0b' }), /printable/],
   [

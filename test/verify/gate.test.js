@@ -243,8 +243,9 @@ function repository(config) {
 const run = (cwd, ...flags) => cli(['verify', '--breaking', '--against', 'HEAD', ...flags], { cwd });
 
 test('the advice is an entry that makes the gate pass', () => {
-  const { status, stdout } = run(repository());
-  const entry = /\{code: .*\}/.exec(stdout)[0];
+  const { status, stdout } = run(repository(), '--format', 'json');
+  const { advice } = JSON.parse(stdout).files[0].findings.find(({ severity }) => severity === 'error');
+  const entry = /\{code: .*\}/.exec(advice)[0];
   assert.equal([status, run(repository(`version: 1\nallow:\n- ${entry}\n`)).status], [1, 0]);
 });
 
@@ -252,7 +253,7 @@ test('the Markdown report reads as a changelog', () => {
   const { stdout } = run(repository(), '--format', 'markdown');
   assert.match(
     stdout,
-    /^## API changes[^]*### Breaking \(1\)\n\n\*\*widgets\.example\.com\*\*\n\n- v1, v2: \.spec\.a now refuses[^]*### Added and loosened/,
+    /^## API changes[^]*### Breaking \(1\)\n\n- `\.spec\.a` .*widgets `v1\/v2`[^]*### Added and loosened/,
   );
 });
 
@@ -264,7 +265,10 @@ test('a file of version 1 is found from a subfolder, and what it excludes is rel
   mkdirSync(join(cwd, 'elsewhere'));
   const { status, stdout } = run(join(cwd, 'api'));
   assert.is(status, 0, stdout);
-  assert.match(stdout, '../.crd-migrate.yaml:8:3 warning exception-unused {code: field-pruned, version: v1}');
+  assert.match(
+    stdout,
+    /\{code: field-pruned, version: v1\}.*\n.* at \/\S+\/\.crd-migrate\.yaml:8 \(exception-unused\)/,
+  );
   assert.is(cli(['--check', '--config', '../.crd-migrate.yaml', '..'], { cwd: join(cwd, 'elsewhere') }).status, 0);
 });
 

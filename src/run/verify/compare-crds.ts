@@ -7,7 +7,7 @@ import { agree } from '../../sources/template/choices.js';
 import { validateAsWritten } from '../../verify/placeholders.js';
 import { describeDoubts, describeProblem } from '../../verify/policy/problems.js';
 import { verifyCrd, type VerifySettings } from '../../verify/verify-crd.js';
-import { changeOfContent } from './not-compared.js';
+import { changeOfContent } from '../not-compared.js';
 
 export function nameOfCrd({ variants }: SourceCrd): string {
   return nameOf(variants[0]?.json);

@@ -9,7 +9,7 @@ import type { SourceCrd } from '../../migrate/source.js';
 import { compareSourceCrds, nameOfCrd, validateNewCrd } from './compare-crds.js';
 import type { Installation } from './installed/installation.js';
 import { NameHolders, newClaims } from './name-clashes.js';
-import { changeOfContent } from './not-compared.js';
+import { changeOfContent } from '../not-compared.js';
 import type { SideFile } from './side-files.js';
 import { Verdicts } from './verdicts.js';
 

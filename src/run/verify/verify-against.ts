@@ -14,7 +14,7 @@ import { compareSides } from './compare-sides.js';
 import { findInstallations } from './installed/installations.js';
 import { touchedProjects } from './installed/touched-projects.js';
 import type { Trees } from './installed/trees.js';
-import { notCompared } from './not-compared.js';
+import { notCompared } from '../not-compared.js';
 import { labelled, mayMatter, sideFileOf, type SideFile } from './side-files.js';
 import type { Verdicts } from './verdicts.js';
 

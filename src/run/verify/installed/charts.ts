@@ -11,10 +11,10 @@ import { nameOf } from '../../../kubernetes/definition.js';
 import { OWN_VALUES } from '../../../migrate/variants.js';
 import type { Position } from '../../../positions.js';
 import { settingsIn } from '../../../sources/helm/chart/chart.js';
-import { readInstalledCrds, type ReadChart } from '../../../sources/helm/installed-crds.js';
+import { readInstalledCrds, type ReadChart } from '../../../sources/chart-crds.js';
 import { ConfigText } from '../../../sources/kustomize/model/config-text.js';
 import { readOnlyCrd } from '../../../sources/manifest/composite.js';
-import { notCompared } from '../not-compared.js';
+import { notCompared } from '../../not-compared.js';
 import { build } from './build.js';
 import type { BuiltCrd, FindingInFile, Installation } from './installation.js';
 import type { Trees } from './trees.js';
@@ -109,12 +109,10 @@ export class Charts {
     if (trees.isChanged(template) || !trees.isChanged(valuesFile)) return inTemplate;
 
     const changed = differences(settingsIn(textOf(trees.earlier(valuesFile))), settingsIn(textOf(valuesFile)));
-    const words = textOf(template) + textOf(join(side.folder, 'Chart.yaml'));
+    const text = textOf(template) + textOf(join(side.folder, 'Chart.yaml'));
+    const named = new Set(text.match(/(?<=\.Values\.|condition: *)[\w.-]+/g));
     // A subchart knows its values without its own name before them.
-    const isNamed = (steps: Path): boolean =>
-      [`.Values.${steps.join('.')}`, `.Values.${steps.slice(1).join('.')}`, `: ${steps.join('.')}`].some(
-        (each) => steps.length > 0 && !each.endsWith('.') && words.includes(each),
-      );
+    const isNamed = (steps: Path): boolean => [steps, steps.slice(1)].some((some) => named.has(some.join('.')));
     const value = changed.find(isNamed) ?? changed.find((steps) => /crd/i.test(steps.join())) ?? changed[0];
     const position = value && new ConfigText(valuesFile, textOf(valuesFile)).documents[0]?.positionOf(value);
     return position ? { ...position, file: trees.shown(valuesFile) } : inTemplate;

@@ -8,7 +8,7 @@ import type { Position } from '../../../positions.js';
 import { KustomizeModel, type ModelledBuild } from '../../../sources/kustomize/installed-crds.js';
 import { kustomizationIn } from '../../../sources/kustomize/model/kustomization.js';
 import { readOnlyCrd } from '../../../sources/manifest/composite.js';
-import { notCompared } from '../not-compared.js';
+import { notCompared } from '../../not-compared.js';
 import { build } from './build.js';
 import type { FindingInFile, Installation } from './installation.js';
 import type { Trees } from './trees.js';
