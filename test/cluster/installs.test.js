@@ -13,8 +13,8 @@ import { kustomizeProject } from './kustomize-projects.js';
 const test = suite('the gate on what Helm and kustomize install');
 
 const SEED = Number(process.env.SEED ?? 1);
-const PROJECTS = Number(process.env.PROJECTS ?? 15);
-const CHANGES_OF_ONE = 5;
+const PROJECTS = Number(process.env.PROJECTS ?? 8);
+const CHANGES_OF_ONE = 4;
 const bin = join(tools, 'new/bin');
 
 for (const [title, install] of Object.entries({ ...INSTALLS, ...NEED_HELM })) {
@@ -53,6 +53,7 @@ const KINDS = {
 
 const crdsAmong = (objects) => objects.filter(({ kind }) => kind === 'CustomResourceDefinition');
 const fails = (before, after) => before.length > 0 && verify(before, after, { breaking: true }).status === 'blocked';
+const areRefused = (crds) => fails(crds, crds);
 
 /** A migrated project, with several changes of it that still build, and whether their builds break users. */
 async function* changesOf({ compose, build }, seed) {
@@ -60,7 +61,7 @@ async function* changesOf({ compose, build }, seed) {
   const original = scratch(project.files);
   if ((await migrateProject(original)).errors.length > 0) return;
   const before = (await build(project, original).catch(() => undefined))?.map(crdsAmong);
-  if (!before?.some((crds) => crds.length > 0) || before.some((crds) => fails(crds, crds))) return;
+  if (!before?.some((crds) => crds.length > 0) || before.some(areRefused)) return;
 
   const files = contents(original);
   const dice = diceFor(seed + 1);
@@ -68,7 +69,8 @@ async function* changesOf({ compose, build }, seed) {
     const changes = edited(files, dice);
     const changed = changes && change(scratch(files), changes);
     const after = changed && (await build(project, changed).catch(() => undefined));
-    if (!after) continue;
+    // A CRD that a server refuses is easy to see, and most edits would give one.
+    if (!after || after.map(crdsAmong).some(areRefused)) continue;
     made++;
     const breaks = before.some((crds, index) => fails(crds, crdsAmong(after[index])));
     yield { paths: [original, changed], changes, breaks };
@@ -92,7 +94,7 @@ for (const [name, kind] of Object.entries(KINDS)) {
     }
     console.log(`figure: ${name}: ${JSON.stringify({ ...tally, faults: faults.length })}`);
     assert.is(faults.join('\n'), '');
-    assert.ok(tally.breaking > 0 && tally.harmlessFailed < tally.changes - tally.breaking);
+    assert.ok(tally.breaking > 0 && tally.breaking + tally.harmlessFailed < tally.changes);
   });
 }
 

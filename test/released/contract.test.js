@@ -6,7 +6,7 @@ import * as transforms from '../../transforms/index.ts';
 import { cli, committed, copyOf, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
-// Everything here passed on 908c0b6. Add to it with each release, and take nothing away.
+// Everything here passed on 908c0b6 or 2812ef6. Add to it with each release, and take nothing away.
 const test = suite('what is released keeps working');
 
 const released = JSON.parse(readFileSync('test/fixtures/released/names.json', 'utf8'));

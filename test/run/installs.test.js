@@ -102,7 +102,8 @@ test('a remote base or a plugin is never run, and fails only where a change may 
     ],
   ]) {
     const { bin, wasCalledFor } = withKustomize();
-    assert.equal(await errorsBothWays([{ ...before, 'crd.yaml': WIDGETS }, changes], { bin }), [expected, expected]);
+    const files = Object.assign({ 'crd.yaml': WIDGETS }, before);
+    assert.equal(await errorsBothWays([files, changes], { bin }), [expected, expected]);
     assert.not(['before', 'after', 'tree'].some(wasCalledFor));
   }
 });

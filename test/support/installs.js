@@ -81,6 +81,11 @@ export const INSTALLS = {
     { 'kustomization.yaml': `${LISTS}patches: [{path: webhook.yaml}]\n`, 'webhook.yaml': WEBHOOK, 'crd.yaml': withV2 },
     [],
   ],
+  'the webhook is in an inline patch': [
+    { 'kustomization.yaml': LISTS, 'crd.yaml': WIDGETS },
+    { 'kustomization.yaml': `${LISTS}${toYaml({ patches: [{ patch: WEBHOOK }] })}`, 'crd.yaml': withV2 },
+    [],
+  ],
   'a new version has no such patch': [
     { 'kustomization.yaml': LISTS, 'crd.yaml': WIDGETS },
     { 'crd.yaml': withV2 },

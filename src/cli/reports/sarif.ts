@@ -16,9 +16,9 @@ const NEEDS_MIGRATING = {
 /** SARIF 2.1.0, for code scanning. */
 export function sarifReport({ files }: Report, action: Action): string {
   const pending = action === 'checked' ? files.filter(({ status }) => status === 'migrated') : [];
-  const findings = [
+  const findings: Located[] = [
     ...groupFindings(files).flatMap((group) => group.findings),
-    ...pending.map(({ path }) => ({ ...NEEDS_MIGRATING, path: shownPath(path) }) as Located),
+    ...pending.map(({ path }) => ({ ...NEEDS_MIGRATING, path: shownPath(path) })),
   ];
   const codes = uniq(findings.map(({ code }) => code));
   const seen = new Map<string, number>();

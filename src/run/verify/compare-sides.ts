@@ -79,6 +79,9 @@ class SideComparison {
     const patch = is.hasPatch ? after : was.hasPatch && before;
     if (patch) this.verdicts.add(patch.path, [finding('patch-not-verified', PATCH)]);
 
+    // What other values make of the same template, Helm has shown.
+    if (!isSameFile && before?.template === after?.template && was.isRendered && is.isRendered) return;
+
     const [onlyOld] = was.crds;
     const [onlyNew] = is.crds;
     if (this.options.pairsAnyName && onlyOld && onlyNew && was.crds.length === 1 && is.crds.length === 1)
@@ -187,13 +190,13 @@ class SideComparison {
   }
 
   private compareBuilt(before: Copy, after: Copy): void {
-    const isSkipped = this.options.unchanged !== undefined && jsonOf(before) === jsonOf(after);
+    if (this.options.unchanged && jsonOf(before) === jsonOf(after)) return this.verdicts.addEqual(after.name);
     const specs = [before, after].map(({ crd }) =>
       canonicalJson([crd.variants[0]?.json.apiVersion, crd.variants[0]?.json.spec]),
     );
     const identity = `${after.name} ${specs.join()}`;
     const differsInSpec = specs[0] !== specs[1];
-    if (isSkipped || (differsInSpec && this.built.has(identity))) return;
+    if (differsInSpec && this.built.has(identity)) return;
     this.built.add(identity);
     this.compare(before, after);
   }
@@ -228,8 +231,8 @@ class SideComparison {
     file: SideFile | undefined,
     side: 0 | 1,
     isSameFile: boolean,
-  ): { crds: Copy[]; isIncomplete: boolean; hasPatch: boolean } {
-    if (!file) return { crds: [], isIncomplete: false, hasPatch: false };
+  ): { crds: Copy[]; isIncomplete: boolean; hasPatch: boolean; isRendered: boolean } {
+    if (!file) return { crds: [], isIncomplete: false, hasPatch: false, isRendered: false };
     const content = file.read();
     this.verdicts.hadCrds ||= side === 0 && content.crds.length > 0;
     if (side === 1) for (const crd of content.crds) this.note(crd);
@@ -239,7 +242,8 @@ class SideComparison {
       !crd.isEmbedded && builders.some(({ covered }) => covered[side].get(place)?.has(nameOfCrd(crd)));
 
     // What cannot be compared has not changed, if the file has not. A file that cannot be read at all still fails.
-    const isExcused = isSameFile || builders.some(({ addsToFiles }) => addsToFiles);
+    const isRendered = builders.some(({ addsToFiles }) => addsToFiles);
+    const isExcused = isSameFile || isRendered;
     const change = changeOfContent(file.path, file.fingerprint ?? '');
     const unread = content.unread
       .filter(({ code }) => !isExcused || explanationOf(code)?.isFailure)
@@ -253,6 +257,7 @@ class SideComparison {
       isIncomplete:
         (!isSameFile && isExcused && content.unread.length > 0) || hasErrors(forReport(unread, this.settings.allow)),
       hasPatch: content.hasPatch === true && !isSameFile && builders.length === 0,
+      isRendered,
     };
   }
 }

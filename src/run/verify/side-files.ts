@@ -20,6 +20,8 @@ export interface SideFile {
   place?: string;
   /** Equal for two files that are sure to give the same CRDs. */
   fingerprint?: string;
+  /** The same, but for the values of a chart. */
+  template?: string;
   read(): SideContent;
 }
 
@@ -33,6 +35,7 @@ export interface SideContent {
 
 const OPERATION_ON_CRD =
   /path\W+\/spec\/(versions?|conversion|scope|names|validation|subresources|additionalPrinterColumns|preserveUnknownFields)\b/;
+const KUSTOMIZE_SETTINGS = /^(patches|patchesStrategicMerge|transformers):|^apiVersion: builtin$/m;
 const EMBEDDED = 'this CRD is not a manifest of its own, so it was not compared; give its YAML to verify by itself';
 /** What git-crypt and Git LFS leave in a checkout where they cannot do their work. */
 const UNFILTERED = /^(.GITCRYPT|version https:\/\/git-lfs)/;
@@ -48,7 +51,9 @@ export function contentOfText(text: string, context: TextContext): SideContent {
   const composites = context.kind === 'manifest' ? compositesIn(text) : { crds: [], unread: [] };
   const { crds, unread, hasPatch } = contentOfSource(source, composites.crds);
   const isInstalled = context.kind === 'manifest' || context.kind === 'code';
-  const embedded = isInstalled ? unclaimedCrds(text, context.kind, source.claimedLines) : [];
+  const unclaimed = isInstalled ? unclaimedCrds(text, context.kind, source.claimedLines) : [];
+  const hasInlinePatch = unclaimed.length > 0 && KUSTOMIZE_SETTINGS.test(text);
+  const embedded = hasInlinePatch ? [] : unclaimed;
   const isOperations = context.kind === 'manifest' && OPERATION_ON_CRD.test(text) && crds.length === 0;
   return {
     crds,
@@ -57,7 +62,7 @@ export function contentOfText(text: string, context: TextContext): SideContent {
       ...composites.unread,
       ...embedded.map(({ position }) => finding('not-compared', EMBEDDED, position)),
     ],
-    hasPatch: hasPatch === true || isOperations,
+    hasPatch: hasPatch === true || isOperations || hasInlinePatch,
   };
 }
 
@@ -97,8 +102,9 @@ export function sideFileOf(file: ScannedFile, key: string, place?: string): Side
     return 'text' in source ? contentOfText(source.text, context) : { crds: [], unread: [source] };
   };
   // A template gives what its helpers and values make of it.
-  const fingerprint = fault ? undefined : hash + JSON.stringify([context.chart?.helpers, context.chart?.values]);
-  return { key, path, place, fingerprint, read };
+  const template = fault ? undefined : hash + JSON.stringify([context.chart?.helpers]);
+  const fingerprint = template && template + JSON.stringify([context.chart?.values]);
+  return { key, path, place, fingerprint, template, read };
 }
 
 export function sideFileOfText(text: string): SideFile {

@@ -10,12 +10,17 @@ type Placed = Finding & Pick<Position, 'file'>;
 
 /** What a comparison of two sides has found, by file. */
 export class Verdicts {
-  compared = 0;
   /** Whether the first side has any CRD. */
   hadCrds = false;
   private readonly findings = new Map<string, Finding[]>();
   private readonly verified = new Set<string>();
   private readonly comparedNames = new Set<string>();
+  private readonly equalNames = new Set<string>();
+  private comparisons = 0;
+
+  get compared(): number {
+    return this.comparisons + [...this.equalNames].filter((name) => !this.comparedNames.has(name)).length;
+  }
 
   get all(): Finding[] {
     return [...this.findings.values()].flat();
@@ -37,9 +42,14 @@ export class Verdicts {
   }
 
   addComparison(path: string, crd: string, findings: readonly Placed[]): void {
-    this.compared++;
+    this.comparisons++;
     this.comparedNames.add(crd);
     this.addVerdict(path, findings);
+  }
+
+  /** For a CRD that a project builds as it did before. */
+  addEqual(crd: string): void {
+    this.equalNames.add(crd);
   }
 
   addUnlessKnown(path: string, crd: string, findings: readonly Placed[]): void {
