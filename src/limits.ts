@@ -8,6 +8,8 @@ export const LIMITS = {
   documents: 20_000,
   /** Line ends and YAML indicators in one file, which bound its values before it is parsed. */
   marks: 1_000_000,
+  /** The same in one document of objects, which may be the list of all that a cluster has. */
+  marksInList: 4_000_000,
   /** Values in one document, with aliases expanded and the schema copied to each version. */
   values: 1_000_000,
   /** Values that aliases add to one document. */
@@ -31,13 +33,22 @@ export function overLimit(what: string, limit: number, offset = 0): InputError {
 export function checkText(text: string): void {
   if (text.length > LIMITS.fileBytes) throw overLimit('too many characters', LIMITS.fileBytes);
   checkCount(text, /\n---|\n\.\.\.|\}\s*\{\s*"/g, LIMITS.documents, 'too many documents in one file');
-  checkCount(text, /[\n,[{]|[-:?] /g, LIMITS.marks, 'too many lines and items in one file');
+  checkCount(text, marks(), LIMITS.marks, 'too many lines and items in one file');
 }
 
-function checkCount(text: string, pattern: RegExp, limit: number, what: string): void {
+/** The same for one document, which starts at `offset`, where a file is parsed one at a time. */
+export function checkDocument(text: string, offset: number): void {
+  checkCount(text, marks(), LIMITS.marksInList, 'too many lines and items in one document', offset);
+}
+
+function marks(): RegExp {
+  return /[\n,[{]|[-:?] /g;
+}
+
+function checkCount(text: string, pattern: RegExp, limit: number, what: string, offset = 0): void {
   if (text.length <= limit) return;
   for (let count = 0; pattern.test(text); count++) {
-    if (count === limit) throw overLimit(what, limit, pattern.lastIndex);
+    if (count === limit) throw overLimit(what, limit, offset + pattern.lastIndex);
   }
 }
 

@@ -55,9 +55,18 @@ const MAY_IMPORT = {
     [...SOURCE, ...TRANSFORMS, ...SOURCES],
     ...under('src/sources', 'kustomize/model kustomize/rewrite kustomize'),
   ),
-  ...stacked(RUN, 'src/builds', 'src/run', ...under('src/run', 'threads verify/installed verify migrate')),
-  'src/index': ['src/findings', 'src/run', ...under('src/run', 'verify migrate')],
-  ...stacked([...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate')], 'src/cli/reports', 'src/cli'),
+  ...stacked(
+    RUN,
+    'src/builds',
+    'src/run',
+    ...under('src/run', 'threads verify/installed verify migrate objects validate impact'),
+  ),
+  'src/index': ['src/findings', 'src/run', ...under('src/run', 'verify migrate validate impact')],
+  ...stacked(
+    [...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate run/validate run/impact')],
+    'src/cli/reports',
+    'src/cli',
+  ),
   'src/cli/bundle': ['transforms/index', 'src/index', 'src/run/threads', 'src/cli'],
 };
 

@@ -1,5 +1,6 @@
 import type { BuiltInTransform } from './core/contract.js';
 import { generatedSchemas } from './pruning/generated-schemas.js';
+import { infer } from './pruning/infer.js';
 import { preserveUnknownFields } from './pruning/preserve-unknown-fields.js';
 import { pruneMarkers } from './pruning/prune-markers.js';
 import { pruningFlag } from './pruning/pruning-flag.js';
@@ -43,6 +44,7 @@ export {
   generatedFields,
   generatedSchemas,
   ignoredKeys,
+  infer,
   junctorFields,
   junctors,
   listMapKeys,

@@ -15,7 +15,8 @@ import type { Report } from '../run/results.js';
 import { readDocuments, replaceDocuments } from '../yaml/documents.js';
 import { EditedValue } from '../yaml/edited.js';
 import { fileToWrite } from './config.js';
-import { counted, shownPath } from './reports/summary.js';
+import { counted } from './reports/counted.js';
+import { shownPath } from './reports/summary.js';
 
 const NEW_FILE = 'version: 1\n';
 

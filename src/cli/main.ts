@@ -24,5 +24,5 @@ export function runCommand(): void {
     process.exit();
   });
   process.stderr.on('error', () => undefined);
-  createProgram().parseAsync().catch(stop);
+  createProgram(process.argv.slice(2)).parseAsync().catch(stop);
 }

@@ -17,6 +17,7 @@ import { progressLine, showPatch } from './terminal.js';
 export interface SharedFlags extends ReportFlags {
   exact?: boolean;
   prune?: boolean;
+  infer?: boolean;
   samples?: string[];
   allow?: string[];
   exclude?: string[];
@@ -54,6 +55,7 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
     ...sameNames,
     quantities: flags.quantity,
     keep: flags.keep,
+    infer: flags.infer,
     includeV1: flags.includeV1,
     samplePaths: flags.samples,
   };

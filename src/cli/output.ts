@@ -4,6 +4,7 @@ import { changelogReport } from './reports/changelog.js';
 import { gateReport } from './reports/gate-text.js';
 import { githubReport } from './reports/github.js';
 import { markdownReport } from './reports/markdown.js';
+import { impactReport, validationReport } from './reports/objects-text.js';
 import { sarifReport } from './reports/sarif.js';
 import type { Action } from './reports/summary.js';
 import { textReport } from './reports/text.js';
@@ -30,6 +31,9 @@ export function printReport(
   else if (format === 'markdown' && action === 'gated') stdout.write(changelogReport(result, verbose));
   else if (format === 'markdown') stdout.write(markdownReport(result, action, reminder));
   else if (action === 'gated') stdout.write(gateReport(result, { verbose, reminder, paint: painterFor(stdout) }));
+  else if (action === 'validated')
+    stdout.write(validationReport(result, { action, verbose, paint: painterFor(stdout) }));
+  else if (action === 'assessed') stdout.write(impactReport(result, { action, verbose, paint: painterFor(stdout) }));
   else {
     const stream = payload === undefined ? stdout : stderr;
     if (payload) stdout.write(payload);

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { oneLine } from './reports/escape.js';
 import { explain } from './explain-command.js';
 import { migrateCommand, type MigrateFlags } from './migrate-command.js';
+import { impactCommand, validateCommand, type ImpactFlags, type ValidateFlags } from './object-commands.js';
 import { FORMATS } from './output.js';
 import { verifyCommand, type VerifyFlags } from './verify-command.js';
 
@@ -17,6 +19,8 @@ Examples:
   crd-migrate verify --against HEAD             check the changes since the last commit
   crd-migrate verify --breaking --against "$(git merge-base origin/main HEAD)"
                                                 fail a branch that breaks the API, even one that is behind main
+  helm template . | crd-migrate validate -      see what a server would say to CRDs and their objects
+  crd-migrate impact --cluster crds/            see what an upgrade would do to your objects
 
 Exit status: 0 done; 1 something needs a person, or --check found work; 2 usage, I/O or unreadable input.`;
 
@@ -24,13 +28,20 @@ const MERGE_BASE = `
 To check a branch, compare with the merge base, or what main has gained since would look like your changes:
   crd-migrate verify --against "$(git merge-base origin/main HEAD)"`;
 
+const OBJECT_COMMANDS = ['impact', 'validate'];
+const REPORT_FLAGS = ['allow', 'exclude', 'config', 'format', 'verbose'];
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function withSharedOptions(command: Command): Command {
-  return command
+  return withReportOptions(command)
     .option('--exact', 'permit no deliberate change')
     .option('--prune', 'let undeclared fields be dropped, as in a CRD written for v1')
-    .option('--samples <path>', 'custom resources that must keep working (repeatable)', collect)
+    .option('--samples <path>', 'custom resources that must keep working (repeatable)', collect);
+}
+
+function withReportOptions(command: Command): Command {
+  return command
     .option('--allow <code>', 'accept an error of this code as a warning (repeatable)', collect)
     .option('--exclude <glob>', 'leave out paths, written as in .gitignore (repeatable)', collect)
     .option('--config <file>', 'exceptions and excluded paths, in place of .crd-migrate.yaml')
@@ -38,7 +49,44 @@ function withSharedOptions(command: Command): Command {
     .option('--verbose', 'list every finding and file, and each edit with its reason');
 }
 
-export function createProgram(): Command {
+function kubeVersionOption(): Option {
+  return new Option(
+    '--kube-version <release>',
+    'judge by this Kubernetes release or range, such as 1.29 or 1.25..1.34',
+  );
+}
+
+/** Flags may stand before the name of a command too. */
+function flagsOf<Flags>(command: Command): Flags {
+  const given = Object.entries(command.opts()).filter(([key]) => command.getOptionValueSource(key) !== 'default');
+  return { ...command.parent?.opts(), ...Object.fromEntries(given) } as Flags;
+}
+
+export function createProgram(args: readonly string[]): Command {
+  const program = migrationProgram();
+  addVerify(program);
+  if (!namesFolder(args)) addObjectCommands(program);
+  program
+    .command('explain')
+    .description('say what a finding means and what to do, or list all codes')
+    .argument('[code]')
+    .action((code: string | undefined) => void process.stdout.write(explain(code)));
+  return program;
+}
+
+/** A folder may be named like a command. It is meant where there is no other path, or a flag of a migration. */
+function namesFolder(args: readonly string[]): boolean {
+  const folders = OBJECT_COMMANDS.filter((name) => args.includes(name) && existsSync(name));
+  if (folders.length === 0) return false;
+  const trial = migrationProgram();
+  const { operands, unknown } = trial.parseOptions([...args]);
+  if (unknown.length > 0 || !folders.includes(operands[0] ?? '')) return false;
+  const isOfMigration = (key: string): boolean =>
+    trial.getOptionValueSource(key) === 'cli' && !REPORT_FLAGS.includes(key);
+  return Object.keys(trial.opts()).some(isOfMigration) || operands.toSorted().join() === folders.join();
+}
+
+function migrationProgram(): Command {
   const program = new Command('crd-migrate')
     .description(
       'Rewrites CustomResourceDefinitions from apiextensions.k8s.io/v1beta1 to v1, and checks that no semantics were lost.',
@@ -66,9 +114,10 @@ export function createProgram(): Command {
     .option('--diff', 'print a patch that git apply takes')
     .option('--no-build', 'do not check with helm or kustomize, even if they are installed');
   withSharedOptions(program)
+    .option('--infer', 'declare the types of the fields that the samples hold and the schema lacks')
     .option('--quantity <field>', 'make this field int-or-string, such as .spec.size (repeatable)', collect)
     .option('--keep <field>', 'with --prune, leave the undeclared fields under this field (repeatable)', collect)
-    .option('--include-v1', 'apply --prune, --quantity, --pin-pruning and --transform to valid v1 CRDs too')
+    .option('--include-v1', 'apply --prune, --infer, --quantity, --pin-pruning and --transform to valid v1 CRDs too')
     .option('--pin-pruning', 'always write spec.preserveUnknownFields: false')
     .option('--skip <transform>', 'leave out a transform (repeatable)', collect)
     .option('--transform <module>', 'also run the transforms that this module exports (repeatable)', collect)
@@ -76,7 +125,10 @@ export function createProgram(): Command {
       if (paths.length === 0) program.help({ error: true });
       process.exitCode = await migrateCommand(paths, flags);
     });
+  return program;
+}
 
+function addVerify(program: Command): void {
   const verify = program
     .command('verify')
     .description('say how two sets of CRDs behave differently')
@@ -87,21 +139,36 @@ export function createProgram(): Command {
     .option('--released <rev>', 'with --breaking, pass a change to what this git revision did not have yet')
     .option('--accept <reason>', 'with --breaking, add an exception for each failure to .crd-migrate.yaml')
     .option('--no-build', 'do not build with helm or kustomize, even if they are installed')
+    .option('--infer', 'let the types pass that a migration with --infer adds')
+    .addOption(kubeVersionOption())
     .addHelpText('after', MERGE_BASE);
-  withSharedOptions(verify).action(async (paths: string[], own: VerifyFlags) => {
-    const flags = {
-      ...program.opts<VerifyFlags>(),
-      ...own,
-      build: own.build && program.opts<VerifyFlags>().build,
-      format: verify.getOptionValueSource('format') === 'default' ? program.opts<VerifyFlags>().format : own.format,
-    };
-    process.exitCode = await verifyCommand(paths, flags);
+  withSharedOptions(verify).action(async (paths: string[]) => {
+    process.exitCode = await verifyCommand(paths, flagsOf<VerifyFlags>(verify));
+  });
+}
+
+function addObjectCommands(program: Command): void {
+  const validate = program
+    .command('validate')
+    .description('say what a server would to CRDs and custom resources, with no cluster')
+    .argument('<path...>', 'files, folders, or - for standard input')
+    .option('--crds <path>', 'CRDs to judge by, besides those among the paths (repeatable)', collect)
+    .option('--against <rev>', 'judge what this git revision had too as an update')
+    .addOption(kubeVersionOption());
+  withReportOptions(validate).action(async (paths: string[]) => {
+    process.exitCode = await validateCommand(paths, flagsOf<ValidateFlags>(validate));
   });
 
-  program
-    .command('explain')
-    .description('say what a finding means and what to do, or list all codes')
-    .argument('[code]')
-    .action((code: string | undefined) => void process.stdout.write(explain(code)));
-  return program;
+  const impact = program
+    .command('impact')
+    .description('say what applying CRDs does to the objects that are stored')
+    .usage('[options] <live> <new> --objects <path>\n       crd-migrate impact [options] --cluster <new>')
+    .argument('[path...]', 'the CRDs that the cluster has, and those to apply')
+    .option('--objects <path>', 'the stored objects, as `kubectl get -o yaml` exports them (repeatable)', collect)
+    .option('--cluster', 'read the live CRDs and their objects with `kubectl get`')
+    .option('--context <name>', 'with --cluster, the kubectl context in place of the current one')
+    .addOption(kubeVersionOption());
+  withReportOptions(impact).action(async (paths: string[]) => {
+    process.exitCode = await impactCommand(paths, flagsOf<ImpactFlags>(impact));
+  });
 }

@@ -10,12 +10,13 @@ export interface VerifyFlags extends SharedFlags {
   against?: string;
   breaking?: boolean;
   released?: string;
+  kubeVersion?: string;
   accept?: string;
   build: boolean;
 }
 
 export async function verifyCommand(paths: string[], flags: VerifyFlags): Promise<number> {
-  const { exact, prune, breaking, against, released, accept, build, samples: samplePaths } = flags;
+  const { exact, prune, infer, kubeVersion, breaking, against, released, accept, build, samples: samplePaths } = flags;
   if (accept !== undefined && !breaking) throw new UsageError('--accept goes with --breaking');
   if (accept?.trim() === '') throw new UsageError('--accept needs a reason, which a reviewer will read');
   if (accept !== undefined && paths.includes('-'))
@@ -24,7 +25,19 @@ export async function verifyCommand(paths: string[], flags: VerifyFlags): Promis
   const verify = async (): Promise<Report> => {
     const config = readConfig(flags, accept !== undefined);
     const { allow, exclude } = config;
-    const options = { exact, prune, breaking, against, released, build, samplePaths, allow, exclude };
+    const options = {
+      exact,
+      prune,
+      infer,
+      kubeVersion,
+      breaking,
+      against,
+      released,
+      build,
+      samplePaths,
+      allow,
+      exclude,
+    };
     const result = await runVerification(paths, options, paths.includes('-') ? process.stdin : undefined);
     return withUnusedExceptions(result, allow, config);
   };

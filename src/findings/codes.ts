@@ -69,7 +69,7 @@ export const CODES = {
   },
   'update-refused': {
     severity: 'error',
-    why: 'With `--breaking`, a server would take the second CRD as a new one, but refuses it as an update of the first: its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
+    why: 'A server would take the CRD as a new one, but refuses it as an update of the one that it has. Its scope or kind changes, it lacks a stored version, its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
     fix: 'Change the field that the message names.',
   },
   'no-crd': {
@@ -206,8 +206,105 @@ export const CODES = {
   },
   'sample-invalid': {
     severity: 'note',
-    why: 'The first CRD refused this object too, so it says nothing about the change.',
+    why: 'The first CRD refused this object too, so this fault says nothing about the change.',
     fix: 'Nothing, unless you thought that the object was valid.',
+  },
+  'no-object-checked': {
+    severity: 'warning',
+    why: 'Objects were asked for, and none belongs to a CRD of the run. So the result says nothing about your objects.',
+    fix: 'Check that the export is not empty, and that its `apiVersion` and `kind` are those of the CRD.',
+  },
+  'invalid-object': {
+    severity: 'error',
+    why: 'A server refuses this custom resource: a value breaks the schema or a rule of its CRD, or its metadata is wrong.',
+    fix: 'Change the field that the message names.',
+  },
+  'unknown-field': {
+    severity: 'error',
+    why: 'The CRD does not declare this field. kubectl validates strictly, and refuses the object. Other clients lose the field.',
+    fix: 'Correct its name or its indentation, or remove it.',
+  },
+  'unknown-kind': {
+    severity: 'error',
+    why: 'The object is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning.',
+    fix: 'Correct the `apiVersion` or the `kind`, or give its CRD with `--crds`.',
+  },
+  'not-rendered': {
+    severity: 'note',
+    isOncePerRun: true,
+    why: 'The objects in a template have no values until it is rendered, so they were skipped.',
+    fix: 'Pipe `helm template` into `crd-migrate validate -`.',
+  },
+  'feature-unavailable': {
+    severity: 'error',
+    impact: 'breaking',
+    why: 'The CRD uses something that a release in `--kube-version` lacks. That server refuses the CRD, or takes it and drops the feature in silence.',
+    fix: 'Do without the feature, or raise the oldest release that you support.',
+  },
+  'oldest-release-raised': {
+    severity: 'note',
+    why: 'With `--breaking`, the CRD now uses something that older Kubernetes releases refuse or drop.',
+    fix: 'Give `--kube-version` the releases that you support, and the gate fails on what they lack.',
+  },
+  'release-unknown': {
+    severity: 'note',
+    why: 'The release in `--kube-version` is later than any that this version of the tool knows.',
+    fix: 'Update crd-migrate, or try the result on a real server.',
+  },
+  'kube-version-overclaimed': {
+    severity: 'warning',
+    why: 'The `kubeVersion` of a chart lets it be installed on a release that refuses one of its CRDs, or drops a part of it.',
+    fix: 'Raise `kubeVersion` in Chart.yaml to the release that the message names.',
+  },
+  'format-overflow': {
+    severity: 'warning',
+    why: 'A bound, a default or an enum member does not fit the format of its field, such as `int32`. From Kubernetes 1.36 on, such a value is refused.',
+    fix: 'Use `int64` or `double`.',
+  },
+  'object-loses-data': {
+    severity: 'error',
+    why: 'A stored object has a field that the new CRD drops. It is hidden at once, and gone for good with the next write.',
+    fix: 'Move the data to a field that stays before you upgrade, or keep the field in the CRD.',
+  },
+  'object-not-served': {
+    severity: 'error',
+    why: 'The API version of a stored object is no longer served, so its manifest, its backup and the client that wrote it stop working.',
+    fix: 'Move its manifest and its clients to a version that stays, before you upgrade.',
+  },
+  'object-stuck': {
+    severity: 'error',
+    why: 'After the upgrade a server refuses to update this stored object, even where the update leaves the field at fault alone.',
+    fix: 'Mend the object before you upgrade.',
+  },
+  'object-not-creatable': {
+    severity: 'error',
+    why: 'The new CRD refuses this stored object as a new one. It stays in the cluster, but cannot be restored from a backup or applied to another cluster.',
+    fix: 'Change the field that the message names, in the object and in its manifest.',
+  },
+  'object-defaulted': {
+    severity: 'note',
+    why: 'The new CRD has a default for a field that this stored object lacks. Clients see it from the upgrade on.',
+    fix: 'Nothing, if the default suits the object. Otherwise set the field.',
+  },
+  'object-invalid-already': {
+    severity: 'warning',
+    why: 'The live CRD refuses this stored object too, so the upgrade is not the cause.',
+    fix: 'Change the field that the message names.',
+  },
+  'webhook-decides': {
+    severity: 'warning',
+    why: 'A conversion webhook stands between the versions, and is never called. Each object was judged in its own version.',
+    fix: 'Try the upgrade with the real webhook on a copy of the cluster.',
+  },
+  'types-inferred': {
+    severity: 'warning',
+    why: 'A deliberate change: with `--infer`, fields that the samples hold got a type. A value of another type is now refused there, and a null is dropped unless a sample has one.',
+    fix: 'Compare the guesses with what the controller reads, and correct the schema.',
+  },
+  'not-inferred': {
+    severity: 'note',
+    why: 'With `--infer`, a CRD has no sample, or a sample has a field that the CRD drops today.',
+    fix: 'Pass an export of your objects with `--samples`. Declare a dropped field yourself, if it is meant.',
   },
   'object-type-added': {
     severity: 'warning',
@@ -262,7 +359,7 @@ export const CODES = {
   'v1-left-alone': {
     severity: 'note',
     isOncePerRun: true,
-    why: '`--prune`, `--quantity`, `--pin-pruning` and your transforms apply only to CRDs that are being migrated.',
+    why: '`--prune`, `--infer`, `--quantity`, `--pin-pruning` and your transforms apply only to CRDs that are being migrated.',
     fix: 'Add `--include-v1` to apply them to valid v1 CRDs too.',
   },
   'field-unmatched': {

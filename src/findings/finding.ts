@@ -3,6 +3,7 @@ import type { JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
 import { covers, type Allowance } from './allowance.js';
 import { CODES, explanationOf, type Code, type Explanation } from './codes.js';
+import type { ObjectReference } from './object-reference.js';
 
 export type { Severity };
 
@@ -26,6 +27,8 @@ export interface Finding {
   crd?: string;
   version?: string;
   field?: string;
+  /** Set where it is about one of the user's own objects. */
+  object?: ObjectReference;
   /** With `breaking`, all versions that share the change, where there are several. */
   versions?: string[];
   /** On every finding about a change. */
@@ -34,7 +37,7 @@ export interface Finding {
   change?: string;
   /** Set where it would be an error, but breaks nothing that the `released` revision had. */
   unreleased?: true;
-  /** A complete custom resource on which the two CRDs differ. */
+  /** A complete custom resource on which the two CRDs differ. Of a sample, it has the names and the field at fault. */
   witness?: JsonObject;
   /** Set where the witness shows the difference as an update of this object. */
   stored?: JsonObject;

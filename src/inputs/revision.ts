@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { isFolder, isWithin, realPath } from '../files/paths.js';
+import { ancestors, isFolder, isWithin, realPath } from '../files/paths.js';
 import { git, splitNames, tryGit } from './git.js';
 
 const SUBMODULE_MODE = '160000';
@@ -73,6 +73,11 @@ export class Revision {
   placeOf(path: string): string {
     this.scratch ??= realPath(mkdtempSync(join(tmpdir(), 'crd-migrate-')));
     return join(this.scratch, 'tree', relative(this.top, path));
+  }
+
+  /** Whether it has the file, or a submodule that may hold it. */
+  has(path: string): boolean {
+    return ancestors(path).some((each) => this.entries.has(each));
   }
 
   hasAnyUnder(path: string): boolean {

@@ -1,10 +1,30 @@
-// Mirrors apiextensions-apiserver: pkg/features/kube_features.go.
+// Mirrors apiextensions-apiserver: pkg/features/kube_features.go, and apiserver: pkg/cel/environment/base.go.
 
-/** The first minor release of Kubernetes 1 that has each feature on by default. */
-const FIRST_RELEASE = {
+/** The first minor release of Kubernetes 1 on which each feature works. docs/validate.md says how each is known. */
+export const FIRST_RELEASE = {
   rules: 25,
+  messageExpression: 27,
+  reason: 28,
+  fieldPath: 28,
+  optionals: 29,
+  quantities: 29,
+  stringFormatting: 29,
+  mixedComparisons: 29,
+  enumCost: 29,
   ratcheting: 30,
+  optionalOldSelf: 30,
+  sets: 30,
+  selectableFields: 31,
   caBundleCheck: 31,
+  addresses: 31,
+  formatLibrary: 32,
+  reservedWords: 32,
+  twoVariables: 33,
+  optionalLists: 33,
+  semver: 34,
+  listFunctions: 35,
+  nameFormats: 35,
+  numberFormats: 36,
 };
 
 export type Feature = keyof typeof FIRST_RELEASE;
@@ -15,7 +35,35 @@ export interface Server {
 }
 
 export const CURRENT_SERVER: Server = { minor: 34 };
+export const FIRST_KNOWN_SERVER: Server = { minor: 21 };
+export const LAST_KNOWN_SERVER: Server = { minor: Math.max(...Object.values(FIRST_RELEASE)) };
+
+/** The releases from one to another, both included. */
+export interface Releases {
+  oldest: Server;
+  newest: Server;
+}
+
+export const CURRENT_RELEASES: Releases = { oldest: CURRENT_SERVER, newest: CURRENT_SERVER };
 
 export function supports({ minor }: Server, feature: Feature): boolean {
   return minor >= FIRST_RELEASE[feature];
+}
+
+/** These change what a server answers to a request for an object. */
+const OF_OBJECTS: readonly Feature[] = ['rules', 'ratcheting', 'nameFormats', 'numberFormats'];
+
+/** Divides releases into stretches, in each of which all treat objects alike. */
+export function stretchesOf({ oldest, newest }: Releases): Releases[] {
+  const changes = OF_OBJECTS.map((feature) => FIRST_RELEASE[feature]);
+  const starts = [oldest.minor, ...changes.filter((minor) => minor > oldest.minor && minor <= newest.minor)];
+  return starts.map((minor, index) => ({
+    oldest: { minor },
+    newest: { minor: (starts[index + 1] ?? newest.minor + 1) - 1 },
+  }));
+}
+
+/** "1.25", or "1.25 to 1.29" */
+export function describeReleases({ oldest, newest }: Releases): string {
+  return oldest.minor === newest.minor ? `1.${oldest.minor}` : `1.${oldest.minor} to 1.${newest.minor}`;
 }

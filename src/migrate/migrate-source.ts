@@ -6,6 +6,7 @@ import { toField, type JsonObject } from '../json.js';
 import { isPatch, nameOf } from '../kubernetes/definition.js';
 import type { Position } from '../positions.js';
 import { describeProblem, REFUSED } from '../verify/policy/problems.js';
+import { sortsServedBy } from '../verify/samples.js';
 import { verifyCrd } from '../verify/verify-crd.js';
 import { matchedOptions } from './named-fields.js';
 import type { Settings } from './settings.js';
@@ -29,7 +30,7 @@ export interface Migration {
   findings: Finding[];
   crds: MigratedCrd[];
   edits: ExplainedEdit[];
-  /** The user's options that name a field of one of its CRDs. */
+  /** The user's options that name a field of one of its CRDs, and the sorts of sample that were checked. */
   matched: string[];
 }
 
@@ -85,7 +86,9 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
     return withNoResult([...source.findings, error instanceof CannotWrite ? error.finding : describeFailure(error)]);
   }
 
-  for (const work of crds.flat()) if (work.state === 'transformed') verifyVariant(work, settings, surroundings);
+  const transformed = crds.flat().filter(({ state }) => state === 'transformed');
+  for (const work of transformed) verifyVariant(work, settings, surroundings);
+  const sortsChecked = transformed.flatMap(({ variant }) => sortsServedBy(variant.json));
   return {
     text: written.text,
     findings: [...findingsSoFar(), ...written.findings],
@@ -94,7 +97,7 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
       crds.flat().flatMap(({ edits }) => edits),
       (edit) => JSON.stringify(edit),
     ),
-    matched: matchedOptions(crds.flat().map(resultOf), settings),
+    matched: [...matchedOptions(crds.flat().map(resultOf), settings), ...sortsChecked],
   };
 }
 

@@ -1,5 +1,13 @@
+import type { Transform } from '../../transforms/core/contract.js';
 import { runTransforms, type TransformResult } from '../../transforms/engine/run.js';
-import { defaultTransforms, pruneMarkers, pruningFlag, quantities as widenQuantities } from '../../transforms/index.js';
+import {
+  defaultTransforms,
+  infer,
+  preserveUnknownFields,
+  pruneMarkers,
+  pruningFlag,
+  quantities as widenQuantities,
+} from '../../transforms/index.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import { samplesOf } from '../verify/samples.js';
@@ -15,7 +23,8 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
   if (versions > LIMITS.versions) throw overLimit('too many versions', LIMITS.versions);
   if (versions > 1) checkSize(objectAt(crd, 'spec').validation, versions);
 
-  const builtIn = reading.isValidV1 ? FOR_VALID_V1 : defaultTransforms;
+  const usual = reading.isValidV1 ? FOR_VALID_V1 : defaultTransforms;
+  const builtIn = settings.infer ? withInference(usual) : usual;
   const transforms = [...builtIn, ...settings.transforms].filter(({ name }) => !settings.skip.includes(name));
   const { mode, quantities, pinPruning, keep, includeV1 } = settings;
   const samples = samplesOf(crd, settings.samples);
@@ -25,4 +34,10 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
   };
   const options = { mode, quantities, pinPruning, keep, includeV1, describeSample };
   return runTransforms(crd, transforms, { ...options, ...reading, samples: samples.map(({ object }) => object) });
+}
+
+/** What is declared decides what has to be kept, so it comes before that. */
+function withInference(transforms: readonly Transform[]): Transform[] {
+  const index = transforms.findIndex((each) => each === preserveUnknownFields || each === pruneMarkers);
+  return transforms.toSpliced(index, 0, infer);
 }

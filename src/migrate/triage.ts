@@ -62,8 +62,11 @@ function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Tr
   return ifDecodable(crd, readingOf(crd, problems), [observe('half-migrated', ['apiVersion'], message)]);
 }
 
-function triageValidV1(crd: JsonObject, { includeV1, mode, quantities, pinPruning, transforms }: Settings): Triage {
-  const asksForChange = mode === 'prune' || pinPruning || quantities.length > 0 || transforms.length > 0;
+function triageValidV1(
+  crd: JsonObject,
+  { includeV1, mode, infer, quantities, pinPruning, transforms }: Settings,
+): Triage {
+  const asksForChange = mode === 'prune' || infer || pinPruning || quantities.length > 0 || transforms.length > 0;
   if (!asksForChange) return { observations: [] };
   if (includeV1) return ifDecodable(crd, readingOf(crd, []), []);
   const message =

@@ -1,13 +1,14 @@
 import * as z from 'zod/mini';
 import type { Transform } from '../../transforms/core/contract.js';
 import { inOrderOfNeeds } from '../../transforms/engine/order.js';
-import { defaultTransforms } from '../../transforms/index.js';
+import { defaultTransforms, infer as inference } from '../../transforms/index.js';
 import { UsageError } from '../errors.js';
 import { codeOf, type Allowance } from '../findings/allowance.js';
 import { canBeAllowed } from '../findings/finding.js';
 import type { Json } from '../json.js';
 import type { Settings } from '../migrate/settings.js';
 import { objectsIn } from '../verify/samples.js';
+import { toReleases } from './kube-version.js';
 
 interface SharedOptions {
   /** Make the three deliberate changes errors, and so leave them out of a migration. */
@@ -18,9 +19,43 @@ interface SharedOptions {
   samples?: readonly object[];
   /** Errors to accept as warnings: all of a code, or those that an exception names. */
   allow?: readonly Allowance[];
+  /** Declare the types of the fields that the samples hold and the schema lacks. In `verify`, let such types pass. */
+  infer?: boolean;
 }
 
-export interface VerifyOptions extends SharedOptions {
+interface ServerOptions {
+  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34. */
+  kubeVersion?: string;
+}
+
+interface ObjectOptions extends ServerOptions, Pick<SharedOptions, 'allow'> {}
+
+export interface ValidateOptions extends ObjectOptions {
+  /** CRDs to judge by, besides those in the input: text, a parsed CRD, or a list of those. */
+  crds?: string | object | readonly (string | object)[];
+}
+
+export interface ValidatePathsOptions extends ObjectOptions {
+  /** Files and folders with CRDs to judge by, besides those among the paths. */
+  crds?: readonly string[];
+  /** A git revision. What it had too is judged as an update. */
+  against?: string;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+}
+
+export interface ImpactPathsOptions extends ObjectOptions {
+  /** Files and folders with the stored objects. */
+  objects?: readonly string[];
+  /** Read the live CRDs and their objects through kubectl. */
+  cluster?: boolean;
+  /** With `cluster`, the kubectl context in place of the current one. */
+  context?: string;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+}
+
+export interface VerifyOptions extends SharedOptions, ServerOptions {
   /** Pass the changes that are proven harmless to users. */
   breaking?: boolean;
 }
@@ -92,9 +127,11 @@ export const EXCEPTION = z.strictObject(
   'must be a map with a code',
 );
 
+const anObject = z.custom((value) => typeof value === 'object', 'must be an object');
 const sharedOptions = {
   exact: flag,
   prune: flag,
+  infer: flag,
   allow: z.optional(
     z.array(
       z.union(
@@ -104,14 +141,17 @@ const sharedOptions = {
       'must be a list',
     ),
   ),
-  samples: z.optional(
-    z.array(
-      z.custom((value) => typeof value === 'object', 'must be an object'),
-      'must be a list',
-    ),
-  ),
+  samples: z.optional(z.array(anObject, 'must be a list')),
 };
-const verifyOptions = { ...sharedOptions, breaking: flag };
+const kubeVersion = z.optional(z.string('must be a string, such as "1.30"'));
+const verifyOptions = { ...sharedOptions, breaking: flag, kubeVersion };
+const objectOptions = { allow: sharedOptions.allow, kubeVersion };
+const validateOptions = {
+  ...objectOptions,
+  crds: z.optional(z.union([z.string(), anObject], 'must be text, an object or a list')),
+};
+const validatePathsOptions = { ...objectOptions, crds: words, against: z.optional(name), exclude: words };
+const impactOptions = { ...objectOptions, objects: words, cluster: flag, context: z.optional(name), exclude: words };
 const verifyPathsOptions = {
   ...verifyOptions,
   against: z.optional(name),
@@ -150,6 +190,18 @@ export function toVerifyPathsSettings(options: VerifyPathsOptions): Settings {
   return toSettings(options, verifyPathsOptions);
 }
 
+export function toValidateSettings(options: ValidateOptions): Settings {
+  return toSettings(options, validateOptions);
+}
+
+export function toValidatePathsSettings(options: ValidatePathsOptions): Settings {
+  return toSettings(options, validatePathsOptions);
+}
+
+export function toImpactSettings(options: ImpactPathsOptions): Settings {
+  return toSettings(options, impactOptions);
+}
+
 export function toMigrateSettings(options: MigrateOptions): Settings {
   return toSettings(options, migrateOptions);
 }
@@ -175,6 +227,7 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
     breaking = false,
     pinPruning = false,
     includeV1 = false,
+    infer = false,
     keep = [],
     allow = [],
     quantities = [],
@@ -185,10 +238,12 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
   if (exact && prune) throw new UsageError('exact and prune exclude each other');
   if (exact && breaking) throw new UsageError('exact and breaking exclude each other');
   if (exact && quantities.length > 0) throw new UsageError('a quantity is a deliberate change, which exact rules out');
+  if (exact && infer) throw new UsageError('inferred types are a deliberate change, which exact rules out');
+  if (breaking && infer) throw new UsageError('infer and breaking exclude each other: a new type can break users');
   if (keep.length > 0 && !prune) throw new UsageError('keep goes with prune; without that, all fields are kept');
   const final = allow.map(codeOf).find((code) => !canBeAllowed(code));
   if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
-  const names = [...defaultTransforms, ...transforms].map((each) => each.name);
+  const names = [...defaultTransforms, inference, ...transforms].map((each) => each.name);
   const unknown = skip.find((skipped) => !names.includes(skipped));
   if (unknown !== undefined)
     throw new UsageError(`there is no transform "${unknown}" to skip; there are: ${names.join(', ')}`);
@@ -200,6 +255,8 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
     explainsEdits: false,
     pinPruning,
     includeV1,
+    infer,
+    releases: options.kubeVersion === undefined ? undefined : toReleases(options.kubeVersion),
     keep,
     allow,
     quantities,

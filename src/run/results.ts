@@ -14,6 +14,16 @@ export interface FileResult {
   diff?: string;
 }
 
+export type Fate =
+  | 'losesData'
+  | 'notServed'
+  | 'cannotBeEdited'
+  | 'cannotBeCreated'
+  | 'undecided'
+  | 'getsDefaults'
+  | 'invalidAlready'
+  | 'unaffected';
+
 /** What `--format json` prints. */
 export interface PathsResult {
   version: 1;
@@ -21,6 +31,14 @@ export interface PathsResult {
   files: FileResult[];
   /** From `verify`: how many CRDs were compared with an earlier form. */
   compared?: number;
+  /** Where samples were given: how many of them were checked. */
+  samples?: number;
+  /** From `validate`: how many CRDs and custom resources were judged, and how many documents were not. */
+  validated?: { crds: number; objects: number; skipped: number };
+  /** From `impact`: each object counts once, under the gravest thing that happens to it. */
+  objects?: Record<Fate, number>;
+  /** From `impact` with `cluster`: the kubectl context that was read. */
+  context?: string;
 }
 
 /** With what only the command asks for. */

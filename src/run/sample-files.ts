@@ -1,17 +1,22 @@
+import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { InputError, UsageError } from '../errors.js';
+import { isFolder } from '../files/paths.js';
 import { readText, type Readable } from '../files/read.js';
 import { describeFailure } from '../findings/failure.js';
-import type { Finding } from '../findings/finding.js';
+import { finding, type Finding } from '../findings/finding.js';
 import { indexBy } from '../index-by.js';
 import { findFiles } from '../inputs/find-files.js';
+import { stringAt } from '../json.js';
 import { checkText } from '../limits.js';
 import type { Settings } from '../migrate/settings.js';
 import { positionFinder } from '../positions.js';
 import { samplesIn } from '../sources/manifest/samples.js';
-import type { Sample } from '../verify/samples.js';
+import { countChecked, type Sample } from '../verify/samples.js';
 import { readDocuments } from '../yaml/documents.js';
+import type { VerifyPathsOptions } from './options.js';
+import type { Report } from './results.js';
 import type { ScannedFile } from './scan.js';
 
 const KIND_NOT_FOUND = '';
@@ -20,9 +25,20 @@ const cache = new Map<string, Sample[]>();
 
 export type SampleFile = Pick<ScannedFile, 'path' | 'hash' | 'bytes'>;
 
+type SampleOptions = Pick<VerifyPathsOptions, 'samples' | 'samplePaths' | 'exclude'>;
+
 /** Adds the objects that the user named. Leaving one out would make a run look safer than it is, so any fault is fatal. */
-export async function withNamedSamples(settings: Settings, paths: readonly string[] = []): Promise<Settings> {
-  const { files } = await findFiles(paths);
+export async function withNamedSamples(
+  settings: Settings,
+  { samplePaths = [], exclude }: SampleOptions,
+): Promise<Settings> {
+  // A file that is named as samples is often excluded from the run itself.
+  const [folders, named] = partition(samplePaths, isFolder);
+  const found = await Promise.all([findFiles(named), findFiles(folders, { exclude })]);
+  const files = uniqBy(
+    found.flatMap((each) => each.files),
+    'real',
+  );
   const samples = files.flatMap((file) => {
     if (!file.isNamed && file.error === undefined && !/\.(ya?ml|json)$/i.test(file.path)) return [];
     const read = readSamples(file);
@@ -30,6 +46,28 @@ export async function withNamedSamples(settings: Settings, paths: readonly strin
     throw new UsageError(`cannot use the samples in ${file.path}${read.line ? `:${read.line}` : ''}: ${read.message}`);
   });
   return { ...settings, samples: [...settings.samples, ...samples] };
+}
+
+/** `sorts` are those of the CRDs that were compared. */
+export function withSampleCount(
+  report: Report,
+  options: SampleOptions,
+  { samples }: Settings,
+  sorts: Iterable<string>,
+): Report {
+  const [path] = options.samplePaths ?? [];
+  if (path === undefined && samples.length === 0) return report;
+  const checked = countChecked(samples, sorts);
+  const findings = describeUnchecked(samples, checked);
+  const ofSamples = findings.length > 0 ? [{ path: path ?? '', status: 'unchanged' as const, findings }] : [];
+  return { ...report, files: [...report.files, ...ofSamples], samples: checked };
+}
+
+export function describeUnchecked(samples: readonly Sample[], checked: number): Finding[] {
+  if (checked > 0) return [];
+  const [first] = samples.map(({ object }) => `${stringAt(object, 'kind')} of ${stringAt(object, 'apiVersion')}`);
+  const cause = first ? `no CRD that was compared serves the samples, such as ${first}` : 'the samples hold none';
+  return [finding('no-object-checked', `no object was checked: ${cause}`)];
 }
 
 /** Adds objects that happen to be in the tree. A file that cannot be read is no sample. */

@@ -44,7 +44,8 @@ export type DefinitionDifference =
   | { kind: 'crd-metadata'; map: 'labels' | 'annotations'; keys: string[] }
   /** `wasStored` is undefined where only the cluster knows whether objects were ever stored in it. */
   | { kind: 'version-removed'; wasServed: boolean; wasStored: boolean | undefined }
-  | { kind: 'version-added' | 'versions-reordered' | 'deprecation' }
+  | { kind: 'version-added' | 'versions-reordered' }
+  | { kind: 'deprecation'; how: 'added' | 'removed' | 'reworded' }
   | { kind: 'selectable-fields'; added: string[]; removed: string[] }
   | { kind: 'served' | 'storage' | 'status-subresource'; isOn: boolean }
   | { kind: 'scale-subresource'; before: Scale | undefined; after: Scale | undefined; settings: ChangedSetting[] }

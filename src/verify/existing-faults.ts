@@ -3,9 +3,11 @@ import { observe, type Observation } from '../findings/finding.js';
 import type { Path } from '../json.js';
 import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/definition.js';
+import { fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
 import { ANNOTATION_BYTES } from '../kubernetes/schema/object-meta.js';
 import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
-import { schemaFor, type Schema } from '../kubernetes/schema/schema.js';
+import { schemaFor, subschemas, type Schema } from '../kubernetes/schema/schema.js';
+import { FIRST_RELEASE } from '../kubernetes/server.js';
 import { isPlaceholder } from './placeholders.js';
 
 const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;
@@ -19,6 +21,7 @@ const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {
 /** Faults that a migration neither causes nor mends. */
 export function* findExistingFaults(crd: Crd): Iterable<Observation> {
   for (const version of crd.versions) {
+    if (version.schema) yield* findOverflows(version.schema, version.name);
     for (const [key, path] of Object.entries(version.scale ?? {})) {
       const isSelector = key === 'labelSelectorPath';
       const consequence = isSelector ? 'autoscalers find no pods' : '`kubectl scale` and autoscalers cannot work';
@@ -50,6 +53,22 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
       'a current server never establishes the CRD while caBundle holds no certificate; remove the placeholder';
     yield observe('ca-bundle-invalid', ['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'], message);
   }
+}
+
+/** The keywords whose numbers a value may have to be. */
+function numbersOutsideFormat(schema: Schema): string[] {
+  if (schema.format === undefined) return [];
+  return (['minimum', 'maximum', 'default', 'enum'] as const).filter((keyword) =>
+    [schema[keyword] ?? null].flat().some((value) => !fitsNumberFormat(schema, value)),
+  );
+}
+
+function findOverflows(schema: Schema, version: string): Observation[] {
+  const own = numbersOutsideFormat(schema).map((keyword) => {
+    const message = `the ${keyword} does not fit the format ${schema.format}, which Kubernetes enforces from 1.${FIRST_RELEASE.numberFormats} on; use a wider format`;
+    return observe('format-overflow', [...schema.at, keyword], message, { version });
+  });
+  return [...own, ...subschemas(schema).flatMap((inner) => findOverflows(inner, version))];
 }
 
 /** What is no base64, or is kubebuilder's own placeholder, makes the CRD invalid, and is reported as that. */

@@ -1,6 +1,6 @@
 import { InputError } from '../errors.js';
 import { indexBy } from '../index-by.js';
-import { isObject, stringAt, type Json, type JsonObject } from '../json.js';
+import { isObject, listAt, objectAt, stringAt, type Json, type JsonObject } from '../json.js';
 import { checkSize } from '../limits.js';
 
 /** A user's custom resource, and the file and line that it came from. */
@@ -29,6 +29,20 @@ export function objectsIn(document: Json | undefined): JsonObject[] {
     }
   };
   return collect(document);
+}
+
+/** The `apiVersion` and `kind` of each sort of object that a CRD serves, as one text. */
+export function sortsServedBy(crd: JsonObject): string[] {
+  const served = listAt(crd, 'spec', 'versions').filter((version) => objectAt(version).served !== false);
+  const names = [stringAt(crd, 'spec', 'version'), ...served.map((version) => stringAt(version, 'name'))];
+  return names.map((name) => `${stringAt(crd, 'spec', 'group')}/${name} ${stringAt(crd, 'spec', 'names', 'kind')}`);
+}
+
+/** How many of the samples are of these sorts. */
+export function countChecked(samples: readonly Sample[], sorts: Iterable<string>): number {
+  const known = new Set(sorts);
+  return samples.filter(({ object }) => known.has(`${stringAt(object, 'apiVersion')} ${stringAt(object, 'kind')}`))
+    .length;
 }
 
 /** A file may hold thousands of CRDs, each of which asks the same list. */

@@ -6,12 +6,17 @@ import type { JsonObject } from '../json.js';
 import type { Decoded } from '../kubernetes/crd/decode-crd.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
+import { CURRENT_SERVER, type Releases } from '../kubernetes/server.js';
 import { compareCrds } from './diff/crds.js';
+import { withInferredTypes } from './diff/inferred.js';
+import { replaySample } from './diff/samples.js';
 import { findExistingFaults } from './existing-faults.js';
 import { readOriginal } from './original.js';
 import { validateAsWritten } from './placeholders.js';
+import { describeInferred } from './policy/inferred.js';
 import { judgeChanges } from './policy/policy.js';
 import { describeDoubts, describeIgnoredKeys, describeProblem } from './policy/problems.js';
+import { asOnOldestServer, describeRaisedRelease, describeUnavailable } from './releases.js';
 import { samplesOf, type Sample } from './samples.js';
 
 export interface VerifySettings {
@@ -21,6 +26,10 @@ export interface VerifySettings {
   samples: readonly Sample[];
   /** Fields that the user asked to be made int-or-string. */
   quantities: readonly string[];
+  /** Whether fields that were kept undeclared may get a type. */
+  infer?: boolean;
+  /** Set where the user has named the servers. */
+  releases?: Releases;
 }
 
 /** All places in it refer to the second CRD. */
@@ -35,7 +44,7 @@ export interface Verification {
 
 /** Compares two CRDs, knowing nothing of how the second was made. Throws an InputError past the limits. */
 export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, settings: VerifySettings): Verification {
-  const original = readOriginal(beforeJson);
+  const original = readOriginal(asOnOldestServer(beforeJson, afterJson, settings.releases));
   const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
   const ignoredKeys = isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
   const areBothOld = settings.breaking && beforeJson.apiVersion === V1BETA1 && afterJson.apiVersion === V1BETA1;
@@ -56,13 +65,17 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
 
   const samples = samplesOf(beforeJson, settings.samples);
   const isMigration = original.isMigration && !areBothOld;
-  const changes = compareCrds([before, after], samples, {
-    isMigration,
-    quantities: settings.quantities,
-    isGate: settings.breaking,
-  });
+  const inferred = settings.infer ? withInferredTypes(before, after) : { crd: before, declarations: [] };
+  const intent = { isMigration, quantities: settings.quantities, isGate: settings.breaking };
+  const changes = [
+    ...samples.flatMap((sample) => replaySample(settings.releases?.newest ?? CURRENT_SERVER, [before, after], sample)),
+    ...compareCrds([inferred.crd, after], intent),
+  ];
   const observations = [
     ...judgeChanges(changes, { ...settings, sampleCount: samples.length, isMigration }),
+    ...describeInferred(inferred.declarations, samples.length),
+    ...describeUnavailable(after, settings.releases),
+    ...(settings.breaking ? describeRaisedRelease(before, after) : []),
     ...describeDoubts(afterJson, doubts, original.doubts),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
     ...findExistingFaults(after),

@@ -28,12 +28,12 @@ test('one change is one entry, however many CRDs share it, and what breaks comes
   assert.fixture(
     gate(cwd).stdout,
     `BREAKING   .spec.mode no longer takes "Simmer"
-           in 4 CRDs, at as.yaml:24 (value-refused)
+           in as, bs, cs, ds v1, at as.yaml:24 (value-refused)
            refused: {"spec":{"mode":"Simmer"}}
-added      .spec.lid is added [4 CRDs]
+added      .spec.lid is added [as, bs, cs, ds v1]
 
 1 breaking change in 4 CRDs; 4 CRDs compared.
-Undo what is not meant. To accept the rest, run this again with --accept REASON.
+Undo what is not meant. To accept all that is left, add --accept REASON, which lists it in .crd-migrate.yaml.
 `,
   );
   assert.is(JSON.parse(gate(cwd, '--format', 'json').stdout).files.flatMap(({ findings }) => findings).length, 8);

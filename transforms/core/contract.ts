@@ -16,6 +16,7 @@ export type ReportCode =
   | 'keyword-respelt'
   | 'marker-removed'
   | 'metadata-schema-trimmed'
+  | 'not-inferred'
   | 'prune-suggested'
   | 'pruning-held-back'
   | 'quantity-suggested'

@@ -25,7 +25,7 @@ const KNOWN_PAIRS = [
 
 /** The suffixes as controller-gen and apimachinery write them. A pattern that only resembles these is the field's own. */
 const QUANTITY_PATTERN = /\[KMGTPE\]i\)?\|\[numkMGTPE\]|\[eEinumkKMGTP\]/;
-const QUANTITY = /^[-+]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/;
+export const QUANTITY = /^[-+]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/;
 
 export function quantityEvidence(node: SchemaNode, samples: readonly JsonObject[]): 'enough' | 'some' | 'none' {
   const { schema, name = '' } = node;

@@ -2,7 +2,8 @@ import groupBy from 'lodash/groupBy.js';
 import sortBy from 'lodash/sortBy.js';
 import uniq from 'lodash/uniq.js';
 import type { Report } from '../../run/results.js';
-import { counted, groupFindings, withoutPlaceholders, type Located } from './summary.js';
+import { counted } from './counted.js';
+import { groupFindings, samplesChecked, withoutPlaceholders, type Located } from './summary.js';
 
 // What `verify --breaking` found, as people want it: each change once, and many of one kind together.
 
@@ -36,7 +37,7 @@ export interface Entry {
 
 /** Up to so many of one kind are each an entry. */
 const MOST_APART = 3;
-const MOST_NAMED = 3;
+const MOST_NAMED = 5;
 /** By what stands before the colon of a finding's `change`: what it is about, and what many are called that fail. */
 const KINDS: [kind: RegExp, subject: string, failing: string][] = [
   [/^(min|max)(imum|Length|Items|Properties)$|^multipleOf$/, 'bounds', 'new or tighter bounds'],
@@ -110,11 +111,11 @@ export function sharedBy(findings: readonly Located[]): string {
 }
 
 /** "2 breaking changes in 5 of 6 CRDs" */
-export function verdictOn(changes: readonly Change[], { compared = 0 }: Report): string {
+export function verdictOn(changes: readonly Change[], report: Report): string {
   const inSection = (section: Section): number => changes.filter((change) => change.section === section).length;
   const failing = changes.filter(({ first }) => first.severity === 'error');
   const crds = uniq(failing.flatMap(({ findings }) => findings.flatMap(({ crd }) => crd ?? []))).length;
-  const total = `${counted(compared, 'CRD')} compared`;
+  const total = [`${counted(report.compared ?? 0, 'CRD')} compared`, samplesChecked(report)].filter(Boolean).join(', ');
   const accepted = inSection('accepted') > 0 ? `, besides ${inSection('accepted')} accepted` : '';
   if (failing.length === 0) return `No breaking change${accepted}; ${total}`;
   const counts = [

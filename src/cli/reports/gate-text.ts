@@ -22,6 +22,7 @@ const INDENT = ' '.repeat(LABEL_WIDTH);
 /** Of many changes of one kind. */
 const MOST_FAILURES = 5;
 const MOST_FIELDS = 4;
+const MOST_NAMES = 10;
 const COLOURS: Partial<Record<Section, Parameters<Paint>[0]>> = {
   breaking: 'red',
   undecided: 'red',
@@ -46,7 +47,9 @@ export function gateReport(report: Report, { verbose, reminder, paint }: Omit<Te
   if (reminder) lines.push(oneLine(reminder));
   lines.push(paint('bold', `${verdictOn(changes, report)}.`));
   if (changes.some(canBeAccepted))
-    lines.push('Undo what is not meant. To accept the rest, run this again with --accept REASON.');
+    lines.push(
+      'Undo what is not meant. To accept all that is left, add --accept REASON, which lists it in .crd-migrate.yaml.',
+    );
   if (entries.some(({ title }) => title)) lines.push('--verbose lists every change.');
   return lines.map((line) => `${line}\n`).join('');
 }
@@ -77,6 +80,14 @@ function ofOne(change: Change, verbose: boolean): string[] {
   return [first.message, whereOf(change), ...elsewhere, ...witness, ...(remedy ? [`fix: ${remedy}`] : [])];
 }
 
+/** "23 more, in fields named key, name and 2 others" */
+function describeRest(changes: readonly Change[]): string {
+  const names = uniq(changes.flatMap(({ first }) => /[^.[\]*]+(?=[.[\]*]*$)/.exec(first.field ?? '') ?? []));
+  const others = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} others` : '';
+  const fields = names.length > 0 ? `, in fields named ${names.slice(0, MOST_NAMES).join(', ')}${others}` : '';
+  return `${changes.length} more${fields}`;
+}
+
 function ofMany({ title = '', changes }: Entry): string[] {
   const all = changes.flatMap(({ findings }) => findings);
   const [{ first } = { first: undefined }] = changes;
@@ -84,7 +95,7 @@ function ofMany({ title = '', changes }: Entry): string[] {
     const shown = changes
       .slice(0, MOST_FAILURES)
       .map((change) => `- ${change.first.message} (${placeOf({ path: change.first.path, line: change.first.line })})`);
-    const more = changes.length > MOST_FAILURES ? [`- and ${changes.length - MOST_FAILURES} more`] : [];
+    const more = changes.length > MOST_FAILURES ? [`- and ${describeRest(changes.slice(MOST_FAILURES))}`] : [];
     return [`${title} in ${sharedBy(all)} (${uniq(all.map(({ code }) => code)).join(', ')})`, ...shown, ...more];
   }
   const subjects = uniq(all.map(({ field, crd, version }) => field ?? [crd, version].filter(Boolean).join(' ')));

@@ -5,6 +5,8 @@ import { ancestors, isWithin } from '../../files/paths.js';
 import { adviceFor, type Finding, type Severity } from '../../findings/finding.js';
 import { gravityRank } from '../../findings/gravity.js';
 import type { FileResult, Report } from '../../run/results.js';
+import { counted } from './counted.js';
+import { impactHeadline, validationHeadline } from './object-counts.js';
 
 export interface Located extends Finding {
   path: string;
@@ -17,8 +19,8 @@ export interface Group {
   findings: Located[];
 }
 
-/** What became of the migrated files. `gated` is `verify --breaking`. */
-export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated';
+/** What became of the migrated files. `gated` is `verify --breaking`, and `assessed` is `impact`. */
+export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated' | 'validated' | 'assessed';
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
@@ -65,16 +67,15 @@ export function distinctAdvice(findings: readonly Finding[]): string[] {
   return [...new Set(findings.flatMap((finding) => adviceFor(finding) ?? []))];
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 'column'>): string {
   return [path, line, column].filter((part) => part !== undefined).join(':');
 }
 
 /** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
-export function headline({ files, compared }: Report, groups: readonly Group[], action: Action): string {
+export function headline(report: Report, groups: readonly Group[], action: Action): string {
+  if (action === 'validated') return validationHeadline(report);
+  if (action === 'assessed') return impactHeadline(report);
+  const { files, compared } = report;
   const isComparison = action === 'verified' || action === 'gated';
   if (files.length === 0) return isComparison ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
   const labels = {
@@ -99,7 +100,11 @@ export function headline({ files, compared }: Report, groups: readonly Group[], 
     return count > 0 ? [counted(count, severity)] : [];
   });
   const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
-  return [statuses.join(', '), comparison, totals.join(', ')].filter(Boolean).join('; ');
+  return [statuses.join(', '), comparison, samplesChecked(report), totals.join(', ')].filter(Boolean).join('; ');
+}
+
+export function samplesChecked({ samples }: Report): string {
+  return samples === undefined ? '' : `${counted(samples, 'sample')} checked`;
 }
 
 export const PRUNING_FLAG =

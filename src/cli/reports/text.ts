@@ -1,8 +1,8 @@
 import { explanationOf } from '../../findings/codes.js';
 import type { FileReport, Report } from '../../run/results.js';
+import { counted } from './counted.js';
 import { linePath, oneLine } from './escape.js';
 import {
-  counted,
   distinctAdvice,
   groupFindings,
   headline,
@@ -62,6 +62,12 @@ function editLines({ path, edits = [] }: FileReport, paint: Paint): string[] {
   });
 }
 
+export function findingLine(finding: Located, paint: Paint): string {
+  const { severity, code, message } = finding;
+  const parts = [linePath(placeOf(finding)), paint(COLOURS[severity], severity), paint('bold', oneLine(code))];
+  return [...parts, oneLine(message)].filter(Boolean).join(' ');
+}
+
 function groupLines({ code, severity, findings }: Group, verbose: boolean, paint: Paint): string[] {
   const namesFiles = severity === 'error' || explanationOf(code)?.isChore === true;
   const opensFile = ({ path }: Located, index: number): boolean => namesFiles && path !== findings[index - 1]?.path;
@@ -71,7 +77,7 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
         .filter((finding, index) => index < SHOWN_FINDINGS[severity] || opensFile(finding, index))
         .slice(0, SHOWN_FILES);
   const lines = shown.flatMap((finding, index) => [
-    `${linePath(placeOf(finding))} ${paint(COLOURS[severity], severity)} ${paint('bold', oneLine(code))} ${oneLine(finding.message)}`,
+    findingLine(finding, paint),
     ...(severity === 'error' && (verbose || index === 0)
       ? witnessLines(finding).map(({ label, content }) => paint('dim', oneLine(`  ${label}: ${content}`)))
       : []),

@@ -22,12 +22,15 @@ export function witnessLines({ witness, requests, outcome }: Finding, isBrief = 
   };
   const isRefusal = isBrief && outcome.after.startsWith('refused');
   const sent = requests?.map(({ verb, version, body, beforeUpgrade }, index) => ({
-    label: `${beforeUpgrade ? 'earlier, ' : ''}${verb} ${version}${isRefusal && index === requests.length - 1 ? ', refused' : ''}`,
+    label: `${beforeUpgrade ? 'before the upgrade, ' : ''}${verb} ${version}${isRefusal && index === requests.length - 1 ? ', refused' : ''}`,
     content: body ? shown(body) : 'the object',
   })) ?? [{ label: isRefusal ? 'refused' : 'witness', content: shown(witness) }];
   if (isRefusal) return sent;
   if (isBrief)
-    return [...sent, { label: 'result', content: withoutPlaceholders(`${outcome.after}; it was ${outcome.before}`) }];
+    return [
+      ...sent,
+      { label: 'result', content: withoutPlaceholders(`now ${outcome.after}; before, ${outcome.before}`) },
+    ];
   return [
     ...sent,
     ...Object.entries(outcome).map(([label, content]) => ({ label, content: withoutPlaceholders(content) })),

@@ -5,7 +5,7 @@ import type { Expression, Literal } from './expression.js';
 import { overloadsOf, resolve } from './functions/overloads.js';
 import { typeNamed } from './functions/standard.js';
 import { parse } from './parse.js';
-import { CompileError, NotModelled } from './values/errors.js';
+import { CompileError, NotModelled, UnmodelledFunction } from './values/errors.js';
 import { Whole } from './values/values.js';
 import { MACROS } from './macros.js';
 import { parseDuration, parseTimestamp } from './values/time.js';
@@ -100,7 +100,7 @@ class Checker {
     const qualified = `${dottedName(receiver)}.${name}`;
     if (receiver.op === 'id' && overloadsOf(qualified).length > 0) return call(qualified, this.checkAll(args));
     if (MACROS.has(`${name}/${args.length}`)) return this.checkLoop(name, this.check(receiver), args);
-    if (LACKING.includes(name) || qualified === 'lists.range') throw new NotModelled(`the function ${name}`);
+    if (LACKING.includes(name) || qualified === 'lists.range') throw new UnmodelledFunction(`.${name}`);
     return call(`.${name}`, this.checkAll([receiver, ...args]));
   }
 

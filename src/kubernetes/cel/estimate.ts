@@ -23,13 +23,8 @@ const SCALARS = ['bool', 'int', 'uint', 'double', 'duration', 'timestamp'];
 const SMALL_TYPES = ['ip', 'cidr', 'quantity', 'semver'];
 
 /** What one evaluation of a rule on a value of this schema is taken to cost. */
-export function estimateCost(expression: Expression, schema: Schema): number {
-  return new Estimator(schema).estimate(expression).cost;
-}
-
-function ofSchema(cost: number, schema: Schema | undefined, type: CelType): Estimate {
-  const isKnown = schema !== undefined && schema !== ANYTHING;
-  return { cost, schema, size: isKnown ? mostElements(schema) : sizeOfType(type) };
+export function estimateCost(expression: Expression, schema: Schema, sizeOfField = mostElements): number {
+  return new Estimator(schema, sizeOfField).estimate(expression).cost;
 }
 
 function sizeOfType({ name, parameters: [inner] }: CelType): number {
@@ -44,7 +39,10 @@ function largest(estimates: readonly Estimate[]): number {
 class Estimator {
   private readonly variables = new Map<string, Estimate>();
 
-  constructor(private readonly self: Schema) {}
+  constructor(
+    private readonly self: Schema,
+    private readonly sizeOfField: (schema: Schema) => number,
+  ) {}
 
   estimate(expression: Expression): Estimate {
     switch (expression.kind) {
@@ -52,10 +50,10 @@ class Estimator {
         return { cost: 0, size: sizeOf(expression.value), literal: expression.value };
       case 'constant':
         // The name of a type is an identifier, which the server takes for `self`.
-        if (expression.type.name === 'type') return ofSchema(1, this.self, expression.type);
+        if (expression.type.name === 'type') return this.ofSchema(1, this.self, expression.type);
         return { cost: 0, size: sizeOf(expression.value) };
       case 'variable':
-        return { ...(this.variables.get(expression.name) ?? ofSchema(0, this.self, expression.type)), cost: 1 };
+        return { ...(this.variables.get(expression.name) ?? this.ofSchema(0, this.self, expression.type)), cost: 1 };
       case 'has':
         return { cost: this.estimate(expression.of).cost, size: 1 };
       case 'select':
@@ -78,9 +76,14 @@ class Estimator {
     }
   }
 
+  private ofSchema(cost: number, schema: Schema | undefined, type: CelType): Estimate {
+    const isKnown = schema !== undefined && schema !== ANYTHING;
+    return { cost, schema, size: isKnown ? this.sizeOfField(schema) : sizeOfType(type) };
+  }
+
   /** The server takes a step from a value that it has lost track of for a step to `self`. */
   private below({ schema }: Estimate, step: (holder: Schema) => Schema | undefined, type: CelType): Estimate {
-    return ofSchema(0, schema ? (step(schema) ?? ANYTHING) : this.self, type);
+    return this.ofSchema(0, schema ? (step(schema) ?? ANYTHING) : this.self, type);
   }
 
   private elementOf(holder: Estimate, type: CelType): Estimate {
@@ -89,7 +92,7 @@ class Estimator {
 
   private select({ of, field, hasQuestionMark, type }: ExpressionOf<'select'>): Estimate {
     const holder = this.estimate(of);
-    if (hasQuestionMark) return ofSchema(holder.cost + 1, undefined, type);
+    if (hasQuestionMark) return this.ofSchema(holder.cost + 1, undefined, type);
     const implied = of.type.isResource && !declaresIdentity(of.type.schema) ? RESOURCE_SCHEMAS.get(field) : undefined;
     const isFree = of.type.name === 'optional' || of.type.name === 'dyn';
     const found = this.below(holder, ({ properties }) => implied ?? properties?.get(field), type);
@@ -99,7 +102,7 @@ class Estimator {
   private index({ of, index, isOptional, type }: ExpressionOf<'index'>): Estimate {
     const holder = this.estimate(of);
     const cost = holder.cost + this.estimate(index).cost + 1;
-    if (isOptional) return ofSchema(cost, undefined, type);
+    if (isOptional) return this.ofSchema(cost, undefined, type);
     const element = this.elementOf(holder, type);
     return { ...element, cost, size: holder.itemSize ?? element.size };
   }
@@ -141,7 +144,8 @@ class Estimator {
     const steps = body.map((part) => this.estimate(part));
     const ofRound = perItem + perResult + sumBy(steps, 'cost');
     // An optional is evaluated twice: whether it has a value, and then the value.
-    if (expression.range.type.name === 'optional') return ofSchema(2 * range.cost + once + ofRound, undefined, type);
+    if (expression.range.type.name === 'optional')
+      return this.ofSchema(2 * range.cost + once + ofRound, undefined, type);
     const cost = range.cost + once + range.size * ofRound;
     if (type.name === 'bool') return { cost, size: 1 };
     const itemSize = name === 'filter' ? bound[0]?.size : steps.at(-1)?.size;
@@ -150,7 +154,7 @@ class Estimator {
 
   private variablesOver(range: Estimate, { range: { type }, variables }: ExpressionOf<'loop'>): Estimate[] {
     const [first = type, second = first] = type.parameters;
-    if (type.name === 'optional') return [ofSchema(0, undefined, first)];
+    if (type.name === 'optional') return [this.ofSchema(0, undefined, first)];
     const element = this.elementOf(range, second);
     if (type.name === 'list' && variables.length === 1) return [element];
     // The keys of a map in a schema are taken to be empty.

@@ -12,6 +12,7 @@ export interface Rule {
   written: JsonObject;
   source: string;
   compiled: Compiled;
+  compiledMessage: Compiled | undefined;
   /** A rule that speaks of `oldSelf` runs on updates only, unless that is optional. */
   isTransition: boolean;
   hasOptionalOldSelf: boolean;
@@ -38,6 +39,7 @@ function toRule(written: JsonObject, index: number, schema: Schema): Rule {
   const hasOptionalOldSelf = written.optionalOldSelf === true;
   const compiled = compileOn(schema, source, hasOptionalOldSelf, 'bool');
   const { expression } = compiled;
+  const message = stringAt(written, 'messageExpression');
   const isTransition = expression
     ? partsOf(expression).some((part) => part.kind === 'variable' && part.name === 'oldSelf')
     : /\boldSelf\b/.test(source);
@@ -46,9 +48,16 @@ function toRule(written: JsonObject, index: number, schema: Schema): Rule {
     written,
     source,
     compiled,
+    compiledMessage: message.trim() ? compileOn(schema, message, hasOptionalOldSelf, 'string') : undefined,
     isTransition,
     hasOptionalOldSelf,
   };
+}
+
+/** The rule and its `messageExpression`, each with its key. */
+export function expressionsOf({ compiled, compiledMessage }: Rule): [key: string, Compiled][] {
+  const ofRule: [string, Compiled] = ['rule', compiled];
+  return compiledMessage ? [ofRule, ['messageExpression', compiledMessage]] : [ofRule];
 }
 
 export function compileOn(schema: Schema, source: string, hasOptionalOldSelf: boolean, result: string): Compiled {

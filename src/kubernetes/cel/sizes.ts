@@ -1,6 +1,6 @@
 // Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the server takes a value to be at most.
 import sumBy from 'lodash/sumBy.js';
-import { mapValues, type Schema } from '../schema/schema.js';
+import { altered, mapValues, type Schema } from '../schema/schema.js';
 import { typeOfSchema } from './values/types.js';
 
 export const REQUEST_BYTES = 3 * 1024 * 1024;
@@ -30,6 +30,11 @@ export function mostElements(schema: Schema): number {
   if (maxLength !== undefined) return maxLength * 4;
   const members = schema.enum?.map((member) => (typeof member === 'string' ? Buffer.byteLength(member) : 0));
   return members ? members.reduce((longest, length) => Math.max(longest, length), 0) : room;
+}
+
+/** As older releases have it. */
+export function mostElementsIgnoringEnums(schema: Schema): number {
+  return mostElements(schema.enum ? altered(schema, { enum: undefined }) : schema);
 }
 
 /** Of its shortest JSON. */

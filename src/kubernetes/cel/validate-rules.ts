@@ -34,7 +34,8 @@ export function validateRules(
       const evaluation = isStopped ? undefined : evaluateRule(rule, own, self, old);
       if (!evaluation) continue;
       results.cost += evaluation.cost;
-      const report = (message: string): void => void results.violations.push({ path, schema: own, rule, message });
+      const report = (message: string): void =>
+        void results.violations.push({ path, schema: own, rule, message, isError: evaluation.result !== 'value' });
 
       isStopped = evaluation.result === 'too-costly' || results.cost > REQUEST_BUDGET * COST_MARGIN;
       if (isStopped) report(`makes the rule ${shownRule(rule)} cost more than the server allows`);

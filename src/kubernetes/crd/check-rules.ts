@@ -4,8 +4,8 @@ import sumBy from 'lodash/sumBy.js';
 import { stringAt, type Path } from '../../json.js';
 import { estimateCost } from '../cel/estimate.js';
 import { CompileError } from '../cel/values/errors.js';
-import { compileOn, hasRules, rulesOf, type Compiled, type Rule } from '../cel/rules.js';
-import { leastBytes, REQUEST_BYTES } from '../cel/sizes.js';
+import { expressionsOf, hasRules, rulesOf, type Rule } from '../cel/rules.js';
+import { leastBytes, mostElements, REQUEST_BYTES } from '../cel/sizes.js';
 import { schemaAtFieldPath } from '../schema/field-path.js';
 import type { Complain } from '../schema/problems.js';
 import { mapValues, type Schema } from '../schema/schema.js';
@@ -31,8 +31,15 @@ interface LocatedCost {
 }
 
 export function checkRules(root: Schema, complain: Complain): void {
+  for (const place of placesWithRules({ schema: root, count: 1, isCorrelatable: true }))
+    for (const rule of rulesOf(place.schema)) checkRule(rule, place, complain);
+  checkCosts(root, complain);
+}
+
+/** `sizeOfField` is how large the server takes a value to be at most. */
+export function checkCosts(root: Schema, complain: Complain, sizeOfField = mostElements): void {
   const costs = [...placesWithRules({ schema: root, count: 1, isCorrelatable: true })].flatMap((place) =>
-    rulesOf(place.schema).flatMap((rule) => checkRule(rule, place, complain)),
+    rulesOf(place.schema).flatMap((rule) => costsOf(rule, place, sizeOfField)),
   );
   for (const cost of costs) checkBudget(cost, RULE_BUDGET, 'has an estimated cost that is', complain);
 
@@ -60,29 +67,29 @@ function* placesWithRules(place: Place): Iterable<Place> {
   });
 }
 
-function checkRule(rule: Rule, { schema, count, isCorrelatable }: Place, complain: Complain): LocatedCost[] {
-  const { at, written, source, compiled } = rule;
+function checkRule(rule: Rule, { schema, isCorrelatable }: Place, complain: Complain): void {
+  const { at, written, source } = rule;
   checkWording(rule, schema, complain);
-  if (source.trim() === '') return [];
+  if (source.trim() === '') return;
   if (rule.isTransition && !isCorrelatable)
     complain([...at, 'rule'], 'cannot use oldSelf below a list that is not of type map');
   if (!rule.isTransition && typeof written.optionalOldSelf === 'boolean')
     complain([...at, 'optionalOldSelf'], 'must be left out of a rule that does not use oldSelf');
 
-  const costOf = (key: string, { expression, fault }: Compiled, times: number): LocatedCost[] => {
+  for (const [key, { fault }] of expressionsOf(rule)) {
     if (fault instanceof CompileError) complain([...at, key], `does not compile: ${fault.message}`);
     else if (fault && key === 'rule')
       complain([...at, key], `"${source.trim()}" may not compile: ${fault.message} is not modelled`, 'undecided');
+  }
+}
+
+function costsOf(rule: Rule, { schema, count }: Place, sizeOfField: (schema: Schema) => number): LocatedCost[] {
+  const values = count ?? Math.floor(REQUEST_BYTES / (leastBytes(schema) + 1));
+  return expressionsOf(rule).flatMap(([key, { expression }]) => {
     if (!expression) return [];
-    return [{ at: [...at, key], cost: estimateCost(expression, schema) * times }];
-  };
-  const message = stringAt(written, 'messageExpression');
-  return [
-    ...costOf('rule', compiled, count ?? Math.floor(REQUEST_BYTES / (leastBytes(schema) + 1))),
-    ...(message.trim()
-      ? costOf('messageExpression', compileOn(schema, message, rule.hasOptionalOldSelf, 'string'), 1)
-      : []),
-  ];
+    const times = key === 'rule' ? values : 1;
+    return [{ at: [...rule.at, key], cost: estimateCost(expression, schema, sizeOfField) * times }];
+  });
 }
 
 function checkWording({ at, written, source }: Rule, schema: Schema, complain: Complain): void {

@@ -1,5 +1,5 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/customresource_handler.go, and apiserver: pkg/endpoints/handlers.
-import { isObject, objectAt, valueAt, withValueAt, type Json, type JsonObject } from '../../json.js';
+import { isObject, objectAt, startsWith, valueAt, withValueAt, type Json, type JsonObject } from '../../json.js';
 import { shownRule } from '../cel/validate-rules.js';
 import type { Crd } from '../definition.js';
 import { applyDefaults } from '../schema/prune.js';
@@ -20,6 +20,8 @@ export interface Request {
   verb: 'create' | 'update' | 'patch' | 'status' | 'scale' | 'apply' | 'get';
   version: string;
   body?: JsonObject;
+  /** Whether a refusal is to list the faults that the server would only name once the others are mended. */
+  findsEveryFault?: boolean;
 }
 
 export type Response = Accepted | Refused;
@@ -55,7 +57,7 @@ export function handle(server: Server, crd: Crd, stored: JsonObject | undefined,
   const ofWebhook = isConverted ? ['what the conversion webhook does'] : [];
   if (request.verb === 'get') return stored && old ? { object: old, stored, undecided: ofWebhook, cost: 0 } : NOT_FOUND;
 
-  const written = write({ server, crd, version }, request, old);
+  const written = write({ server, crd, version, findsEveryFault: request.findsEveryFault }, request, old);
   if (!('cost' in written) || written.violations.length > 0) return { violations: written.violations };
 
   const ofManagers =
@@ -95,12 +97,16 @@ function write(endpoint: Endpoint, { verb, body = {} }: Request, old: JsonObject
 
 /** A body is pruned and defaulted before anything looks at it. */
 function decoding(
-  { crd, version }: Endpoint,
+  { crd, version, findsEveryFault }: Endpoint,
   body: JsonObject,
   next: (object: JsonObject) => Validated,
 ): Validated | Refused {
   const { object, faults } = coerce(crd, version, body);
-  return faults.length > 0 ? { violations: faults } : next(objectAt(applyDefaults(version.schema, object)));
+  const validate = (): Validated => next(objectAt(applyDefaults(version.schema, object)));
+  if (faults.length === 0) return validate();
+  // What could not be decoded is gone, and would be missed.
+  const isNews = ({ path }: Violation): boolean => !faults.some((fault) => startsWith(path, fault.path));
+  return { violations: [...faults, ...(findsEveryFault ? validate().violations.filter(isNews) : [])] };
 }
 
 /** What is applied is not pruned: an undeclared field is refused, and a null stays to be validated. */

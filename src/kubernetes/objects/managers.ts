@@ -26,8 +26,10 @@ export function managerViolations(
   stored: JsonObject,
   compared: readonly JsonObject[],
 ): Violation[] {
-  if (crd.conversion.strategy === 'Webhook') return [];
   const used = listAt(stored, ...MANAGERS).map((entry) => stringAt(entry, 'apiVersion'));
+  const gone = used.find((apiVersion) => !crd.versions.some(({ name }) => apiVersion === `${crd.group}/${name}`));
+  if (gone) return [{ path: MANAGERS, message: `must not name ${gone}, which is gone` }];
+  if (crd.conversion.strategy === 'Webhook') return [];
   const others = crd.versions.filter((version) => version !== own && used.includes(`${crd.group}/${version.name}`));
   return others.flatMap(({ name, schema }) =>
     compared

@@ -58,6 +58,11 @@ export function convert(crd: Crd, object: JsonObject, to: Version): JsonObject {
   return coerce(crd, to, { ...object, apiVersion: `${crd.group}/${to.name}` }).object;
 }
 
+/** What etcd holds of an object that got there through `version`, whether or not that would take it today. */
+export function asStored(crd: Crd, version: Version, object: JsonObject): JsonObject {
+  return convert(crd, read(crd, object, version, version), storageFor(crd, version));
+}
+
 /** A stored object as a client of `version` gets it. Its defaults are those of the version that it is stored in. */
 export function read(crd: Crd, stored: JsonObject, storedIn: Version, version: Version): JsonObject {
   const decoded = applyDefaults(storedIn.schema, coerce(crd, storedIn, stored).object);

@@ -3,6 +3,7 @@ import { objectAt, stringAt, withPart, type JsonObject } from '../../json.js';
 import type { Rule } from '../cel/rules.js';
 import { validateRules } from '../cel/validate-rules.js';
 import type { Crd, Version } from '../definition.js';
+import { fitsNameFormat, fitsNumberFormat, formatViolations } from '../schema/later-formats.js';
 import { isDns1123Subdomain } from '../schema/names.js';
 import { metadataFaults, namespaceFaults, type Fault } from '../schema/object-meta.js';
 import { Correlation } from '../schema/ratcheting.js';
@@ -16,6 +17,8 @@ export interface Endpoint {
   server: Server;
   crd: Crd;
   version: Version;
+  /** Whether to go on where the server stops at a fault. The verdict is the same. */
+  findsEveryFault?: boolean;
 }
 
 /** What a write would store, and what speaks against it. */
@@ -41,12 +44,12 @@ const BLOCKING: readonly (Keyword | undefined)[] = [
 ];
 
 export function create(endpoint: Endpoint, body: JsonObject): Validated {
-  const { schema, hasStatus, scale } = endpoint.version;
+  const { hasStatus, scale } = endpoint.version;
   const named = withName(body);
   const object = hasStatus ? objectAt(withPart(named, 'status', undefined)) : named;
   return withRules(endpoint, object, undefined, [
     ...inMetadata([...nameFaults(objectAt(object, 'metadata')), ...otherMetadataFaults(endpoint, object)]),
-    ...violations(schema, object),
+    ...schemaViolations(endpoint, object),
     ...scaleViolations(scale, object, SCALE_KEYS),
   ]);
 }
@@ -61,7 +64,7 @@ export function update(endpoint: Endpoint, body: JsonObject, old: JsonObject): V
       ...(isRenamed ? [{ path: ['name'], message: 'cannot change' }] : []),
       ...otherMetadataFaults(endpoint, object),
     ]),
-    ...unforgiven(endpoint, violations(schema, object), correlation),
+    ...unforgiven(endpoint, schemaViolations(endpoint, object), correlation),
     ...scaleViolations(scale, object, SCALE_KEYS),
   ]);
 }
@@ -71,13 +74,21 @@ export function updateStatus(endpoint: Endpoint, body: JsonObject, old: JsonObje
   const { schema, scale } = endpoint.version;
   const object = objectAt(withPart(old, 'status', body.status));
   const correlation = new Correlation(schema, object, old);
-  const checked = violations(schema, object).filter(
+  const checked = schemaViolations(endpoint, object).filter(
     ({ path, keyword }) => keyword === 'listType' || (path[0] === 'status' && keyword !== 'embeddedResource'),
   );
   return withRules(endpoint, object, correlation, [
     ...unforgiven(endpoint, checked, correlation),
     ...scaleViolations(scale, object, ['statusReplicasPath', 'labelSelectorPath']),
   ]);
+}
+
+function schemaViolations({ server, version: { schema } }: Endpoint, object: JsonObject): Violation[] {
+  return [
+    ...violations(schema, object),
+    ...(supports(server, 'nameFormats') ? formatViolations(fitsNameFormat, schema, object) : []),
+    ...(supports(server, 'numberFormats') ? formatViolations(fitsNumberFormat, schema, object) : []),
+  ];
 }
 
 function unforgiven({ server, version }: Endpoint, found: Violation[], correlation: Correlation): Violation[] {
@@ -91,15 +102,19 @@ function unforgiven({ server, version }: Endpoint, found: Violation[], correlati
 }
 
 function withRules(
-  { server, version }: Endpoint,
+  { server, version, findsEveryFault }: Endpoint,
   object: JsonObject,
   correlation: Correlation | undefined,
   found: Violation[],
 ): Validated {
-  if (!supports(server, 'rules') || found.some(({ keyword }) => BLOCKING.includes(keyword)))
-    return { object, violations: found, undecided: [], cost: 0 };
+  const blocking = found.filter(({ keyword }) => BLOCKING.includes(keyword));
+  const hasWrongType = blocking.some(({ keyword }) => keyword === 'type' || keyword === 'intOrString');
+  const isBlocked = findsEveryFault ? hasWrongType : blocking.length > 0;
+  if (!supports(server, 'rules') || isBlocked) return { object, violations: found, undecided: [], cost: 0 };
   const results = validateRules(version.schema, object, correlation, supports(server, 'ratcheting'));
-  return { ...results, object, violations: [...found, ...results.violations] };
+  // A rule may count on what the schema demands.
+  const ofRules = results.violations.filter(({ isError }) => !isError || blocking.length === 0);
+  return { ...results, object, violations: [...found, ...ofRules] };
 }
 
 function withName(body: JsonObject): JsonObject {

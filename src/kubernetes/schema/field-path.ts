@@ -5,12 +5,13 @@ const STEP = /\.([^.[\]]+)|\['((?:\\.|[^'\\])*)'\]/gy;
 
 /** The schema at a path such as `.spec.labels['a.b']`. Undefined where that is no path of declared fields. */
 export function schemaAtFieldPath(root: Schema, path: string): Schema | undefined {
+  if (path.replaceAll(STEP, '') !== '') return undefined;
   let schema: Schema | undefined = root;
-  let length = 0;
-  for (const [step, name, quoted = ''] of path.matchAll(STEP)) {
-    const key = name ?? quoted.replaceAll(/\\(.)/g, '$1');
+  for (const key of stepsOfFieldPath(path))
     schema = schema?.properties ? schema.properties.get(key) : mapValues(schema);
-    length += step.length;
-  }
-  return length === path.length ? schema : undefined;
+  return schema;
+}
+
+export function stepsOfFieldPath(path: string): string[] {
+  return Array.from(path.matchAll(STEP), ([, name, quoted = '']) => name ?? quoted.replaceAll(/\\(.)/g, '$1'));
 }

@@ -43,6 +43,8 @@ const FIELDS = new Map<string, Test>(
   }),
 );
 
+export const METADATA_FIELDS: readonly string[] = [...FIELDS.keys()];
+
 /** Metadata as it comes back from Go's ObjectMeta: without unknown and empty fields, and those that have a fault. */
 export function decodeMetadata(written: Json): { metadata: JsonObject; faults: Fault[] } {
   const metadata: JsonObject = {};

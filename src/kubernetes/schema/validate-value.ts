@@ -25,7 +25,9 @@ export interface Violation {
   schema?: Schema;
   keyword?: Keyword;
   /** Set where it is a CEL rule. */
-  rule?: { source: string };
+  rule?: { source: string; written: JsonObject };
+  /** Set where the rule came to an error, and not to false. */
+  isError?: boolean;
 }
 
 type Demand = Omit<Check, 'keyword'>;

@@ -11,7 +11,7 @@ import type { Member, Unit } from '../../sources/migrate-file.js';
 import { describeReuse } from '../../sources/migrate-text.js';
 import { checkPaths, toPathsSettings, type MigratePathsOptions } from '../options.js';
 import { withUnusedExceptions, type PathsResult, type Report } from '../results.js';
-import { sampleFinder, withNamedSamples, withTreeSamples } from '../sample-files.js';
+import { sampleFinder, withNamedSamples, withSampleCount, withTreeSamples } from '../sample-files.js';
 import { scanFiles, type ScannedFile } from '../scan.js';
 import { limitHeapGrowth } from '../threads/engine.js';
 import { runJobs } from '../threads/pool.js';
@@ -48,7 +48,7 @@ export async function runMigration(
 ): Promise<Report> {
   checkPaths(paths);
   const { explainsEdits = false, prints = false } = command;
-  const settings = await withNamedSamples({ ...toPathsSettings(options), explainsEdits }, options.samplePaths);
+  const settings = await withNamedSamples({ ...toPathsSettings(options), explainsEdits }, options);
 
   const find = (): Promise<Found> => findFiles(paths, { exclude: options.exclude, stdin: command.stdin });
   const found = withoutOutputJournals(await find(), options.outDir);
@@ -85,7 +85,7 @@ async function migrateAndDeliver(files: readonly FoundFile[], run: Run): Promise
   } finally {
     await deliveries.finish();
   }
-  return { version: 1, files: results.list(settings) };
+  return withSampleCount({ version: 1, files: results.list(settings) }, options, settings, results.matched);
 }
 
 /** Yields each unit as soon as nothing more can block it. */

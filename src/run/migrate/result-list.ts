@@ -9,7 +9,7 @@ import type { ScannedFile } from '../scan.js';
 export class Results {
   private readonly byPath: Map<string, FileReport | undefined>;
   private readonly named: Set<string>;
-  private readonly matched: string[] = [];
+  readonly matched: string[] = [];
 
   constructor(files: readonly ScannedFile[]) {
     this.byPath = new Map(files.map(({ path }) => [path, undefined]));

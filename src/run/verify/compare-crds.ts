@@ -6,6 +6,7 @@ import { acrossVariants } from '../../migrate/variants.js';
 import { agree } from '../../sources/template/choices.js';
 import { validateAsWritten } from '../../verify/placeholders.js';
 import { describeDoubts, describeProblem } from '../../verify/policy/problems.js';
+import { describeUnavailable } from '../../verify/releases.js';
 import { verifyCrd, type VerifySettings } from '../../verify/verify-crd.js';
 import { changeOfContent } from '../not-compared.js';
 
@@ -41,7 +42,7 @@ export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings:
 }
 
 /** A CRD that is new has only to be valid. */
-export function validateNewCrd(crd: SourceCrd, { breaking }: VerifySettings): Finding[] {
+export function validateNewCrd(crd: SourceCrd, { breaking, releases }: VerifySettings): Finding[] {
   const news = observe('crd-added', [], `the CRD ${nameOfCrd(crd)} is added`, {
     impact: 'compatible',
     change: 'CRD: added',
@@ -49,10 +50,11 @@ export function validateNewCrd(crd: SourceCrd, { breaking }: VerifySettings): Fi
   const results = crd.variants.map((variant) => ({
     choices: variant.choices,
     findings: findingsFor(variant, () => {
-      const { problems, doubts = [] } = validateAsWritten(variant.json);
+      const { crd: decoded, problems, doubts = [] } = validateAsWritten(variant.json);
       return [
         ...problems.map((problem) => describeProblem(problem)),
         ...describeDoubts(variant.json, doubts),
+        ...(decoded ? describeUnavailable(decoded, releases) : []),
         ...(breaking ? [news] : []),
       ];
     }),

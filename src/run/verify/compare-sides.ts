@@ -6,9 +6,10 @@ import { finding, forReport, hasErrors } from '../../findings/finding.js';
 import { canonicalJson, stringAt } from '../../json.js';
 import type { Settings } from '../../migrate/settings.js';
 import type { SourceCrd } from '../../migrate/source.js';
+import { sortsServedBy } from '../../verify/samples.js';
 import { compareSourceCrds, nameOfCrd, validateNewCrd } from './compare-crds.js';
 import type { Installation } from './installed/installation.js';
-import { NameHolders, newClaims } from './name-clashes.js';
+import { NameHolders, newClaims } from '../name-clashes.js';
 import { changeOfContent } from '../not-compared.js';
 import type { SideFile } from './side-files.js';
 import { Verdicts } from './verdicts.js';
@@ -202,6 +203,7 @@ class SideComparison {
   }
 
   private compare(before: Copy, after: Copy): void {
+    for (const sort of before.crd.variants.flatMap(({ json }) => sortsServedBy(json))) this.verdicts.sorts.add(sort);
     this.verdicts.addComparison(
       after.crd.variants[0]?.positionOf([])?.file ?? after.holder.path,
       after.name,

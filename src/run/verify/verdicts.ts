@@ -12,6 +12,8 @@ type Placed = Finding & Pick<Position, 'file'>;
 export class Verdicts {
   /** Whether the first side has any CRD. */
   hadCrds = false;
+  /** The sorts of object that the compared CRDs serve. */
+  readonly sorts = new Set<string>();
   private readonly findings = new Map<string, Finding[]>();
   private readonly verified = new Set<string>();
   private readonly comparedNames = new Set<string>();

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import partition from 'lodash/partition.js';
 import { UsageError } from '../../errors.js';
-import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { ancestors, isFile, isWithin, realPath } from '../../files/paths.js';
+import { changedFiles, placeOf } from '../../inputs/changed-files.js';
 import { findFiles, type FoundFile } from '../../inputs/find-files.js';
 import { excludedBy, SKIPPED_FOLDERS } from '../../inputs/ignored.js';
 import { Revision } from '../../inputs/revision.js';
@@ -117,11 +118,6 @@ function sideFiles(files: readonly [place: string, file: FoundFile][], trees: Tr
   });
 }
 
-/** Absolute, where the last step may be a link. */
-function placeOf(path: string): string {
-  return join(realPath(dirname(resolve(path))), basename(resolve(path)));
-}
-
 function treesOf(revision: Revision, paths: readonly string[], exclude: readonly string[]): Trees {
   const isChanged = (path: string): boolean => ancestors(path).some((each) => revision.changed.has(each));
   const isInRun = inRunTest(paths, exclude);
@@ -138,20 +134,6 @@ function treesOf(revision: Revision, paths: readonly string[], exclude: readonly
     kustomizations,
     charts: charts.filter(isAsked),
   };
-}
-
-/** With the files behind each link to a folder and each submodule, as they were and as they are. */
-function changedFiles(revision: Revision): string[] {
-  return [...revision.changed, ...revision.linksTo([...revision.changed])].flatMap((place) => {
-    if (!revision.leadsElsewhere(place)) return [place];
-    revision.checkOut();
-    const earlier = revision.placeOf(place);
-    const below = [earlier, place].flatMap((folder) =>
-      DISK.filesUnder(folder).map((file) => join(place, relative(folder, file))),
-    );
-    // A submodule that is not checked out has lost nothing.
-    return revision.isEmptySubmodule(place) ? [] : [...(isFolder(earlier) && isFolder(place) ? [] : [place]), ...below];
-  });
 }
 
 function unreadablePlaces(revision: Revision, paths: readonly string[], trees: Trees): [string, string][] {

@@ -2,8 +2,11 @@ import { finding, hasErrors, type Finding } from '../../findings/finding.js';
 import { describeUnusedExceptions } from '../../findings/unused-exceptions.js';
 import { objectAt } from '../../json.js';
 import { compositesAt, crdsOfComposite } from '../../sources/manifest/composite.js';
+import { countChecked } from '../../verify/samples.js';
+import { noteOnRelease } from '../kube-version.js';
 import { openValue } from '../open-value.js';
 import { toVerifySettings, type VerifyOptions } from '../options.js';
+import { describeUnchecked } from '../sample-files.js';
 import { compareSides } from './compare-sides.js';
 import { contentOfSource, labelled, sideFileOfText, type SideContent, type SideFile } from './side-files.js';
 
@@ -20,7 +23,14 @@ export function verify(before: string | object, after: string | object, options:
     pairsAnyName: true,
   });
   const found = verdicts.toFiles(settings).flatMap((file) => file.findings);
-  const findings = [...found, ...describeUnusedExceptions(settings.allow, found)];
+  const findings = [
+    ...found,
+    ...describeUnusedExceptions(settings.allow, found),
+    ...(options.samples?.length
+      ? describeUnchecked(settings.samples, countChecked(settings.samples, verdicts.sorts))
+      : []),
+    ...noteOnRelease(options.kubeVersion).flatMap((file) => file.findings),
+  ];
   if (!verdicts.hadCrds && !hasErrors(findings))
     return { status: 'blocked', findings: [finding('unreadable', 'before holds no CRD')] };
   return { status: hasErrors(findings) ? 'blocked' : 'verified', findings };

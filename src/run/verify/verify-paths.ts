@@ -1,7 +1,8 @@
 import { UsageError } from '../../errors.js';
+import { noteOnRelease } from '../kube-version.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
 import { withUnusedExceptions, type PathsResult } from '../results.js';
-import { withNamedSamples } from '../sample-files.js';
+import { withNamedSamples, withSampleCount } from '../sample-files.js';
 import { unlessReleased } from './released.js';
 import type { Verdicts } from './verdicts.js';
 import { verifyAgainst } from './verify-against.js';
@@ -27,7 +28,7 @@ export async function runVerification(
   stdin?: AsyncIterable<Uint8Array>,
 ): Promise<PathsResult> {
   checkPaths(paths);
-  const settings = await withNamedSamples(toVerifyPathsSettings(options), options.samplePaths);
+  const settings = await withNamedSamples(toVerifyPathsSettings(options), options);
   const { against, released, exclude = [], build = true } = options;
   const [before = '', after = ''] = paths;
   if (against === undefined && paths.length !== 2)
@@ -43,5 +44,6 @@ export async function runVerification(
     ? verifyFolders(before, after, settings, { ...run, stdin })
     : since(against));
   const judge = released === undefined ? undefined : unlessReleased(released, (await since(released)).all);
-  return { version: 1, files: verdicts.toFiles(settings, judge), compared: verdicts.compared };
+  const files = [...verdicts.toFiles(settings, judge), ...noteOnRelease(options.kubeVersion)];
+  return withSampleCount({ version: 1, files, compared: verdicts.compared }, options, settings, verdicts.sorts);
 }

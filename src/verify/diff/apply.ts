@@ -65,7 +65,7 @@ export const findDefaultUnknownToOthers: Comparator = (field, comparison) => {
   };
   const other = crd.versions.find((each) => each !== version && wasServed(each) && refusesIt(each));
   if (!other) return [];
-  const cause = `it has a default, and ${other.name}, through which an object may have been written, does not declare it`;
+  const cause = `every object gets its default, also one that was written through ${other.name}, which lacks the field; declare it there too, or remove the default`;
   const search = { ...leftOut(field, comparison), shows: nowRefused, way: { after: other } };
   return [changeIn(field, comparison, { kind: 'apply-refused', cause }, search)];
 };

@@ -2,15 +2,13 @@ import type { Crd, Version } from '../../kubernetes/definition.js';
 import { Budget } from '../budget.js';
 import type { Change, FieldChange } from '../changes.js';
 import type { Pair } from '../pair.js';
-import type { Sample } from '../samples.js';
 import type { Intent } from './comparison.js';
 import { compareDefinitions } from './definition.js';
-import { replaySample } from './samples.js';
 import { compareSchemas } from './schemas.js';
 import { areTwins, asInTwin } from './twins.js';
 
 /** Every difference between two CRDs that is not proven to have no effect. */
-export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], intent: Intent): Change[] {
+export function compareCrds(crds: Pair<Crd>, intent: Intent): Change[] {
   const [before, after] = crds;
   const budget = new Budget();
   const compared: { was: Version; is: Version; changes: FieldChange[] }[] = [];
@@ -29,9 +27,5 @@ export function compareCrds(crds: Pair<Crd>, samples: readonly Sample[], intent:
     compared.push({ was, is, changes });
     return changes;
   });
-  return [
-    ...compareDefinitions(before, after),
-    ...samples.flatMap((sample) => replaySample(crds, sample)),
-    ...inSchemas,
-  ];
+  return [...compareDefinitions(before, after), ...inSchemas];
 }

@@ -117,7 +117,9 @@ const VERSION_PARTS: Record<keyof Version, Compare<Version>> = {
     changeIf(before.storage !== after.storage, after, ['storage'], { kind: 'storage', isOn: after.storage }),
   deprecated(before, after) {
     const differs = before.deprecated !== after.deprecated || before.deprecationWarning !== after.deprecationWarning;
-    return changeIf(differs, after, ['deprecated'], { kind: 'deprecation' });
+    const turn = after.deprecated ? 'added' : 'removed';
+    const how = before.deprecated === after.deprecated ? 'reworded' : turn;
+    return changeIf(differs, after, ['deprecated'], { kind: 'deprecation', how });
   },
   selectableFields(before, after) {
     const added = difference(after.selectableFields, before.selectableFields);

@@ -1,17 +1,22 @@
-import { objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
+import pick from 'lodash/pick.js';
+import uniqBy from 'lodash/uniqBy.js';
+import { child, isObject, objectAt, stringAt, toField, type Json, type JsonObject, type Path } from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
-import type { Response } from '../../kubernetes/objects/handle.js';
+import { handle } from '../../kubernetes/objects/handle.js';
+import { asStored } from '../../kubernetes/objects/storage.js';
 import { decodeMetadata, metadataFaults, namespaceFaults } from '../../kubernetes/schema/object-meta.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
-import type { SampleChange } from '../changes.js';
+import type { Violation } from '../../kubernetes/schema/validate-value.js';
+import type { Server } from '../../kubernetes/server.js';
+import type { SampleChange, Witness } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
-import { run, storing } from '../witnesses/histories.js';
+import { storing } from '../witnesses/histories.js';
 import { isObjectName } from '../witnesses/object-names.js';
-import { describeOutcomes, missingFrom } from '../witnesses/outcomes.js';
+import { describeRefusal, missingFrom } from '../witnesses/outcomes.js';
 
-/** Stores one of the user's objects under both CRDs, and names each field that the second refuses or loses. */
-export function replaySample(crds: Pair<Crd>, sample: Sample): SampleChange[] {
+/** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
+export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): SampleChange[] {
   const [before, after] = crds;
   const { object } = sample;
   const version = stringAt(object, 'apiVersion').slice(before.group.length + 1);
@@ -20,31 +25,65 @@ export function replaySample(crds: Pair<Crd>, sample: Sample): SampleChange[] {
   const subject = { about: 'sample', version, sample } as const;
 
   const body = withUsableMetadata(object);
-  const old = store(before, was, body);
-  if (old.violations) {
-    const [rule] = old.violations;
-    return rule && !sample.isIncidental ? [{ ...subject, kind: 'refused-before', at: is?.at ?? [], rule }] : [];
-  }
-  if (!is) return [{ ...subject, kind: 'version-not-served', at: ['spec', 'versions'] }];
+  const oldFaults = faultsOf(server, before, was, body);
+  // One that happens to be in the tree may be a patch, or a test of what is refused.
+  if (oldFaults.length > 0 && sample.isIncidental) return [];
+  const ofOld = oldFaults.map((rule): SampleChange => ({ ...subject, kind: 'refused-before', at: is?.at ?? [], rule }));
+  if (!is) return oldFaults.length > 0 ? ofOld : [{ ...subject, kind: 'version-not-served', at: ['spec', 'versions'] }];
 
-  const now = store(after, is, body);
-  const lost = now.violations ? [] : missingFrom({ ...now.object, apiVersion: '' }, { ...old.object, apiVersion: '' });
-  if (!now.violations && lost.length === 0) return [];
-  const witness = { witness: object, outcome: describeOutcomes(body, [old, now]) };
-  if (now.violations)
-    return now.violations.map((rule) => ({ ...subject, kind: 'refused', at: rule.schema?.at ?? is.at, rule, witness }));
-  return lost.map((path) => ({ ...subject, kind: 'data-lost', at: nearestSchema(is, path), path, witness }));
+  const isNew = ({ path, message }: Violation): boolean =>
+    !oldFaults.some(
+      (old) => toField(old.path) === toField(path) && (old.message === message || old.keyword === 'type'),
+    );
+  const faults = faultsOf(server, after, is, body).filter(isNew);
+  const kept = (crd: Crd, own: Version): JsonObject => ({
+    ...handle(server, crd, asStored(crd, own, body), { verb: 'get', version }).object,
+    apiVersion: '',
+  });
+  const lost = missingFrom(kept(after, is), kept(before, was));
+  const witness = (path: Path, outcome: string): Witness => ({
+    witness: withOnlyField(object, path),
+    outcome: { before: 'stored', after: outcome },
+  });
+  return [
+    ...ofOld,
+    ...faults.map((rule): SampleChange => {
+      const shown = witness(rule.path, describeRefusal([rule]));
+      return { ...subject, kind: 'refused', at: rule.schema?.at ?? is.at, rule, witness: shown };
+    }),
+    ...lost.map((path): SampleChange => {
+      const shown = witness(path, `stored without ${toField(path)}`);
+      return { ...subject, kind: 'data-lost', at: nearestSchema(is, path), path, witness: shown };
+    }),
+  ];
 }
 
-/** The answer to the first request that is refused, or to the last. */
-function store(crd: Crd, version: Version, body: JsonObject): Response {
-  const steps = storing(version, body);
-  const created = run(crd, crd, steps.slice(0, 1));
-  return created.violations || steps.length === 1 ? created : run(crd, crd, steps);
+/** Of the requests that store all of an object. */
+function faultsOf(server: Server, crd: Crd, version: Version, body: JsonObject): Violation[] {
+  const faults: Violation[] = [];
+  let stored: JsonObject | undefined;
+  for (const step of storing(version, body)) {
+    const response = handle(server, crd, stored, { ...step, findsEveryFault: true });
+    faults.push(...(response.violations ?? []));
+    stored = response.stored ?? asStored(crd, version, step.body ?? {});
+  }
+  return uniqBy(faults, ({ path, message }) => `${toField(path)} ${message}`);
+}
+
+/** An object may hold secrets, so this has its names and one field. Of an object or a list there, it has no content. */
+function withOnlyField(object: JsonObject, path: Path): JsonObject {
+  const only = (value: Json | undefined, [key, ...rest]: Path): Json => {
+    if (Array.isArray(value)) return key === undefined ? [] : [only(child(value, key), rest)];
+    if (!isObject(value)) return value ?? null;
+    return key === undefined || !Object.hasOwn(value, key) ? {} : { [key]: only(value[key], rest) };
+  };
+  const shown = objectAt(only(object, path));
+  const names = pick(objectAt(object, 'metadata'), 'name', 'namespace');
+  return { ...pick(object, 'apiVersion', 'kind'), ...shown, metadata: { ...names, ...objectAt(shown, 'metadata') } };
 }
 
 /** Samples often have a placeholder for a name or a label, or no name. No CRD has a say in that. */
-function withUsableMetadata(object: JsonObject): JsonObject {
+export function withUsableMetadata(object: JsonObject): JsonObject {
   const { metadata } = decodeMetadata(objectAt(object, 'metadata'));
   const faults = [...metadataFaults(metadata), ...namespaceFaults(metadata)];
   const unusable = new Set(faults.map(({ path: [key] }) => key));

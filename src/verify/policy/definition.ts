@@ -5,6 +5,12 @@ import type { ChangedSetting, DefinitionChange } from '../changes.js';
 import { impactOf } from './impact.js';
 import { ifMeant, quoted, type Ruling } from './wording.js';
 
+const DEPRECATIONS = {
+  added: 'is now deprecated',
+  removed: 'is no longer deprecated',
+  reworded: 'has another deprecation warning',
+};
+
 export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean): Ruling {
   const ruling = describeChange(change);
   if (!takesAway(change)) return { ...ruling, advice: ifMeant(ruling.code) };
@@ -89,7 +95,7 @@ function describeChange(change: DefinitionChange): Ruling {
         message: `objects are ${change.isOn ? 'now' : 'no longer'} stored as ${version}`,
       };
     case 'deprecation':
-      return { code: 'version-changed', message: `clients of ${version} see another deprecation warning, or none` };
+      return { code: 'version-changed', message: `${version} ${DEPRECATIONS[change.how]}` };
     case 'selectable-fields':
       return {
         code: 'version-changed',

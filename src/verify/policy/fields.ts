@@ -168,7 +168,7 @@ function describeKeys(field: string, keys: Keys): string {
 }
 
 function describeDropper({ byStorageVersion }: { byStorageVersion: boolean }): string {
-  return byStorageVersion ? " by the storage version's schema" : '';
+  return byStorageVersion ? " by the storage version's schema, which prunes for all versions" : '';
 }
 
 function describeMerge(strategy: MergeStrategy): string {

@@ -1,27 +1,31 @@
 import { abridged } from '../../findings/allowance.js';
 import { observe, type Observation } from '../../findings/finding.js';
-import { stringAt, toField } from '../../json.js';
+import { describeObject, referenceTo } from '../../findings/object-reference.js';
+import { toField } from '../../json.js';
 import type { BrokenRule, SampleChange } from '../changes.js';
 import type { Sample } from '../samples.js';
 
 export function judgeSample(change: SampleChange): Observation {
   const { at, version } = change;
+  const object = referenceTo(change.sample.object);
   const name = describeSample(change.sample);
   const ofSample = (what: string): string =>
     `sample: ${abridged(`${describeSample({ object: change.sample.object })} ${what}`)}`;
   switch (change.kind) {
     case 'refused-before': {
-      const message = `${name} was refused before as well, and shows nothing: ${describeRule(change.rule)}`;
-      return observe('sample-invalid', at, message, { version });
+      const message = `${name} was refused before as well: ${describeRule(change.rule)}`;
+      return observe('sample-invalid', at, message, { version, object });
     }
     case 'version-not-served':
       return observe('sample-refused', at, `${name} is refused: ${version} is not served`, {
         version,
+        object,
         change: ofSample('is not served'),
       });
     case 'refused': {
       const details = {
         version,
+        object,
         ...change.witness,
         field: toField(change.rule.path) || '.',
         change: ofSample(change.rule.message),
@@ -32,6 +36,7 @@ export function judgeSample(change: SampleChange): Observation {
       const field = toField(change.path);
       return observe('sample-data-lost', at, `${name} loses ${field}`, {
         version,
+        object,
         ...change.witness,
         field,
         change: ofSample('loses it'),
@@ -41,10 +46,7 @@ export function judgeSample(change: SampleChange): Observation {
 }
 
 function describeSample({ object, source }: Sample): string {
-  const id = [stringAt(object, 'metadata', 'namespace'), stringAt(object, 'metadata', 'name')]
-    .filter(Boolean)
-    .join('/');
-  return `${stringAt(object, 'kind')} ${id || 'without a name'}${source ? ` (${source})` : ''}`;
+  return `${describeObject(referenceTo(object))}${source ? ` (${source})` : ''}`;
 }
 
 function describeRule({ path, message }: BrokenRule): string {

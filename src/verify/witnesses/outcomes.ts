@@ -54,7 +54,7 @@ export function describeOutcomes(
   return { before: describe(before, after), after: describe(after, before) };
 }
 
-function describeRefusal(violations: readonly Violation[]): string {
+export function describeRefusal(violations: readonly Violation[]): string {
   const reasons = violations
     .slice(0, MOST_LISTED)
     .map(({ path, message }) => `${toField(path) || 'the object'} ${message}`);

@@ -4,6 +4,13 @@ export class CompileError extends Error {}
 /** The server may well know what to do with it, but this model does not. */
 export class NotModelled extends Error {}
 
+export class UnmodelledFunction extends NotModelled {
+  /** `called` has a dot before the name of a method. */
+  constructor(readonly called: string) {
+    super(`the function ${called.slice(1)}`);
+  }
+}
+
 /**
  * An error of CEL, which fails the rule unless `&&`, `||` or a quantifier has its answer anyway. Rules meet these all
  * the time, so it is no Error, which would record a stack.

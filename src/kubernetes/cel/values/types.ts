@@ -69,6 +69,10 @@ export function hasFields({ name }: CelType): boolean {
   return name === 'object' || name === RESOURCE_METADATA.name;
 }
 
+export function isReservedWord(word: string): boolean {
+  return RESERVED.test(word);
+}
+
 /** `x__dash__prop` is the field `x-prop`, and `__namespace__` is `namespace`. */
 export function unescapeField(identifier: string): string {
   const word = /^__([a-z]+)__$/.exec(identifier)?.[1];

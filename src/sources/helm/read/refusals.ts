@@ -1,7 +1,7 @@
 import range from 'lodash/range.js';
 import { finding, type Finding } from '../../../findings/finding.js';
 import { stringAt } from '../../../json.js';
-import { positionFinder } from '../../../positions.js';
+import { positionFinder, type Position } from '../../../positions.js';
 import { isPossible } from '../../template/choices.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../../template/cluster.js';
 import { isInRange } from '../../template/functions.js';
@@ -26,10 +26,15 @@ export function isFailure({ expression }: Action): boolean {
 }
 
 /** `text` is that of Chart.yaml. */
+export function kubeVersionIn(text: string): { allowed: string; position: Position } {
+  const position = positionFinder(text)(Math.max(0, text.search(/^\W?kubeVersion/m)));
+  return { allowed: stringAt(settingsIn(text), 'kubeVersion'), position };
+}
+
 export function checkKubeVersion(text: string): Finding[] {
-  const allowed = stringAt(settingsIn(text), 'kubeVersion');
+  const { allowed, position } = kubeVersionIn(text);
   const minors = range(LAST_OLD_CLUSTER.minor + 1, CURRENT_CLUSTER.minor + 1);
   if (!allowed || minors.some((minor) => isInRange(allowed, versionOf({ minor })))) return [];
   const message = `kubeVersion "${allowed}" keeps this chart and its CRDs from every cluster since 1.22; widen it`;
-  return [finding('template-blocked', message, positionFinder(text)(Math.max(0, text.search(/^\W?kubeVersion/m))))];
+  return [finding('template-blocked', message, position)];
 }

@@ -1,8 +1,8 @@
 // Mirrors apiextensions-apiserver: pkg/controller/status/naming_controller.go.
-import { finding, type Finding } from '../../findings/finding.js';
-import { listAt, objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
-import { nameOf } from '../../kubernetes/definition.js';
-import type { Variant } from '../../migrate/source.js';
+import { finding, type Finding } from '../findings/finding.js';
+import { listAt, objectAt, stringAt, type JsonObject, type Path } from '../json.js';
+import { nameOf } from '../kubernetes/definition.js';
+import type { Variant } from '../migrate/source.js';
 
 /** A name that no two CRDs of a group may share. Kinds are apart from the names of resources. */
 interface Claim {

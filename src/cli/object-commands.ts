@@ -1,0 +1,40 @@
+import { runImpact } from '../run/impact/impact-paths.js';
+import { runValidation } from '../run/validate/validate-paths.js';
+import { readConfig, type ConfigFlags } from './config.js';
+import { exitCodeOf, printReport, type ReportFlags } from './output.js';
+
+interface ObjectFlags extends ReportFlags, ConfigFlags {
+  kubeVersion?: string;
+}
+
+export interface ValidateFlags extends ObjectFlags {
+  crds?: string[];
+  against?: string;
+}
+
+export interface ImpactFlags extends ObjectFlags {
+  objects?: string[];
+  cluster?: boolean;
+  context?: string;
+}
+
+function stdinFor(...paths: (string[] | undefined)[]): NodeJS.ReadStream | undefined {
+  return paths.flat().includes('-') ? process.stdin : undefined;
+}
+
+export async function validateCommand(paths: string[], flags: ValidateFlags): Promise<number> {
+  const { crds, against, kubeVersion } = flags;
+  const { allow, exclude } = readConfig(flags);
+  const report = await runValidation(paths, { crds, against, kubeVersion, allow, exclude }, stdinFor(paths, crds));
+  printReport(report, flags, 'validated');
+  return exitCodeOf(report, 'validated');
+}
+
+export async function impactCommand(paths: string[], flags: ImpactFlags): Promise<number> {
+  const { objects, cluster, context, kubeVersion } = flags;
+  const { allow, exclude } = readConfig(flags);
+  const options = { objects, cluster, context, kubeVersion, allow, exclude };
+  const report = await runImpact(paths, options, stdinFor(paths, objects));
+  printReport(report, flags, 'assessed');
+  return exitCodeOf(report, 'assessed');
+}

@@ -1,0 +1,29 @@
+import uniq from 'lodash/uniq.js';
+import { observe, type Observation } from '../../findings/finding.js';
+import type { Schema } from '../../kubernetes/schema/schema.js';
+import type { Declaration } from '../diff/inferred.js';
+
+const MOST_NAMED = 4;
+
+/** What a few samples cannot settle. */
+const GUESSES: [label: string, isOne: (schema: Schema) => boolean][] = [
+  ['maps', ({ additionalProperties }) => additionalProperties !== undefined],
+  ['int-or-string', ({ intOrString }) => intOrString === true],
+  ['integers, which refuse fractions', ({ type }) => type === 'integer'],
+  ['left open', ({ preserveUnknown, properties }) => preserveUnknown === true && !properties],
+];
+
+export function describeInferred(declarations: readonly Declaration[], sampleCount: number): Observation[] {
+  const fieldsOf = (some: readonly Declaration[]): string[] => uniq(some.map(({ field }) => field));
+  // A migration declares an open status by itself.
+  const [first] = declarations.filter(({ schema }) => schema.type ?? schema.intOrString);
+  if (!first) return [];
+  const guesses = GUESSES.flatMap(([label, isOne]) => {
+    const fields = fieldsOf(declarations.filter(({ schema }) => isOne(schema)));
+    const more = fields.length > MOST_NAMED ? ` and ${fields.length - MOST_NAMED} more` : '';
+    return fields.length > 0 ? [`${label}: ${fields.slice(0, MOST_NAMED).join(', ')}${more}`] : [];
+  });
+  const lead = `fields that got a type, and now refuse any other: ${fieldsOf(declarations).length}; samples checked: ${sampleCount}`;
+  const message = guesses.length > 0 ? `${lead}. Worth a look are ${guesses.join('; ')}` : lead;
+  return [observe('types-inferred', first.schema.at, message, { impact: 'breaking' })];
+}
