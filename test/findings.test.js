@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { createTar } from 'nanotar';
 import { CODES } from '../src/findings/codes.ts';
-import { migrate, migrateCrd, verify } from '../src/index.ts';
+import { migrate, migrateCrd, validate, verify } from '../src/index.ts';
 import { runTransforms, subresources } from '../transforms/index.ts';
 import { beta, codes, current, toYaml, widget, withSpec, XP } from './support/crds.js';
 import { cli, contents, scratch } from './support/files.js';
 import { assert, suite } from './support/suite.js';
+import { objectsOf, UPGRADES } from './support/upgrades.js';
 
 const test = suite('each finding code can be produced');
 
@@ -43,7 +44,39 @@ function ofCommand(files, args = ['.'], prepare = () => {}) {
 }
 const ofCase = (name) => ofCommand(contents(`test/fixtures/${name}/before`));
 
+const ofUpgrade = (title) => {
+  const [live, next] = UPGRADES[title];
+  return ofImpact(live, next, objectsOf(UPGRADES[title]));
+};
+const ofImpact = (live, next, objects) =>
+  ofCommand({ a: toYaml(live), b: toYaml(next), c: toYaml(...objects) }, ['impact', 'a', 'b', '--objects', 'c']);
+const bounded = current(withSpec({ type: 'integer', format: 'int32', maximum: 2 ** 32, minimum: 1 }));
+const ruled = current(withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: 'true' }] }));
+const CHART = 'apiVersion: v2\nname: a\nversion: 1.0.0\nkubeVersion: ">=1.19.0"\n';
+
 const PRODUCERS = {
+  'no-object-checked': () => verify(v1, v1, { samples: [{ kind: 'Other' }] }),
+  'invalid-object': () => validate([bounded, widget({ spec: 0 })]),
+  'unknown-field': () => validate([current(OBJECT), widget({ spec: 0 })]),
+  'unknown-kind': () => validate([bounded, widget({ kind: 'Other' })]),
+  'not-rendered': () => ofCommand({ 'Chart.yaml': CHART, 'templates/a.yaml': 'a: {{ .a }}' }, ['validate', '.']),
+  'feature-unavailable': () => validate(ruled, { kubeVersion: '1.24' }),
+  'oldest-release-raised': () => verify(current(withSpec({ type: 'integer' })), ruled, { breaking: true }),
+  'release-unknown': () => validate(ruled, { kubeVersion: '1.99' }),
+  'kube-version-overclaimed': () => ofCommand({ 'Chart.yaml': CHART, 'crds/a.yaml': toYaml(ruled) }, ['validate', '.']),
+  'format-overflow': () => validate(bounded),
+  'object-loses-data': () => ofUpgrade('a null is dropped'),
+  'object-not-served': () => ofUpgrade('its version is no longer served'),
+  'object-stuck': () => ofUpgrade('a rule on the root is never forgiven'),
+  'object-not-creatable': () => ofUpgrade('a field becomes required'),
+  'object-defaulted': () => ofUpgrade('a default comes'),
+  'object-invalid-already': () => ofImpact(bounded, bounded, [widget({ spec: 0 })]),
+  'webhook-decides': () => {
+    const live = beta(undefined, { ...hook({ url }), versions: [version('v1', OBJECT), version('v2', OBJECT)] });
+    return ofImpact(live, migrateCrd(live).crd, [widget({}, { apiVersion: 'example.com/v2' })]);
+  },
+  'types-inferred': () => migrate(old, { infer: true, ...samples({ a: 1 }) }),
+  'not-inferred': () => migrate(old, { infer: true }),
   unreadable: () => migrate(`${old}a: [`),
   'limit-exceeded': () => migrate(`${old}a: ${'['.repeat(300)}${']'.repeat(300)}`),
   'write-failed': () => ofCommand({ 'a.yaml': old }, ['--write', '.'], (cwd) => chmodSync(join(cwd, 'a.yaml'), 0o444)),

@@ -56,7 +56,7 @@ const MAY_IMPORT = {
     ...under('src/sources', 'kustomize/model kustomize/rewrite kustomize'),
   ),
   ...stacked(
-    RUN,
+    [...RUN, 'src/verify/witnesses'],
     'src/builds',
     'src/run',
     ...under('src/run', 'threads verify/installed verify migrate objects validate impact'),

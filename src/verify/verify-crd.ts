@@ -2,8 +2,9 @@ import isEqual from 'lodash/isEqual.js';
 import type { Mode } from '../../transforms/core/contract.js';
 import { abridged } from '../findings/allowance.js';
 import { observe, type Observation } from '../findings/finding.js';
-import type { JsonObject } from '../json.js';
+import { objectAt, type JsonObject } from '../json.js';
 import type { Decoded } from '../kubernetes/crd/decode-crd.js';
+import { isStuckOnFlag } from '../kubernetes/crd/update.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
 import { CURRENT_SERVER, type Releases } from '../kubernetes/server.js';
@@ -66,13 +67,23 @@ export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, setting
   const samples = samplesOf(beforeJson, settings.samples);
   const isMigration = original.isMigration && !areBothOld;
   const inferred = settings.infer ? withInferredTypes(before, after) : { crd: before, declarations: [] };
+  // Nothing is pruned by a CRD that the cluster refuses.
+  const isStuck =
+    beforeJson.apiVersion !== V1BETA1 &&
+    objectAt(beforeJson, 'spec').preserveUnknownFields === true &&
+    isStuckOnFlag(before, after);
   const intent = { isMigration, quantities: settings.quantities, isGate: settings.breaking };
   const changes = [
     ...samples.flatMap((sample) => replaySample(settings.releases?.newest ?? CURRENT_SERVER, [before, after], sample)),
-    ...compareCrds([inferred.crd, after], intent),
+    ...compareCrds([inferred.crd, isStuck ? { ...after, keepsUnknownFields: true } : after], intent),
   ];
   const observations = [
-    ...judgeChanges(changes, { ...settings, sampleCount: samples.length, isMigration }),
+    ...judgeChanges(changes, {
+      ...settings,
+      sampleCount: samples.length,
+      isMigration,
+      isUpdate: settings.breaking || isStuck,
+    }),
     ...describeInferred(inferred.declarations, samples.length),
     ...describeUnavailable(after, settings.releases),
     ...(settings.breaking ? describeRaisedRelease(before, after) : []),

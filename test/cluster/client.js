@@ -47,6 +47,18 @@ export function kubectl({ port, token }, args, input) {
   return run('kubectl', [...connection, ...args], input);
 }
 
+/** It names this server alone. */
+export function kubeconfigFor({ port, token }) {
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'test', cluster: { server: `https://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'test', user: { token } }],
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+    'current-context': 'test',
+  });
+}
+
 export function serverFor(crd) {
   return crd.apiVersion.endsWith('beta1') ? servers.old : servers.new;
 }

@@ -4,6 +4,7 @@ import { verify } from '../../src/index.ts';
 import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import { DO_NOT_COMPILE, FAIL, HOLD, NOT_MODELLED, VALUE, withRule } from '../support/cel-cases.js';
 import { BREAKING, crdsOf } from '../support/change-cases.js';
+import { atBudget, COSTS } from '../support/cost-cases.js';
 import { widget } from '../support/crds.js';
 import { diceFor } from '../support/dice.js';
 import { apiFor, changed } from '../support/generated/apis.js';
@@ -29,6 +30,17 @@ test("the model's rule cases are the server's", async () => {
   for (const [index, rule] of rules.entries()) {
     assert.is((await tryObject(crds[index], widget({ spec: VALUE }))) === undefined, FAIL.includes(rule), rule);
     await deleteCrd(crds[index]);
+  }
+});
+
+test('each estimated cost is the one at which the server starts to refuse', async () => {
+  for (const rule of Object.keys(COSTS)) {
+    const replies = await Promise.all([0, 1].map((more) => createCrd(atBudget(rule, more), { dryRun: true })));
+    assert.equal(
+      replies.map(({ ok }) => ok),
+      [true, false],
+      rule,
+    );
   }
 });
 

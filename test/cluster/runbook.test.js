@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { beta, toYaml, widget, withSpec } from '../support/crds.js';
 import { BIN, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
-import { tools } from './client.js';
+import { kubeconfigFor, tools } from './client.js';
 import { startStore } from './servers.js';
 
 const test = suite('the runbook');
@@ -33,14 +33,8 @@ const SPEC = { size: 3, undeclared: { deep: [1, null] } };
 const cwd = scratch({ ...chart('chart'), ...chart('theirs'), 'widget.yaml': toYaml(widget({ spec: SPEC })) });
 symlinkSync(BIN, join(cwd, 'crd-migrate'));
 
-function connectTo({ port, token }) {
-  const config = {
-    clusters: [{ name: 'test', cluster: { server: `https://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true } }],
-    users: [{ name: 'test', user: { token } }],
-    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
-    'current-context': 'test',
-  };
-  writeFileSync(join(cwd, 'kubeconfig'), toYaml({ apiVersion: 'v1', kind: 'Config', ...config }), { mode: 0o600 });
+function connectTo(server) {
+  writeFileSync(join(cwd, 'kubeconfig'), kubeconfigFor(server), { mode: 0o600 });
 }
 
 function attempt(commands) {
@@ -79,6 +73,7 @@ test('a release made on 1.21 fails to upgrade on 1.34, is mended, and upgrades w
   assert.is(run('kubectl get crd "$CRD" -o jsonpath={.spec.preserveUnknownFields}'), 'true');
   for (const commands of rest) run(commands);
 
+  assert.is(run('kubectl get widget sample --show-managed-fields -o jsonpath={.metadata.managedFields}'), '');
   assert.match(run('helm history demo'), /^3\s.*deployed/m);
   assert.is(run('kubectl get crd "$CRD" -o jsonpath={.spec.preserveUnknownFields}'), '');
   run('helm rollback demo 1');

@@ -1,5 +1,5 @@
 import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
-import { beta, current, widget, withSpec } from '../support/crds.js';
+import { beta, current, widget, withSpec, XP } from '../support/crds.js';
 import { ADMISSION_CASES, OBJECT_CASES, REFUSED } from '../support/model-cases.js';
 import { modelled } from '../support/outcomes.js';
 import { assert, suite } from '../support/suite.js';
@@ -28,6 +28,11 @@ test('v1beta1 keeps what it does not declare, unless told otherwise', () => {
   const object = widget({ spec: { a: 1 } });
   assert.equal(modelled(beta(root))(object).spec, { a: 1 });
   assert.equal(modelled(beta(root, { preserveUnknownFields: false }))(object).spec, {});
+});
+
+test('an object needs a name or a prefix for one, and its own name counts', () => {
+  const isTaken = (metadata) => modelled(current(XP))({ ...widget({}), metadata }) !== undefined;
+  assert.equal([{}, { generateName: 'a-' }, { name: 'A', generateName: 'a-' }].map(isTaken), [false, true, false]);
 });
 
 test.run();

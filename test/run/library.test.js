@@ -14,8 +14,17 @@ function frozen(value) {
 const declared = { type: 'object', properties: { size: { type: 'string' } } };
 const crd = frozen(beta({ properties: { spec: declared } }));
 
-test('it exports five functions', () => {
-  assert.equal(Object.keys(library), ['migrate', 'migrateCrd', 'migratePaths', 'verify', 'verifyPaths']);
+test('it exports eight functions', () => {
+  assert.equal(Object.keys(library), [
+    'impactPaths',
+    'migrate',
+    'migrateCrd',
+    'migratePaths',
+    'validate',
+    'validatePaths',
+    'verify',
+    'verifyPaths',
+  ]);
 });
 
 test('text and objects give the same CRD, and arguments stay as they were', () => {

@@ -59,6 +59,11 @@ const lines = ([raw]) => raw.trim().split('\n');
 const rules = (strings) => lines(strings.raw);
 
 export const HOLD = rules`
+'ab'.indexOf('a') == 0 && 'ab'.indexOf('c') == -1 && 'ab'.lastIndexOf('a') == 0
+double('1.5') == 1.5 && uint(0.0) == 0u
+timestamp('0001-01-01T00:00:01Z') - duration('1s') < self.when
+quantity('123456789012345678').isInteger()
+'name' in dyn(self.items[0]) && self.items[0] != null && null != self.items[0]
 size(self.s) == 9 && self.s.charAt(6) == '😀' && self.s.indexOf('x') == 8 && self.s.substring(1, 2) == 'é'
 self.s.upperAscii() == 'HéLLO 😀 X' && self.s.lastIndexOf('l') == 3 && self.s.indexOf('l', 3) == 3
 self.s.matches('(?i)^h\\pL[[:lower:]]+ . x\\z') && matches('a', 'a') && !'a\n'.matches('^a$')
@@ -107,6 +112,15 @@ isSemver('1.2.3-a+b') && !isSemver('v1.2.3') && isSemver('v01.2', true) && semve
 `;
 
 export const FAIL = rules`
+dyn(self.words) == dyn(self.s)
+{'a': 1} == {'a': 2}
+{'a': 1} == {'a': 1, 'b': 2}
+optional.of(1) == optional.of(2)
+optional.of(1) == optional.none()
+'absent' in dyn(self.items[0])
+isURL('https://example.com/\u0001')
+uint(-1.0) == 0u
+quantity('1234567890123456789').isInteger()
 sets.contains(self.words, ['a', 'absent'])
 self.absent == 'a'
 self.absent == 'a' || false

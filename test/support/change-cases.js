@@ -46,6 +46,7 @@ const scaled = (spec, scale, status = object({ a: whole() })) =>
 const withStatus = (status, root) =>
   ofRoot({ properties: { spec: whole(), status }, ...root }, { subresources: { status: {} } });
 const IMMUTABLE = rules('self == oldSelf');
+const manyBounds = (from) => Array.from({ length: 25 }, (_, index) => `self >= -${from + index}`).join(' && ');
 const PAIRWISE = 'self.all(a, self.all(b, a == b || !a.startsWith(b)))';
 const UNIQUE = 'self.all(x, self.exists_one(y, x.name == y.name))';
 
@@ -203,6 +204,22 @@ export const HARMLESS = {
 };
 
 export const BREAKING = {
+  'one more required field': [object(AB, { required: ['a'] }), object(AB, { required: ['a', 'b'] })],
+  'one more branch of an allOf': [
+    whole({ allOf: [{ minimum: 1 }] }),
+    whole({ allOf: [{ minimum: 1 }, { maximum: 5 }] }),
+  ],
+  'a factor that two others only share': [
+    whole({ multipleOf: 6, allOf: [{ multipleOf: 4 }] }),
+    whole({ multipleOf: 6, allOf: [{ multipleOf: 4 }, { multipleOf: 8 }] }),
+  ],
+  'a factor that is no divisor': [whole({ multipleOf: 3, minimum: 0 }), whole({ multipleOf: 2, minimum: 0 })],
+  'a bound that a rule implies in one version alone': [{}, { maximum: 5 }].map((bound) => {
+    const root = object({ spec: whole(bound) }, rules('true', "self.apiVersion.endsWith('/v2') || self.spec <= 5"));
+    const crd = versions({}, {});
+    for (const version of crd.spec.versions) version.schema = { openAPIV3Schema: root };
+    return crd;
+  }),
   'a comparison of two constants that fails': ruled(whole(), 'true', '1 < 1 || self > 0'),
   'a constant on the left of a bound': ruled(whole(), '1 <= self', '1 < self'),
   type: [number(), whole()],
@@ -455,6 +472,28 @@ export const BREAKING = {
 
 /** These break too, but in a way that no witness is built for. */
 export const UNSHOWN = {
+  'a new default that a rule finds by its key': [{}, { b: whole({ default: 0 }) }].map((more) =>
+    object({ a: whole(), ...more }, rules("dyn(self).all(k, k == 'a')")),
+  ),
+  'a rule that reads a list through dyn is no contradiction': ruled(
+    object({ words: list(word()), a: whole() }, { required: ['words'] }),
+    "dyn(self).words.all(w, w != '')",
+    'has(self.a)',
+  ),
+  'a new default meets a comparison with a map': [{}, { b: whole({ default: 0 }) }].map((more) =>
+    object({ a: whole(), ...more }, rules("self == dyn({'a': 1})")),
+  ),
+  'rules that hold run on too many values of a map': [{}, rules(manyBounds(0), manyBounds(30))].map((more) =>
+    map(whole({ minimum: 0, ...more }), { maxProperties: 150_000 }),
+  ),
+  'a rule that holds maps too many items': ruled(
+    list(whole(), { maxItems: 600 }),
+    [],
+    'self.map(a, a).all(a, self.all(b, true))',
+  ),
+  'a transition rule says nothing of what another version stored': [{}, rules('self > 0')].map((more) =>
+    versions(object({ a: whole(rules('self > 0 && oldSelf > 0')) }), object({ a: whole(more) })),
+  ),
   mapType: [object(AB), object(AB, { 'x-kubernetes-map-type': 'atomic' })],
   'a fraction passes for a multiple of one': [number({ multipleOf: 1 }), whole()],
   'a write to /scale gives no defaults': [{}, { required: ['b'] }].map((more) =>

@@ -67,6 +67,22 @@ export const ADMISSION_CASES = [
   [withMetadata({ annotations: { 'a/': 'b' } }), /have a key/],
   [service('/Convert'), /between its slashes/],
   [onPort(1)],
+  [ofSpec(ruled({ ...object, properties: { a: text } }, 'true', { fieldPath: '.a' }))],
+  [current(object, { additionalPrinterColumns: [{ type: 'string', jsonPath: '.a' }] }), /required/],
+  [ofSpec({ ...INT_OR_STRING, not: { anyOf: [{ type: 'integer' }, text] } }), /not allowed inside/],
+  [ofSpec({ ...INT_OR_STRING, allOf: [{ allOf: [{ anyOf: [{ type: 'integer' }, text] }] }] }), /not allowed inside/],
+  [list('bag', text), /atomic, set or map/],
+  [ofSpec({ ...text, 'x-kubernetes-list-type': 'atomic' }), /only as an array/],
+  [list('map', { ...object, properties: { a: text }, required: ['a'] }), /together/],
+  [ofSpec({ type: 'array', items: { ...text, maxlength: 1 } }), /no keyword/],
+  [ofSpec({ type: 'array', items: [text] }), /not a list/],
+  [ofSpec({ ...text, format: 1 }), /not integer/],
+  [
+    current({ ...object, properties: { metadata: { ...object, properties: { name: text, labels: object } } } }),
+    /name and generateName/,
+  ],
+  [withMetadata({ annotations: { a: 'a'.repeat(256 * 1024) } }), /256 KiB/],
+  [current(ruled({ ...object, properties: { kind: text, metadata: object } }, 'self.metadata.name != ""'))],
   [onPort(65_535)],
   [onPort(0), /between 1 and/],
   [onPort(65_536), /between 1 and/],
@@ -140,6 +156,14 @@ export const REFUSED = Symbol('refused');
 
 /** A schema for `.spec` in v1, a value, and what is stored of it. The cluster suite checks them on a server. */
 export const OBJECT_CASES = [
+  [{ ...text, format: 'isbn10' }, '0321751043', '0321751043'],
+  [{ ...text, format: 'isbn10' }, '0321751044', REFUSED],
+  [{ ...text, format: 'isbn10' }, '1321751043', REFUSED],
+  [
+    embedded,
+    { apiVersion: 'v1', kind: 'A', metadata: { name: 'a', b: 1 } },
+    { apiVersion: 'v1', kind: 'A', metadata: { name: 'a' } },
+  ],
   [
     { ...object, ...XP, properties: { a: object } },
     { a: { b: 1 }, c: { d: 1 } },

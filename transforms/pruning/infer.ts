@@ -1,5 +1,5 @@
 import isEqual from 'lodash/isEqual.js';
-import { report, set, type BuiltInTransform, type Step, type TransformContext } from '../core/contract.js';
+import { remove, report, set, type BuiltInTransform, type Step, type TransformContext } from '../core/contract.js';
 import { isKept } from '../helpers/in-use.js';
 import { inferField, isData, isMap, keysOf, valuesOf } from '../helpers/inference.js';
 import { declaredKinds } from '../helpers/kinds.js';
@@ -19,7 +19,14 @@ export const infer: BuiltInTransform = {
       yield report(['spec'], 'note', 'not-inferred', 'no type was inferred, since no sample is an object of this CRD');
       return;
     }
-    for (const root of schemaRoots(crd)) yield* declare(root, samplesFor(root, crd, context.samples), context);
+    for (const root of schemaRoots(crd)) {
+      const steps = [...declare(root, samplesFor(root, crd, context.samples), context)];
+      yield* steps;
+      const declaresContent = steps.some(({ op, path }) => op === 'set' && path.at(-1) !== 'status');
+      const hadNoSchema = context.keptUnknownFields && isEqual(root.schema, { type: 'object', [PRESERVE]: true });
+      if (context.mode === 'prune' && hadNoSchema && declaresContent)
+        yield remove([...root.path, PRESERVE], 'the root now declares its fields');
+    }
   },
 };
 

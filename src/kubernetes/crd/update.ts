@@ -30,12 +30,19 @@ export function* updateRefusals(server: Server, live: Crd, next: Crd): Iterable<
     yield { cause: 'ca-bundle', at, message: 'must hold a certificate' };
   }
 
-  // Applying a manifest leaves a field as it is that the manifest does not have.
-  const staysOn = live.keepsUnknownFields && objectAt(next.json, 'spec').preserveUnknownFields !== false;
-  if (staysOn && next.versions.some(({ schema }) => hasDefaults(schema))) {
+  if (isStuckOnFlag(live, next)) {
     const message = 'must be set to false: the cluster still has it as true, and then takes no default';
     yield { cause: 'pruning-flag', at: ['spec', 'preserveUnknownFields'], message };
   }
+}
+
+/** Applying a manifest leaves a field as it is that the manifest does not have. */
+export function leavesFlagOn(live: Crd, next: Crd): boolean {
+  return live.keepsUnknownFields && objectAt(next.json, 'spec').preserveUnknownFields !== false;
+}
+
+export function isStuckOnFlag(live: Crd, next: Crd): boolean {
+  return leavesFlagOn(live, next) && next.versions.some(({ schema }) => hasDefaults(schema));
 }
 
 /** Only a CRD that was exported from a cluster names them. Any other has at least its storage version there. */

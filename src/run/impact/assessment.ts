@@ -1,5 +1,6 @@
 import { finding, observe, type Finding } from '../../findings/finding.js';
 import { objectAt, stringAt, type JsonObject } from '../../json.js';
+import { leavesFlagOn } from '../../kubernetes/crd/update.js';
 import { nameOf, V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
 import type { Releases } from '../../kubernetes/server.js';
 import { judgeAdmission } from '../objects/admission.js';
@@ -68,10 +69,7 @@ export class Assessment {
   }
 
   private addUpgrade(live: Crd, source: KnownCrd): void {
-    const staysOn =
-      live.keepsUnknownFields &&
-      objectAt(source.json, 'spec').preserveUnknownFields !== false &&
-      !wasAppliedWithFlag(live.json);
+    const staysOn = leavesFlagOn(live, source.crd) && !wasAppliedWithFlag(live.json);
     this.upgrades.set(live.name, { live, next: { ...source.crd, keepsUnknownFields: staysOn }, source });
     const message = `nothing is pruned yet, since the cluster keeps preserveUnknownFields: true; to see what pruning would drop, set it to false`;
     if (staysOn)

@@ -6,7 +6,7 @@ import { handle, type Request } from '../../kubernetes/objects/handle.js';
 import { asStored, convert, storageFor, versionOf } from '../../kubernetes/objects/storage.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Server } from '../../kubernetes/server.js';
-import { withUsableMetadata } from '../../verify/diff/samples.js';
+import { withUsableMetadata } from '../../verify/witnesses/object-names.js';
 import { quoted } from '../../verify/policy/wording.js';
 import { missingFrom } from '../../verify/witnesses/outcomes.js';
 import { atField, describeViolation } from '../objects/answers.js';

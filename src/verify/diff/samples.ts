@@ -4,7 +4,6 @@ import { child, isObject, objectAt, stringAt, toField, type Json, type JsonObjec
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import { handle } from '../../kubernetes/objects/handle.js';
 import { asStored } from '../../kubernetes/objects/storage.js';
-import { decodeMetadata, metadataFaults, namespaceFaults } from '../../kubernetes/schema/object-meta.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Server } from '../../kubernetes/server.js';
@@ -12,7 +11,7 @@ import type { SampleChange, Witness } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
 import { storing } from '../witnesses/histories.js';
-import { isObjectName } from '../witnesses/object-names.js';
+import { withUsableMetadata } from '../witnesses/object-names.js';
 import { describeRefusal, missingFrom } from '../witnesses/outcomes.js';
 
 /** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
@@ -80,17 +79,6 @@ function withOnlyField(object: JsonObject, path: Path): JsonObject {
   const shown = objectAt(only(object, path));
   const names = pick(objectAt(object, 'metadata'), 'name', 'namespace');
   return { ...pick(object, 'apiVersion', 'kind'), ...shown, metadata: { ...names, ...objectAt(shown, 'metadata') } };
-}
-
-/** Samples often have a placeholder for a name or a label, or no name. No CRD has a say in that. */
-export function withUsableMetadata(object: JsonObject): JsonObject {
-  const { metadata } = decodeMetadata(objectAt(object, 'metadata'));
-  const faults = [...metadataFaults(metadata), ...namespaceFaults(metadata)];
-  const unusable = new Set(faults.map(({ path: [key] }) => key));
-  if (!isObjectName(`${stringAt(metadata, 'generateName')}a`)) unusable.add('generateName');
-  if (!isObjectName(metadata.name ?? null)) unusable.add('name');
-  const usable = Object.fromEntries(Object.entries(metadata).filter(([key]) => !unusable.has(key)));
-  return { ...object, metadata: { ...(usable.generateName === undefined && { name: 'sample' }), ...usable } };
 }
 
 function nearestSchema(version: Version, path: Path): Path {

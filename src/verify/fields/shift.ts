@@ -1,6 +1,6 @@
 import { isSameJson } from '../../json.js';
 import { operandsOf, partsOf, type Expression } from '../../kubernetes/cel/expression.js';
-import type { CelType } from '../../kubernetes/cel/values/types.js';
+import { hasFields, type CelType } from '../../kubernetes/cel/values/types.js';
 import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Check } from '../../kubernetes/schema/validate-value.js';
 import { mapPair } from '../pair.js';
@@ -87,13 +87,31 @@ export function checkReadsShift(check: Check, schema: Schema, field: Field): boo
 
 /** Whether a rule on `field` can see a difference in it. */
 export function ruleReadsShift(expression: Expression | undefined, field: Field): boolean {
-  const { moved } = shiftIn(field);
-  if (moved.length === 0 && !isRetyped(field)) return false;
-  if (!expression) return true;
+  const { moved, defaulted } = shiftIn(field);
+  const hasMoved = moved.length > 0 || isRetyped(field);
+  if (!hasMoved && defaulted.length === 0) return false;
+  if (!expression || escapesTypes(expression)) return true;
+  if (!hasMoved) return false;
   const names = namesIn(expression);
   const isRead = ({ key, name }: Field): boolean =>
     typeof key === 'number' || name.endsWith('.*') || names.has(String(key));
   return moved.some(isRead) || partsOf(expression).some(usesWhole);
+}
+
+/** Whether it treats an object, a list or a map as `dyn`. It can then read fields that it does not name, as any type. */
+export function escapesTypes(expression: Expression): boolean {
+  const isDyn = ({ name, parameters }: CelType): boolean => name === 'dyn' || parameters.some(isDyn);
+  return partsOf(expression).some((part) => {
+    if (part.kind !== 'call' && part.kind !== 'list' && part.kind !== 'map') return false;
+    const types = [part, ...operandsOf(part)].map(({ type }) => type);
+    const isCast = part.kind === 'call' && part.name === 'dyn';
+    const hasParts = (type: CelType): boolean => (isCast && type.parameters.length > 0) || hasFieldsAnywhere(type);
+    return types.some(isDyn) && types.some(hasParts);
+  });
+}
+
+function hasFieldsAnywhere(type: CelType): boolean {
+  return hasFields(type) || type.parameters.some(hasFieldsAnywhere);
 }
 
 export function namesIn(expression: Expression): Set<string> {

@@ -67,13 +67,7 @@ function describeChange(change: DefinitionChange): Ruling {
         message: `tools that read the CRD's ${change.map} see other values for ${change.keys.join(', ')}`,
       };
     case 'version-removed':
-      return {
-        code: 'version-changed',
-        message:
-          change.wasServed || change.wasStored
-            ? `clients and stored objects of ${version} stop working: the version is removed`
-            : `${version} is removed, and a cluster that has it in status.storedVersions refuses the update`,
-      };
+      return { code: 'version-changed', message: describeRemoval(version, change) };
     case 'version-added':
       return { code: 'version-changed', message: `the version ${version} is added` };
     case 'versions-reordered':
@@ -149,4 +143,16 @@ function listed(settings: readonly ChangedSetting[]): string {
   return settings
     .map(({ key, before, after }) => `${key} changed from ${quoted(before)} to ${quoted(after)}`)
     .join('; ');
+}
+
+function describeRemoval(
+  version: string | undefined,
+  { wasServed, wasStored }: { wasServed: boolean; wasStored?: boolean },
+): string {
+  if (wasStored)
+    return `${version} is removed, and the apply is refused, since it is in status.storedVersions; keep it with served: false until its objects are stored in another version, and their managedFields no longer name it`;
+  if (wasServed) return `clients of ${version} stop working: the version is removed`;
+  return wasStored === undefined
+    ? `${version} is removed, and a cluster that has it in status.storedVersions refuses the update`
+    : `${version} is removed, which was neither served nor stored`;
 }

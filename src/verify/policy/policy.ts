@@ -13,6 +13,8 @@ export interface Policy {
   mode: Mode;
   /** Whether what is proven harmless to users passes. Otherwise every difference fails. */
   breaking: boolean;
+  /** Whether the second CRD has to get into a cluster that has the first. */
+  isUpdate: boolean;
   sampleCount: number;
   isMigration: boolean;
 }
@@ -37,7 +39,7 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
     }
     if (policy.breaking && change.about === 'field' && hasNoEffect(change)) continue;
     // A migration is about what a CRD does, and not about how it gets into a cluster.
-    if (!policy.breaking && change.kind === 'update-refused') continue;
+    if (!policy.isUpdate && change.kind === 'update-refused') continue;
     const usual =
       change.about === 'definition'
         ? ruleOnDefinition(change, policy.isMigration)

@@ -1,6 +1,7 @@
 import { isObject, child, type Json } from '../../json.js';
 import { isRoot, type Rule } from '../../kubernetes/cel/rules.js';
 import { BOOL, typeOfSchema } from '../../kubernetes/cel/values/types.js';
+import { escapesTypes } from '../fields/shift.js';
 import { gives, opaque, optional, read, type Outcomes } from './cel/terms.js';
 import { translate } from './cel/translate.js';
 import { and, digest, expand, inSomeCase, is, isNot, not, TRUE, type Case, type Formula } from './logic/formula.js';
@@ -24,8 +25,12 @@ export function verdictOf(rule: Rule, view: View, storedRoot: Place): Verdict {
   const hasOld = inSomeCase(old);
   const runs = and(isNot(place, 'absent', 'null'), rule.isTransition && !rule.hasOptionalOldSelf ? hasOld : TRUE);
 
-  let outcomes: Outcomes = opaque(digest(rule.source, identityOf(view), String(rule.hasOptionalOldSelf)), BOOL, place);
-  if (expression && type) {
+  let outcomes: Outcomes = opaque(
+    digest(rule.source, identityOf(view, true), String(rule.hasOptionalOldSelf)),
+    BOOL,
+    place,
+  );
+  if (expression && type && !escapesTypes(expression)) {
     const oldValue = expand(old, (found) => read(found, type));
     const asOptional = oldValue.map(({ when, what }) => ({ when, what: optional(what, place) }));
     const oldSelf = rule.hasOptionalOldSelf

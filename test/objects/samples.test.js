@@ -1,0 +1,90 @@
+import { verify } from '../../src/index.ts';
+import { beta, codes, current, toYaml, widget, withSpec } from '../support/crds.js';
+import { cli, scratch } from '../support/files.js';
+import { assert, suite } from '../support/suite.js';
+
+const test = suite('--samples');
+
+const TEXT = { type: 'string' };
+const specOf = (properties, more) => withSpec({ type: 'object', properties: { token: TEXT, ...properties }, ...more });
+const BEFORE = current(specOf({ size: { type: 'integer' }, note: TEXT }));
+const AFTER = current(specOf({ size: { type: 'integer', maximum: 5 } }, { required: ['name'] }));
+const MINE = widget({
+  spec: { size: 9, note: 'a', token: 'secret' },
+  metadata: { name: 'a', namespace: 'b', annotations: { a: 'secret' } },
+});
+const ofSamples = ({ findings }) => findings.filter(({ object }) => object);
+
+test('every fault of a sample is given, and its witness has only that field', () => {
+  const findings = ofSamples(verify(BEFORE, AFTER, { samples: [MINE] }));
+  assert.equal(
+    findings.map(({ code, witness }) => [code, witness.spec]),
+    [
+      ['sample-refused', {}],
+      ['sample-refused', { size: 9 }],
+      ['sample-data-lost', { note: 'a' }],
+    ],
+  );
+  assert.equal(findings[0].witness.metadata, { name: 'a', namespace: 'b' });
+});
+
+test('a sample that was invalid before can still lose data', () => {
+  const before = current(specOf({ size: { type: 'integer', maximum: 5 }, note: TEXT }));
+  const after = current(specOf({ size: { type: 'integer', maximum: 5 } }));
+  assert.equal(codes({ findings: ofSamples(verify(before, after, { samples: [MINE] })) }), [
+    'sample-invalid',
+    'sample-data-lost',
+  ]);
+});
+
+test('a sample that holds itself is refused', () => {
+  const spec = {};
+  spec.self = spec;
+  assert.equal(codes(verify(BEFORE, BEFORE, { samples: [widget({ spec })] })), ['limit-exceeded']);
+});
+
+const cwd = scratch({
+  'old.yaml': toYaml(beta()),
+  'before.yaml': toYaml(BEFORE),
+  'after.yaml': toYaml(AFTER),
+  'samples/mine.yaml': toYaml(MINE),
+  'samples/broken.yaml': 'a: [',
+  'empty.yaml': 'apiVersion: v1\nkind: List\nitems: []\n',
+  'misspelt.yaml': toYaml({ ...MINE, kind: 'Widgit' }),
+});
+
+test('no format shows another field', () => {
+  for (const format of ['text', 'json', 'markdown', 'sarif']) {
+    const args = [
+      'verify',
+      '--breaking',
+      'before.yaml',
+      'after.yaml',
+      '--samples',
+      'samples/mine.yaml',
+      '--format',
+      format,
+    ];
+    assert.match(cli(args, { cwd }).stdout, /^(?![^]*secret)[^]*b\/a/);
+  }
+});
+
+test('it counts those that were checked, says when there is none, and leaves out what is excluded', () => {
+  for (const command of [
+    ['verify', 'before.yaml', 'before.yaml'],
+    ['--diff', 'old.yaml'],
+  ]) {
+    const output = (...flags) => cli([...command, '--samples', ...flags], { cwd }).output.join('');
+    assert.match(output('samples', '--exclude', 'broken.yaml'), '1 sample checked');
+    for (const path of ['empty.yaml', 'misspelt.yaml'])
+      assert.match(output(path), /no object was checked[^]*0 samples checked/);
+  }
+});
+
+test('a cluster that refuses the CRD prunes nothing', () => {
+  const live = { ...BEFORE, spec: { ...BEFORE.spec, preserveUnknownFields: true } };
+  const found = codes(verify(live, current(specOf({ size: { type: 'integer', default: 1 } }))));
+  assert.equal([found.includes('update-refused'), found.includes('field-pruned')], [true, false]);
+});
+
+test.run();
