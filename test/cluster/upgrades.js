@@ -39,12 +39,15 @@ async function observe(crd, backup) {
   const applied = await call('PATCH', `${path}?dryRun=All&fieldManager=test`, identity, 'application/apply-patch+yaml');
   const edited = await call('PATCH', path, { metadata: { labels: { edited: 'yes' } } }, 'application/merge-patch+json');
   const last = (await call('GET', path)).body;
+  const isServed = version === versionOf(backup);
+  const defaulted = isServed ? missingFrom(contentOf(backup), contentOf(read)).map(toField) : [];
+  const lost = missingFrom(contentOf(last), contentOf(backup)).map(toField);
   return [
-    ...(version === versionOf(backup) ? [] : ['object-not-served']),
-    ...missingFrom(contentOf(last), contentOf(backup)).map((field) => `object-loses-data ${toField(field)}`),
-    ...missingFrom(contentOf(backup), contentOf(read)).map((field) => `object-defaulted ${toField(field)}`),
+    ...(isServed ? [] : ['object-not-served']),
+    ...lost.filter((field) => !defaulted.includes(field)).map((field) => `object-loses-data ${field}`),
+    ...defaulted.map((field) => `object-defaulted ${field}`),
     ...(edited.ok && applied.ok ? [] : ['object-stuck']),
-    ...(copy.ok ? [] : ['object-not-creatable']),
+    ...(copy.ok || !isServed ? [] : ['object-not-creatable']),
   ].toSorted();
 }
 

@@ -72,6 +72,17 @@ test('a status that its controller can no longer write', async () => {
   ]);
 });
 
+test('a status that is only its default gets the new one', async () => {
+  const withDefault = (phase) =>
+    current(
+      { type: 'object', properties: { status: { type: 'object', ...XP, default: { phase } } } },
+      { subresources: { status: {} } },
+    );
+  const objects = ['New', 'Done'].map((phase) => widget({ status: { phase } }, { name: phase.toLowerCase() }));
+  const report = await impact(withDefault('New'), withDefault('Pending'), objects);
+  assert.equal([predicted(report, 'new'), predicted(report, 'done')], [['object-defaulted .status.phase'], []]);
+});
+
 test('an apply that is refused comes with its remedy', async () => {
   const refusal = async (live, next) =>
     findingsOf(await impact(live, next, [NINE])).find(({ severity }) => severity === 'error');

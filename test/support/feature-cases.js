@@ -14,7 +14,7 @@ const ruled = (rule, more) => withFields({}, { rule, ...more });
 /** CRDs that use one feature each, with the first minor release on which they work. */
 export const FEATURES = [
   [21, withFields()],
-  [25, ruled("self.__namespace__.lowerAscii().find('a+') != '' && isURL(self.s) && self.words.isSorted()")],
+  [25, ruled("self.__namespace__.find('a+') != '' && isURL(self.s) && self.words.isSorted()")],
   [27, ruled('true', { messageExpression: 'self.s' })],
   [28, ruled('true', { reason: 'FieldValueForbidden' })],
   [28, ruled('true', { fieldPath: '.s' })],
@@ -22,7 +22,7 @@ export const FEATURES = [
   [29, ruled('self.words[?0].hasValue()')],
   [29, ruled('optional.of(1).hasValue()')],
   [29, ruled('quantity(self.s).isInteger()')],
-  [29, ruled("strings.quote(self.s) != ''")],
+  [30, ruled("strings.quote(self.s) != ''")],
   [29, ruled('self.n < 1.5')],
   [
     29,

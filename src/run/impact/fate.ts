@@ -1,9 +1,10 @@
 import uniqBy from 'lodash/uniqBy.js';
 import type { Observation } from '../../findings/finding.js';
-import { objectAt, stringAt, toField, valueAt, type JsonObject, type Path } from '../../json.js';
+import { isSameJson, objectAt, stringAt, toField, valueAt, type JsonObject, type Path } from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import { handle, type Request } from '../../kubernetes/objects/handle.js';
 import { asStored, convert, storageFor, versionOf } from '../../kubernetes/objects/storage.js';
+import { applyDefaults } from '../../kubernetes/schema/prune.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Server } from '../../kubernetes/server.js';
 import { withUsableMetadata } from '../../verify/witnesses/object-names.js';
@@ -57,7 +58,9 @@ export function judgeFate(
   if (name === undefined) return notServed;
   const ownName = isServed(live, name) ? name : readIn.name;
   const backup = handle(server, withAllServed(live), stored, { verb: 'get', version: ownName }).object ?? {};
-  const after = answersOf(server, next, asFoundBy(next, stored, name), name, backup);
+  const answers = answersOf(server, next, asFoundBy(next, stored, name), name, backup);
+  // A backup in a version that is gone cannot be created, whatever it holds.
+  const after = notServed.length > 0 ? { ...answers, ofCreate: [] } : answers;
 
   const hasFaults = after.ofEdit.length + after.ofCreate.length > 0;
   const before = hasFaults && isServed(live, name) ? answersOf(server, live, stored, name, backup) : undefined;
@@ -67,17 +70,31 @@ export function judgeFate(
       atField('object-loses-data', path, `it loses ${toField(path)}`),
     ),
     ...describeFaults(after, before),
-    ...missingFrom(backup, after.read)
-      .filter(isContent)
-      .map((path) => {
-        const message = `${toField(path)} appears, with the default ${quoted(valueAt(after.read, path) ?? null)}`;
-        return atField('object-defaulted', path, message);
-      }),
+    ...describeDefaults(backup, after.read, 'appears, with the default'),
+    ...describeStatusDefault({ live, next }, stored),
     ...[...new Set(after.undecided)].map((what) => ({
       ...atField('not-provable', [], `undecided: ${what} cannot be evaluated`),
       severity: 'warning' as const,
     })),
   ];
+}
+
+function describeDefaults(before: JsonObject, after: JsonObject, what: string): Observation[] {
+  return missingFrom(before, after)
+    .filter(isContent)
+    .map((path) =>
+      atField('object-defaulted', path, `${toField(path)} ${what} ${quoted(valueAt(after, path) ?? null)}`),
+    );
+}
+
+/** A create stores no status beside the subresource, so one that equals its default may be nothing more than that. */
+function describeStatusDefault({ live, next }: Upgrade, stored: JsonObject): Observation[] {
+  const [was, is] = [live, next].map((crd) => {
+    const version = versionOf(crd, stored);
+    return version?.hasStatus ? valueAt(applyDefaults(version.schema, {}), ['status']) : undefined;
+  });
+  if (was === undefined || !isSameJson(was, stored.status)) return [];
+  return describeDefaults({ status: was }, { status: is }, 'may only be a default, and then becomes');
 }
 
 export function dependsOnWebhook({ live, next }: Upgrade): boolean {
