@@ -1,4 +1,6 @@
+import chunk from 'lodash/chunk.js';
 import { stringify } from 'yaml';
+import { current } from '../support/crds.js';
 
 const SENTENCE = 'Says how the controller treats this part of the resource, and what happens when it is left out. ';
 
@@ -13,6 +15,48 @@ function schema(fields, depth) {
     description: SENTENCE,
     properties: Object.fromEntries(Array.from({ length: width }, (_, index) => [`field${index}`, inner(index)])),
     type: 'object',
+  };
+}
+
+/** A CRD with a rule, a default and a keyed list, and objects of it in files of `perFile`. */
+export function generateObjects(count, perFile, most = 100) {
+  const text = { type: 'string', maxLength: 100 };
+  const port = { type: 'object', required: ['name'], properties: { name: text, port: { type: 'integer', maximum: 65_535 } } };
+  const spec = {
+    type: 'object',
+    'x-kubernetes-validations': [{ rule: 'self.replicas == 0 || self.ports.all(p, p.port > 0)' }],
+    properties: {
+      image: { ...text, pattern: '^[a-z./]+:[a-z0-9.]+$' },
+      replicas: { type: 'integer', maximum: most },
+      mode: { ...text, enum: ['Rolling', 'Recreate'], default: 'Rolling' },
+      settings: { type: 'object', additionalProperties: text },
+      ports: { type: 'array', maxItems: 9, items: port, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] },
+    },
+  };
+  const object = (index) => `apiVersion: example.com/v1
+kind: Widget
+metadata:
+  name: widget-${index}
+  namespace: team-${index % 50}
+  labels:
+    app: shop
+    tier: tier-${index % 3}
+spec:
+  image: example.com/shop:v${index}
+  replicas: ${index % 100}
+  settings:
+    region: north
+    queue: orders-${index}
+  ports:
+  - name: http
+    port: 8080
+  - name: metrics
+    port: 9090
+`;
+  const files = chunk(Array.from({ length: count }, (_, index) => object(index)), perFile);
+  return {
+    crd: stringify(current({ type: 'object', properties: { spec } }), { aliasDuplicateObjects: false }),
+    objects: Object.fromEntries(files.map((some, index) => [`objects/${index}.yaml`, some.join('---\n')])),
   };
 }
 

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { BIN, scratch } from '../support/files.js';
 import { DIMENSIONS } from './dimensions.js';
-import { generateCrds } from './generate.js';
+import { generateCrds, generateObjects } from './generate.js';
 
 const [folder] = process.argv.slice(2);
 const runs = Number(process.env.RUNS ?? 5);
@@ -65,18 +65,22 @@ function compare(label, first, second, { count = runs, time = 'seconds' } = {}) 
 
 const megabytes = (texts.join('').length / 1e6).toFixed(1);
 console.log(`${texts.length} files, ${megabytes} MB; medians of ${runs} paired runs, with peak memory`);
-if (/mikefarah/.test(spawnSync(yq, ['--version']).stdout ?? ''))
+if (!/mikefarah/.test(spawnSync(yq, ['--version']).stdout ?? '')) throw new Error('Go yq was not found: set YQ.');
+compare('the command, against yq', () => command(texts), () => peer(texts));
+compare('migratePaths, against yq', () => library(texts), () => peer(texts));
+for (const perFile of [1, 100, 20_000]) {
+  const { crd, objects } = generateObjects(20_000, perFile);
   compare(
-    'the command, against yq',
-    () => command(texts),
-    () => peer(texts),
+    `validate on 20,000 objects in files of ${perFile}, against yq`,
+    () => node({ ...objects, 'crd.yaml': crd }, [BIN, 'validate', '.']),
+    () => inCopy(objects, yq, ['.', ...Object.keys(objects)]),
   );
-else console.log('Go yq was not found, so there is no ratio against it: set YQ.');
-compare(
-  'migratePaths, against the command',
-  () => library(texts),
-  () => command(texts),
-);
+}
+const impact = (count) => () => {
+  const [{ crd, objects }, next] = [generateObjects(count, 500), generateObjects(0, 1, 50)];
+  return node({ ...objects, live: crd, next: next.crd }, [BIN, 'impact', 'live', 'next', '--objects', 'objects']);
+};
+compare('impact on 100,000 objects of which half are harmed, against 10,000', impact(100_000), impact(10_000), { count: 1 });
 compare(
   'one small file, against node -e 0',
   () => timed(process.execPath, [BIN, 'examples/crontab/crd.yaml']),
