@@ -1,11 +1,13 @@
-// One bundle serves the library, the command and their worker threads. docs/figures.md says what each trick here buys.
+// The library is plain modules. The command and the workers are one bundle. docs/figures.md says what each trick here buys.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
+import { noticesFor } from './notices.js';
 
 /** Most runs on one small file need none of these. Each is loaded when one of its names is first used. */
-const LAZY_PACKAGES = ['re2js', 'yaml', 'semver', 'fflate'];
+const LAZY_PACKAGES = ['re2js', 'yaml', 'semver', 'fflate', '@marcbachmann/cel-js'];
 const LAZY_BUILTINS = ['node:child_process', 'node:net', 'node:zlib'];
 
 const loadOnFirstUse = {
@@ -14,7 +16,7 @@ const loadOnFirstUse = {
     const filter = new RegExp(`^(${[...LAZY_PACKAGES, ...LAZY_BUILTINS].join('|')})$`);
     onResolve({ filter }, ({ path }) => ({ path, namespace: 'lazy' }));
     onLoad({ filter: /^/, namespace: 'lazy' }, async ({ path }) => {
-      const file = LAZY_PACKAGES.includes(path) ? `./${path}.js` : path;
+      const file = LAZY_PACKAGES.includes(path) ? `./${basename(path)}.js` : path;
       const names = Object.keys(await import(path)).filter((name) => /^\w+$/.test(name) && name !== 'default');
       const getters = names.map((name) => `get ${name}() { return loadLater('${file}').${name}; }`);
       return { contents: `module.exports = { ${getters.join()} };` };
@@ -48,32 +50,27 @@ const COMMON = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
+  metafile: true,
   logLevel: 'warning',
 };
-
-/** An ES module that exports what one part of the bundle does. */
-async function writeEntry(path, part) {
-  const { default: bundle } = await import('../dist/bin/bundle.js');
-  const names = Object.keys(bundle[part]).join(', ');
-  writeFileSync(path, `import bundle from '../bin/bundle.js';\n\nexport const { ${names} } = bundle.${part};\n`);
-}
 
 rmSync('dist', { recursive: true, force: true });
 
 const tsc = fileURLToPath(new URL('bin/tsc', import.meta.resolve('typescript/package.json')));
-execFileSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
-rmSync('dist/src/cli', { recursive: true });
+execFileSync(process.execPath, [tsc], { stdio: 'inherit' });
+for (const path of ['dist/src/cli', 'dist/package.json']) rmSync(path, { recursive: true });
 
-await build({
+const parts = await build({
   ...COMMON,
   outdir: 'dist/bin',
   entryPoints: {
     'crd-migrate': 'src/cli/launch.cts',
-    'import-module': 'src/files/import-module.ts',
-    ...Object.fromEntries(LAZY_PACKAGES.map((name) => [name, name])),
+    'crd-migrate-worker': 'src/cli/launch.cts',
+    'import-module': 'src/cli/import-module.ts',
+    ...Object.fromEntries(LAZY_PACKAGES.map((name) => [basename(name), name])),
   },
 });
-await build({
+const bundle = await build({
   ...COMMON,
   outfile: 'dist/bin/bundle.js',
   entryPoints: ['src/cli/bundle.ts'],
@@ -84,9 +81,8 @@ await build({
   },
 });
 writeFileSync('dist/bin/package.json', '{ "type": "commonjs" }\n');
-writeFileSync('dist/bin/worker.js', "module.exports = require('./bundle.js').runInWorker;\n");
-await writeEntry('dist/src/index.js', 'library');
-await writeEntry('dist/transforms/index.js', 'transforms');
+const inputs = [parts, bundle].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync('dist/bin/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));
 chmodSync('dist/bin/crd-migrate.js', 0o755);
 
 // The cache holds the functions that have run, so it is made from a run.

@@ -1,4 +1,7 @@
-export type { Exception } from './findings/allowance.js';
+export type { Edit, Mode, Report, Step, Transform, TransformContext } from '../transforms/core/contract.js';
+export type { Crd } from '../transforms/core/crd.js';
+export type { Json, JsonObject, Path } from '../transforms/plain/json.js';
+export type { Allowance, Exception } from './findings/allowance.js';
 export type { Code as FindingCode } from './findings/codes.js';
 export type { Finding, Impact, Severity } from './findings/finding.js';
 export type { ObjectReference } from './findings/object-reference.js';

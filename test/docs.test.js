@@ -152,7 +152,9 @@ test('the manual has the assumptions of the code, and no others', () => {
 test('each export, flag and limit is documented', () => {
   const helpers = Object.entries(transforms).filter(([, value]) => !transforms.defaultTransforms.includes(value));
   for (const [name] of helpers) assert.match(pages['docs/library.md'], `\`${name}`);
-  for (const flag of (cli(['--help']).stdout + cli(['verify', '--help']).stdout).match(/--[a-z-]+/g))
+  for (const flag of [[], ['verify'], ['validate'], ['impact']].flatMap((command) =>
+    cli([...command, '--help']).stdout.match(/--[a-z-]+/g),
+  ))
     assert.match(pages['docs/command.md'], flag);
   for (const limit of Object.values(LIMITS))
     assert.match(

@@ -55,6 +55,9 @@ const ruled = current(withSpec({ type: 'integer', 'x-kubernetes-validations': [{
 const CHART = 'apiVersion: v2\nname: a\nversion: 1.0.0\nkubeVersion: ">=1.19.0"\n';
 
 const PRODUCERS = {
+  'patch-unused': () =>
+    ofCommand({ 'kustomization.yaml': 'resources: []\n', 'a.yaml': toYaml({ ...beta(), spec: undefined }) }),
+  'test-data-migrated': () => ofCommand({ 'test/a.yaml': old }),
   'no-object-checked': () => verify(v1, v1, { samples: [{ kind: 'Other' }] }),
   'invalid-object': () => validate([bounded, widget({ spec: 0 })]),
   'unknown-field': () => validate([current(OBJECT), widget({ spec: 0 })]),

@@ -59,15 +59,20 @@ const MAY_IMPORT = {
     [...RUN, 'src/verify/witnesses'],
     'src/builds',
     'src/run',
-    ...under('src/run', 'threads verify/installed verify migrate objects validate impact'),
+    ...under('src/run', 'workers verify/installed verify migrate objects validate impact'),
   ),
-  'src/index': ['src/findings', 'src/run', ...under('src/run', 'verify migrate validate impact')],
+  'src/index': [
+    ...under('transforms', 'plain core'),
+    'src/findings',
+    'src/run',
+    ...under('src/run', 'verify migrate validate impact'),
+  ],
   ...stacked(
     [...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate run/validate run/impact')],
     'src/cli/reports',
     'src/cli',
   ),
-  'src/cli/bundle': ['transforms/index', 'src/index', 'src/run/threads', 'src/cli'],
+  'src/cli/bundle': ['src/run/workers', 'src/cli'],
 };
 
 function partOf(file) {

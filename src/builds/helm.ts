@@ -3,8 +3,9 @@ import { realPath } from '../files/paths.js';
 import { findProgram } from '../files/programs.js';
 import { DISK } from '../inputs/tree.js';
 import { CRD_KIND, V1, V1BETA1 } from '../kubernetes/definition.js';
-import { isSubchart } from '../sources/helm/chart/chart.js';
+import { isSubchart, settingsIn, textOf } from '../sources/helm/chart/chart.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../sources/template/cluster.js';
+import { withoutValues } from './failure.js';
 import type { Project } from './project.js';
 
 const ASKS_FOR_OLD_API = /(\bhas\s+["`])apiextensions\.k8s\.io\/v1beta1(["`])/gi;
@@ -24,11 +25,11 @@ export function helmProject(folder: string): Project {
     obstacle: helm ? undefined : 'helm is not on the PATH',
     asksTheCluster: true,
     isPartOfAnother: isSubchart(folder, DISK),
-    build(stage, workshop) {
+    async build(stage, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);
       const copy = workshop.copy(stage, files, folder, isOld ? (text) => text : withoutOldApi);
-      return workshop.run(helm ?? '', [
+      const result = await workshop.run(helm ?? '', [
         'template',
         'release-name',
         copy,
@@ -37,6 +38,11 @@ export function helmProject(folder: string): Project {
         ...apis.map((api) => `--api-versions=${api}`),
         ...(hasArchives ? ['--skip-schema-validation'] : []),
       ]);
+      if (result.failure === undefined) return result;
+      const values = files
+        .filter((path) => basename(path) === 'values.yaml')
+        .map((path) => settingsIn(textOf(path, DISK)));
+      return { failure: withoutValues(result.failure, values) };
     },
   };
 }

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { findProgram } from '../files/programs.js';
 import { inputsOf } from '../sources/kustomize/model/inputs.js';
 import { kustomizationIn } from '../sources/kustomize/model/kustomization.js';
+import { withoutGeneratorInputs } from './failure.js';
 import type { Project } from './project.js';
 
 /** `newFiles` are those that the migration creates, which the original does not list yet. */
@@ -16,15 +17,16 @@ export function kustomizeProject(folder: string, newFiles: readonly string[]): P
     mayReadMore: obstacle !== undefined,
     obstacle: program ? obstacle : 'neither kustomize nor kubectl is on the PATH',
     asksTheCluster: false,
-    build(stage, workshop) {
+    async build(stage, workshop) {
       const copy = workshop.copy(stage, [...files, ...newFiles], folder);
       for (const [path, real] of links) workshop.link(stage, path, real);
       // Many projects need this. The copy holds nothing but their own files.
-      return workshop.run(program ?? '', [
+      const result = await workshop.run(program ?? '', [
         kustomize ? 'build' : 'kustomize',
         '--load-restrictor=LoadRestrictionsNone',
         copy,
       ]);
+      return result.failure === undefined ? result : { failure: withoutGeneratorInputs(result.failure) };
     },
   };
 }

@@ -1,17 +1,19 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { dirname, join, parse, relative } from 'node:path';
 import { encode } from '../files/encoding.js';
 import { realPath } from '../files/paths.js';
 import { runProgram, type ProgramResult } from '../files/programs.js';
+import { makeTemporaryFolder, removeTemporaryFolder } from '../files/temporary.js';
 import type { FileOutcome } from '../sources/migrate-file.js';
+import { withoutDumps } from './failure.js';
 import type { Stage, Workshop } from './project.js';
 
 /** The largest real kustomizations build in under a minute. */
 const TIME_LIMIT_MS = 120_000;
 
 export class TemporaryWorkshop implements Workshop {
-  private readonly folder = mkdtempSync(join(tmpdir(), 'crd-migrate-'));
+  private readonly folder = makeTemporaryFolder();
 
   /** `migrated` has the new content of files, by their real paths. */
   constructor(
@@ -61,11 +63,11 @@ export class TemporaryWorkshop implements Workshop {
       signal: this.signal,
     });
     this.signal?.throwIfAborted();
-    return result.failure === undefined ? result : { failure: this.withRealPaths(result.failure) };
+    return result.failure === undefined ? result : { failure: withoutDumps(this.withRealPaths(result.failure)) };
   }
 
   remove(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    removeTemporaryFolder(this.folder);
   }
 
   private placeOf(area: string, path: string): string {

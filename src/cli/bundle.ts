@@ -1,5 +1,3 @@
-// All that the one bundle holds. The build writes a small entry file for each of these.
-export * as transforms from '../../transforms/index.js';
-export * as library from '../index.js';
-export { runInWorker } from '../run/threads/worker.js';
+// All that the bundle holds. launch.cts starts one of these.
+export { runWorker } from '../run/workers/worker.js';
 export { runCommand } from './main.js';

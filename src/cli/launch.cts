@@ -1,10 +1,10 @@
 #!/usr/bin/env node
-// Starts the command from V8's code cache, which the build makes. Another version of Node compiles the bundle instead.
+// Starts the command or a worker from V8's code cache, which the build makes. Another version of Node compiles the bundle instead.
 import fs = require('node:fs');
 import path = require('node:path');
 import vm = require('node:vm');
 
-type Bundle = { runCommand(): void };
+type Bundle = Record<'runCommand' | 'runWorker', () => void>;
 type ModuleFunction = (module: { exports: Partial<Bundle> }, require: NodeJS.Require, filename: string) => void;
 
 const filename = path.join(__dirname, 'bundle.js');
@@ -17,4 +17,5 @@ if (writesCache) process.on('exit', () => fs.writeFileSync(cacheFile, script.cre
 
 const bundle: { exports: Partial<Bundle> } = { exports: {} };
 (script.runInThisContext() as ModuleFunction)(bundle, require, filename);
-bundle.exports.runCommand?.();
+if (__filename.endsWith('-worker.js')) bundle.exports.runWorker?.();
+else bundle.exports.runCommand?.();

@@ -3,6 +3,7 @@ import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
 import { createProgram } from './program.js';
 import { oneLine } from './reports/escape.js';
+import { exitCodeForSignal } from './signals.js';
 
 function fail(message: string, exitCode = 2): void {
   process.stderr.write(`crd-migrate: ${oneLine(message)}\n`);
@@ -10,10 +11,10 @@ function fail(message: string, exitCode = 2): void {
 }
 
 function stop(error: unknown): void {
+  const ofSignal = exitCodeForSignal(error);
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof UsageError) fail(error.message);
-  else if (error === 'SIGINT' || error === 'SIGTERM')
-    fail('interrupted; every file is whole, and running again finishes the job', error === 'SIGINT' ? 130 : 143);
+  else if (ofSignal) fail('interrupted; every file is whole, and running again finishes the job', ofSignal);
   else fail(`stopped, with every file whole: ${error instanceof Error ? error.message : String(error)}`);
 }
 

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Transform } from '../../transforms/core/contract.js';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
-import { importModule } from '../files/import-module.js';
+import { importModule } from './import-module.js';
 import { isFile, isFolder } from '../files/paths.js';
 import { runMigration, type CommandOptions } from '../run/migrate/migrate-paths.js';
 import type { MigratePathsOptions } from '../run/options.js';
@@ -12,7 +12,8 @@ import { readConfig } from './config.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
 import { oneLine } from './reports/escape.js';
 import { PRUNING_FLAG, type Action } from './reports/summary.js';
-import { progressLine, showPatch } from './terminal.js';
+import { interruption } from './signals.js';
+import { print, progressLine, showPatch } from './terminal.js';
 
 export interface SharedFlags extends ReportFlags {
   exact?: boolean;
@@ -65,6 +66,7 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   const prints = paths.length === 1 && !writes && (isPipe || (isFile(first) && !check && !diff));
   const command = {
     prints,
+    saysIfNoCrd: format !== 'json',
     stdin: first === '-' ? process.stdin : undefined,
     explainsEdits: flags.verbose === true && format === 'text',
   };
@@ -81,8 +83,7 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
     payload: patch ?? text,
     reminder: leavesFlag ? PRUNING_FLAG : undefined,
   });
-  if (outDir !== undefined && format === 'text' && !diff)
-    process.stdout.write(`The results are in ${oneLine(outDir)}.\n`);
+  if (outDir !== undefined && format === 'text' && !diff) print(`The results are in ${oneLine(outDir)}.\n`);
   return exitCodeOf(report, action);
 }
 
@@ -97,13 +98,12 @@ async function runWithProgress(
   options: MigratePathsOptions,
   command: CommandOptions,
 ): Promise<Report> {
-  const interrupt = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => interrupt.abort(signal));
+  const signal = interruption();
   const progress = progressLine(process.stderr);
   const onProgress = (done: number, total: number): void => progress.update(`${done} of ${total} files`);
   const onBuild = (done: number, total: number): void => progress.update(`${done} of ${total} builds`);
   try {
-    return await runMigration(paths, { ...options, signal: interrupt.signal, onProgress }, { ...command, onBuild });
+    return await runMigration(paths, { ...options, signal, onProgress }, { ...command, onBuild });
   } finally {
     progress.clear();
   }

@@ -2,6 +2,7 @@ import { runImpact } from '../run/impact/impact-paths.js';
 import { runValidation } from '../run/validate/validate-paths.js';
 import { readConfig, type ConfigFlags } from './config.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
+import { clearAwayOnSignal } from './signals.js';
 
 interface ObjectFlags extends ReportFlags, ConfigFlags {
   kubeVersion?: string;
@@ -25,6 +26,7 @@ function stdinFor(...paths: (string[] | undefined)[]): NodeJS.ReadStream | undef
 export async function validateCommand(paths: string[], flags: ValidateFlags): Promise<number> {
   const { crds, against, kubeVersion } = flags;
   const { allow, exclude } = readConfig(flags);
+  clearAwayOnSignal();
   const report = await runValidation(paths, { crds, against, kubeVersion, allow, exclude }, stdinFor(paths, crds));
   printReport(report, flags, 'validated');
   return exitCodeOf(report, 'validated');

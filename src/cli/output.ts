@@ -8,7 +8,7 @@ import { impactReport, validationReport } from './reports/objects-text.js';
 import { sarifReport } from './reports/sarif.js';
 import type { Action } from './reports/summary.js';
 import { textReport } from './reports/text.js';
-import { painterFor } from './terminal.js';
+import { painterFor, print } from './terminal.js';
 
 export const FORMATS = ['text', 'json', 'github', 'markdown', 'sarif'] as const;
 
@@ -25,19 +25,20 @@ export function printReport(
   { payload, reminder }: { payload?: string; reminder?: string } = {},
 ): void {
   const { stdout, stderr } = process;
-  if (format === 'json') stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
-  else if (format === 'github') stdout.write(githubReport(result, action));
-  else if (format === 'sarif') stdout.write(sarifReport(result, action));
-  else if (format === 'markdown' && action === 'gated') stdout.write(changelogReport(result, verbose));
-  else if (format === 'markdown') stdout.write(markdownReport(result, action, reminder));
-  else if (action === 'gated') stdout.write(gateReport(result, { verbose, reminder, paint: painterFor(stdout) }));
-  else if (action === 'validated')
-    stdout.write(validationReport(result, { action, verbose, paint: painterFor(stdout) }));
-  else if (action === 'assessed') stdout.write(impactReport(result, { action, verbose, paint: painterFor(stdout) }));
+  if (format === 'json') print(`${JSON.stringify(result, undefined, 2)}\n`);
+  else if (format === 'github') print(githubReport(result, action));
+  else if (format === 'sarif') print(sarifReport(result, action));
+  else if (format === 'markdown' && action === 'gated') print(changelogReport(result, verbose));
+  else if (format === 'markdown') print(markdownReport(result, action, reminder));
+  else if (action === 'gated') print(gateReport(result, { verbose, reminder, paint: painterFor(stdout) }));
+  else if (action === 'validated') print(validationReport(result, { action, verbose, paint: painterFor(stdout) }));
+  else if (action === 'assessed') print(impactReport(result, { action, verbose, paint: painterFor(stdout) }));
   else {
     const stream = payload === undefined ? stdout : stderr;
-    if (payload) stdout.write(payload);
-    stream.write(textReport(result, { action, verbose, reminder, paint: painterFor(stream) }));
+    if (payload) print(payload);
+    const text = textReport(result, { action, verbose, reminder, paint: painterFor(stream) });
+    if (stream === stdout) print(text);
+    else stream.write(text);
   }
 }
 

@@ -6,6 +6,7 @@ import { explain } from './explain-command.js';
 import { migrateCommand, type MigrateFlags } from './migrate-command.js';
 import { impactCommand, validateCommand, type ImpactFlags, type ValidateFlags } from './object-commands.js';
 import { FORMATS } from './output.js';
+import { print } from './terminal.js';
 import { verifyCommand, type VerifyFlags } from './verify-command.js';
 
 const EXAMPLES = `
@@ -70,7 +71,7 @@ export function createProgram(args: readonly string[]): Command {
     .command('explain')
     .description('say what a finding means and what to do, or list all codes')
     .argument('[code]')
-    .action((code: string | undefined) => void process.stdout.write(explain(code)));
+    .action((code: string | undefined) => print(explain(code)));
   return program;
 }
 

@@ -1,8 +1,21 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
+import { UsageError } from '../errors.js';
+import { causeOf } from '../files/encoding.js';
 import { oneLine } from './reports/escape.js';
 import type { Paint } from './reports/text.js';
 
 const PROGRESS_INTERVAL_MS = 100;
+
+/** Writes to standard output. To a file, Node's stream takes a short write for a whole one, as on a full disk. */
+export function print(text: string): void {
+  if (!fstatSync(1).isFile()) return void process.stdout.write(text);
+  try {
+    writeFileSync(1, text);
+  } catch (error) {
+    throw new UsageError(`cannot write the output: ${causeOf(error)}`);
+  }
+}
 
 export function painterFor(stream: NodeJS.WriteStream): Paint {
   return stream.isTTY && stream.hasColors()

@@ -5,6 +5,7 @@ import { acceptFailures } from './accept.js';
 import { readConfig } from './config.js';
 import type { SharedFlags } from './migrate-command.js';
 import { exitCodeOf, printReport } from './output.js';
+import { clearAwayOnSignal } from './signals.js';
 
 export interface VerifyFlags extends SharedFlags {
   against?: string;
@@ -22,6 +23,7 @@ export async function verifyCommand(paths: string[], flags: VerifyFlags): Promis
   if (accept !== undefined && paths.includes('-'))
     throw new UsageError('--accept compares twice, so it cannot read standard input');
 
+  clearAwayOnSignal();
   const verify = async (): Promise<Report> => {
     const config = readConfig(flags, accept !== undefined);
     const { allow, exclude } = config;

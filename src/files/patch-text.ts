@@ -1,8 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { structuredPatch } from 'diff';
+import { diffLines, type MarkedLine } from './line-diff.js';
 
-/** Past this many changed lines a minimal diff takes too long, and the file is shown as replaced. */
-const MOST_EDITS = 6000;
+const CONTEXT = 3;
 
 /** A patch that `git apply` takes in the current folder. `before` is undefined for a new file. */
 export function patchText(path: string, before: string | undefined, after: string): string {
@@ -10,40 +9,38 @@ export function patchText(path: string, before: string | undefined, after: strin
     .replaceAll(sep, '/')
     .replace(/^(\.?\/)+/, '');
   const [a, b] = [quoted(`a/${name}`), quoted(`b/${name}`)];
-  const hunks = structuredPatch('', '', before ?? '', after, '', '', { context: 3, maxEditLength: MOST_EDITS })
-    ?.hunks ?? [replacement(before ?? '', after)];
-  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
+  const linesOf = (text = ''): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   return [
     `diff --git ${a} ${b}`,
     ...(before === undefined ? ['new file mode 100644', '--- /dev/null'] : [`--- ${a}`]),
     `+++ ${b}`,
-    ...hunks.flatMap((hunk) => [
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-      ...hunk.lines,
-    ]),
-    '',
+    hunksOf(diffLines(linesOf(before), linesOf(after))).join(''),
   ].join('\n');
 }
 
-function replacement(
-  before: string,
-  after: string,
-): { oldStart: number; oldLines: number; newStart: number; newLines: number; lines: string[] } {
-  const [removed, added] = [before, after].map((text) => (text ? text.replace(/\n$/, '').split('\n') : [])) as [
-    string[],
-    string[],
-  ];
-  const marked = (lines: string[], sign: string, text: string): string[] => [
-    ...lines.map((line) => sign + line),
-    ...(text && !text.endsWith('\n') ? ['\\ No newline at end of file'] : []),
-  ];
-  return {
-    oldStart: 1,
-    oldLines: removed.length,
-    newStart: 1,
-    newLines: added.length,
-    lines: [...marked(removed, '-', before), ...marked(added, '+', after)],
-  };
+function hunksOf(lines: readonly MarkedLine[]): string[] {
+  const isShown = (index: number): boolean =>
+    lines.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some(({ sign }) => sign !== ' ');
+  const hunks: { was: number; is: number; lines: MarkedLine[] }[] = [];
+  let [was, is] = [1, 1];
+  let isInHunk = false;
+  for (const [index, line] of lines.entries()) {
+    if (isShown(index) && !isInHunk) hunks.push({ was, is, lines: [] });
+    isInHunk = isShown(index);
+    if (isInHunk) hunks.at(-1)?.lines.push(line);
+    if (line.sign !== '+') was++;
+    if (line.sign !== '-') is++;
+  }
+  return hunks.map((hunk) => {
+    const range = (start: number, otherSign: string): string => {
+      const count = hunk.lines.filter(({ sign }) => sign !== otherSign).length;
+      return `${count === 0 ? start - 1 : start},${count}`;
+    };
+    const body = hunk.lines.map(
+      ({ sign, text }) => sign + (text.endsWith('\n') ? text : `${text}\n\\ No newline at end of file\n`),
+    );
+    return `@@ -${range(hunk.was, '+')} +${range(hunk.is, '-')} @@\n${body.join('')}`;
+  });
 }
 
 /** git's C-style quoting, for a name that holds more than plain characters. */

@@ -15,3 +15,14 @@ export class WriteError extends Error {
     super(`not written: ${cause}`);
   }
 }
+
+/** The journal is still there, and so are the staged files that were not renamed. */
+export class UnfinishedWrite extends WriteError {
+  constructor(
+    target: string,
+    cause: string,
+    readonly written: readonly string[],
+  ) {
+    super(target, cause);
+  }
+}

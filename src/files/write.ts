@@ -18,7 +18,7 @@ import { promisify } from 'node:util';
 import { causeOf, hashOf } from './encoding.js';
 import { withLocks } from './lock.js';
 import { isFile } from './paths.js';
-import { JOURNAL, STAGED, WriteError } from './work-files.js';
+import { JOURNAL, STAGED, UnfinishedWrite, WriteError } from './work-files.js';
 
 export interface Write {
   /** Absolute, with links resolved, so that a link stays a link. */
@@ -26,6 +26,8 @@ export interface Write {
   bytes: Uint8Array;
   /** The hash that the target must still have. Undefined where whatever is there may be replaced. */
   expected: string | undefined;
+  /** In place of the mode that the target has. */
+  mode?: number;
 }
 
 /**
@@ -46,9 +48,21 @@ export async function writeTogether(writes: readonly Write[]): Promise<void> {
       for (const target of journal ? [...targets, journal] : targets) discard(target + STAGED);
       throw error;
     }
-    for (const target of targets) commit(target);
-    if (journal) rmSync(journal);
+    commitAll(targets, journal);
   });
+}
+
+function commitAll(targets: readonly string[], journal: string | undefined): void {
+  for (const [index, target] of targets.entries()) {
+    try {
+      renameSync(target + STAGED, target);
+    } catch (error) {
+      if (journal) throw new UnfinishedWrite(target, causeOf(error), targets.slice(0, index));
+      discard(target + STAGED);
+      throw new WriteError(target, causeOf(error));
+    }
+  }
+  if (journal) rmSync(journal);
 }
 
 function checkUnchanged(writes: readonly Write[]): void {
@@ -67,7 +81,7 @@ async function writeJournal(journal: string, writes: readonly Write[]): Promise<
   commit(journal);
 }
 
-async function stage({ target, bytes, expected }: Write): Promise<void> {
+async function stage({ target, bytes, expected, mode: given }: Write): Promise<void> {
   try {
     const old = statSync(target, { throwIfNoEntry: false });
     if (old && expected !== undefined) {
@@ -77,10 +91,10 @@ async function stage({ target, bytes, expected }: Write): Promise<void> {
     }
     const staged = target + STAGED;
     discard(staged);
-    await createOnDisk(staged, bytes, old?.mode);
-    if (!old) return;
-    if (process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);
-    chmodSync(staged, old.mode);
+    const mode = given ?? old?.mode;
+    await createOnDisk(staged, bytes, mode);
+    if (old && process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);
+    if (mode !== undefined) chmodSync(staged, mode);
   } catch (error) {
     throw new WriteError(target, causeOf(error));
   }

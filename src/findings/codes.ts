@@ -484,6 +484,17 @@ export const CODES = {
     why: 'A patch, target, replacement or transformer of a kustomization cannot be made to do to the v1 CRD what it did to the old one, and to other objects what it does today. Left as it is, it fails the build or is silently skipped.',
     fix: 'Do as the message says, and run again.',
   },
+  'patch-unused': {
+    severity: 'warning',
+    why: 'A v1beta1 patch is listed in no kustomization, and its CRD is not in the run. kubebuilder leaves such files when an API is removed.',
+    fix: 'Delete it. If it is used elsewhere, run on a folder that holds its CRD too.',
+  },
+  'test-data-migrated': {
+    severity: 'warning',
+    isChore: true,
+    why: 'The run changes CRDs in what looks like tests. A test may be about the old form, or compare with it.',
+    fix: 'Run your tests. Restore what has to stay, and leave it out with `--exclude`.',
+  },
   'patch-not-verified': {
     severity: 'warning',
     impact: 'unknown',
@@ -520,7 +531,7 @@ export const CODES = {
   'embedded-crd': {
     severity: 'error',
     isChore: true,
-    why: 'A v1beta1 CRD, which a current cluster refuses, stands where it cannot be edited safely: in a struct, in computed text, in an archive or in another object. In documentation it is a warning.',
+    why: 'A v1beta1 CRD, which a current cluster refuses, stands where it cannot be edited safely: in a struct, in computed text, in compressed data, in an archive or in another object. In documentation it is a warning.',
     fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude`. `--allow embedded-crd` leaves every CRD in a string or a heredoc alone.',
   },
   'packaged-crd': {
@@ -531,7 +542,7 @@ export const CODES = {
   'old-api-call': {
     severity: 'warning',
     isChore: true,
-    why: 'Code or a script uses the URL or a client of the v1beta1 API for CRDs, which Kubernetes 1.22 removed.',
+    why: 'A file names `apiextensions` with v1beta1 nearby, as a URL, a client or a generator does. Kubernetes 1.22 removed that API. The first such line of a file is given. In a lock file it is a note about a dependency.',
     fix: 'Move it to `apiextensions.k8s.io/v1`.',
   },
   'generator-setting': {

@@ -3,7 +3,7 @@ import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { readStream, type Readable } from '../files/read.js';
 import { isWorkFile } from '../files/work-files.js';
-import { excludedBy, ignoredByFiles, ignoredByGit, SKIPPED_FOLDERS, type Filter } from './ignored.js';
+import { excludedBy, ignoredByFile, ignoredByGit, SKIPPED_FOLDERS, type Filter } from './ignored.js';
 
 export interface FoundFile extends Readable {
   /** As the user would name it: the argument, and the way down from there. */
@@ -45,8 +45,11 @@ export async function findFiles(paths: readonly string[], { exclude = [], stdin 
   return { files: [...walk.files.values()], workFiles: walk.workFiles };
 }
 
-/** Unset until a folder with a .gitignore is met, outside any git work tree. */
-type Ignored = Filter | undefined;
+/** What git ignores, or outside any work tree what the .gitignore files that were met do. */
+interface Ignored {
+  byGit?: Filter;
+  byFiles?: Filter;
+}
 
 class Walk {
   readonly files = new Map<string, FoundFile>();
@@ -54,7 +57,7 @@ class Walk {
 
   async addNamed(path: string, isExcluded: Filter): Promise<void> {
     const stats = statSync(path);
-    if (stats.isDirectory()) await this.addFolder(Buffer.from(path), ignoredByGit(path), isExcluded, true);
+    if (stats.isDirectory()) this.addFolder(Buffer.from(path), { byGit: ignoredByGit(path) }, isExcluded, true);
     else if (isExcluded(path, false)) return;
     else if (stats.isFile()) this.add({ path, real: realpathSync.native(path), isNamed: true });
     else await this.addPipe(path, createReadStream(path));
@@ -74,13 +77,14 @@ class Walk {
   }
 
   /** Names are read as bytes, since a file whose name is not UTF-8 can be opened in no other way. */
-  private async addFolder(rawFolder: Buffer, inherited: Ignored, isExcluded: Filter, isTop = false): Promise<void> {
+  private addFolder(rawFolder: Buffer, inherited: Ignored, isExcluded: Filter, isTop = false): void {
     const folder = rawFolder.toString();
     const entries = readdirSync(rawFolder, { withFileTypes: true, encoding: 'buffer' });
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name);
     // A repository inside another has its own rules, and none of the outer one's.
-    let isIgnored = has('.git') && !isTop ? ignoredByGit(folder) : inherited;
-    if (!isIgnored && has('.gitignore')) isIgnored = await ignoredByFiles(folder);
+    const ignored: Ignored = has('.git') && !isTop ? { byGit: ignoredByGit(folder) } : { ...inherited };
+    if (!ignored.byGit && has('.gitignore')) ignored.byFiles = ignoredByFile(folder, ignored.byFiles);
+    const isIgnored = ignored.byGit ?? ignored.byFiles;
 
     for (const entry of entries.toSorted((a, b) => Buffer.compare(a.name, b.name))) {
       const name = entry.name.toString();
@@ -93,7 +97,7 @@ class Walk {
       }
       if (SKIPPED_FOLDERS.includes(name) || isIgnored?.(path, isFolder) || isExcluded(path, isFolder)) continue;
       try {
-        if (isFolder) await this.addFolder(rawPath, isIgnored, isExcluded);
+        if (isFolder) this.addFolder(rawPath, ignored, isExcluded);
         else if (entry.isFile() || isLinkToFile(rawPath)) this.addFile(path, rawPath);
       } catch (error) {
         this.addFailure(path, error, false);

@@ -1,7 +1,8 @@
-import { relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import ignore from 'ignore';
-import { importModule } from '../files/import-module.js';
+import { decodeLoosely } from '../files/encoding.js';
 import { splitNames, tryGit } from './git.js';
+import { DISK } from './tree.js';
 
 /** Says whether a path is left out of a run. */
 export type Filter = (path: string, isFolder: boolean) => boolean;
@@ -20,13 +21,15 @@ export function ignoredByGit(folder: string): Filter | undefined {
   return (path) => ignored.has(resolve(path));
 }
 
-/** What the .gitignore files under a folder leave out, for where there is no git to ask. */
-export async function ignoredByFiles(folder: string): Promise<Filter> {
-  const { isGitIgnored } = await importModule<typeof import('globby')>('globby');
-  const skipped = SKIPPED_FOLDERS.map((name) => `**/${name}`);
-  const options = { cwd: resolve(folder), suppressErrors: true, followSymbolicLinks: false, ignore: skipped };
-  const isIgnored = await isGitIgnored(options);
-  return (path, isFolder) => isIgnored(resolve(path) + (isFolder ? sep : ''));
+/** Adds the .gitignore of a folder to those above it, for where there is no git to ask. The nearest that has a say counts. */
+export function ignoredByFile(folder: string, above: Filter | undefined): Filter {
+  const text = decodeLoosely(DISK.read(join(folder, '.gitignore')) ?? new Uint8Array());
+  const rules = ignore({ ignorecase: false }).add(text);
+  return (path, isFolder) => {
+    const below = relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '');
+    const { ignored, unignored } = ignore.isPathValid(below) ? rules.test(below) : { ignored: false, unignored: false };
+    return ignored || (!unignored && above?.(path, isFolder) === true);
+  };
 }
 
 /** `patterns` are written as in .gitignore, relative to the current folder or to `top`. */

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { ancestors, isFolder, isWithin, realPath } from '../files/paths.js';
+import { makeTemporaryFolder, removeTemporaryFolder } from '../files/temporary.js';
 import { git, splitNames, tryGit } from './git.js';
 
 const SUBMODULE_MODE = '160000';
@@ -71,7 +71,7 @@ export class Revision {
 
   /** Where a path of the working tree is among the files that have been checked out. */
   placeOf(path: string): string {
-    this.scratch ??= realPath(mkdtempSync(join(tmpdir(), 'crd-migrate-')));
+    this.scratch ??= makeTemporaryFolder();
     return join(this.scratch, 'tree', relative(this.top, path));
   }
 
@@ -148,7 +148,7 @@ export class Revision {
   }
 
   close(): void {
-    if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
+    if (this.scratch) removeTemporaryFolder(this.scratch);
   }
 
   private checkOutSubmodules(entries: ReadonlyMap<string, Entry>): void {

@@ -21,14 +21,17 @@ export const DISK: FileTree = {
     }
   },
   filesUnder(folder) {
-    if (!isFolder(folder)) return [];
-    const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-    return entries
-      .map((entry) => join(entry.parentPath, entry.name))
-      .filter(isFile)
-      .toSorted();
+    return isFolder(folder) ? pathsUnder(folder).filter(isFile).toSorted() : [];
   },
 };
+
+/** Links to folders are not followed. Node's own recursion follows them from 22 on, also round in a circle. */
+function pathsUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? pathsUnder(path) : [path];
+  });
+}
 
 /** A tree of listed files, each read when it is asked for. */
 export function listedTree(readers: ReadonlyMap<string, () => Uint8Array>): FileTree {

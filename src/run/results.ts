@@ -49,6 +49,7 @@ export interface FileReport extends FileResult {
 
 export interface Report extends PathsResult {
   files: FileReport[];
+  foundNoCrd?: true;
 }
 
 /** Where the exceptions were written. The library's have no file, and so an empty path. */

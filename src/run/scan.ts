@@ -69,7 +69,7 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
     bytes = readBytes(file);
   } catch (error) {
     if (error instanceof InputError && isArchive(file.path))
-      return { ...file, ...NOTHING, fault: describeUnsearched() };
+      return { ...file, ...NOTHING, fault: describeUnsearched('this archive') };
     // A file that is too large to parse is none of our business, unless it may hold a CRD.
     const isHarmless =
       error instanceof InputError &&

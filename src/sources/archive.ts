@@ -11,7 +11,17 @@ import { classify } from './text-kind.js';
 const MOST_UNPACKED_BYTES = 4 * LIMITS.fileBytes;
 const ADVICE = 'Unpack it, migrate the files, and pack it again. If it is only history, use `--exclude`.';
 
-class TooLarge extends RangeError {}
+const DEEPEST = 3;
+
+/** For all that one file holds. Past it, unpacking throws a RangeError. */
+export class UnpackingBudget {
+  left = MOST_UNPACKED_BYTES;
+
+  spend(bytes: number): void {
+    this.left -= bytes;
+    if (this.left <= 0) throw new RangeError('too much to unpack');
+  }
+}
 
 export function isArchive(path: string): boolean {
   return /\.(tar|tgz|gz|zip)$/i.test(path);
@@ -24,9 +34,9 @@ export function checkArchive(path: string, bytes: Uint8Array, allow: readonly Al
     members = unpack(path, bytes);
   } catch (error) {
     // What does not unpack is no archive, whatever its name, and so has no sign of a CRD.
-    return error instanceof RangeError ? [describeUnsearched()] : [];
+    return error instanceof RangeError ? [describeUnsearched('this archive')] : [];
   }
-  const [first, ...others] = [...members].filter(([name, data]) => holdsOldCrd(name, data)).map(([name]) => name);
+  const [first, ...others] = [...members].filter(([name, data]) => isOldManifest(name, data)).map(([name]) => name);
   if (first === undefined) return [];
 
   // A repository of charts keeps its old releases on purpose.
@@ -39,29 +49,33 @@ export function checkArchive(path: string, bytes: Uint8Array, allow: readonly Al
   );
 }
 
-export function describeUnsearched(): Finding {
-  const message = 'this archive is too large to be searched for v1beta1 CRDs';
+export function describeUnsearched(what: string): Finding {
+  const message = `${what} is too large to be searched for v1beta1 CRDs`;
   return finding('embedded-crd', message, { severity: 'warning', advice: ADVICE });
 }
 
 function unpack(path: string, bytes: Uint8Array): Map<string, Uint8Array> {
-  if (/\.zip$/i.test(path)) return unzip(bytes);
-  const data = /\.tar$/i.test(path) ? bytes : gunzipSync(bytes, { maxOutputLength: MOST_UNPACKED_BYTES });
+  if (/\.zip$/i.test(path)) return unzip(bytes, new UnpackingBudget());
+  const data = /\.tar$/i.test(path) ? bytes : gunzip(bytes, new UnpackingBudget());
   if (!/\.(tar|tgz|tar\.gz)$/i.test(path)) return new Map([[path.replace(/^.*\/|\.gz$/gi, ''), data]]);
   return new Map(parseTar(new Uint8Array(data)).flatMap((member) => (member.data ? [[member.name, member.data]] : [])));
 }
 
-function unzip(bytes: Uint8Array): Map<string, Uint8Array> {
-  let total = 0;
+function gunzip(bytes: Uint8Array, budget: UnpackingBudget): Uint8Array {
+  const data = gunzipSync(bytes, { maxOutputLength: budget.left });
+  budget.spend(data.length);
+  return data;
+}
+
+function unzip(bytes: Uint8Array, budget: UnpackingBudget): Map<string, Uint8Array> {
   const filter = ({ originalSize }: { originalSize: number }): boolean => {
-    total += originalSize;
-    if (total > MOST_UNPACKED_BYTES) throw new TooLarge();
+    budget.spend(originalSize);
     return true;
   };
   return new Map(Object.entries(unzipSync(bytes, { filter })));
 }
 
-function holdsOldCrd(name: string, data: Uint8Array): boolean {
+function isOldManifest(name: string, data: Uint8Array): boolean {
   const text = decodeLoosely(data);
   const { kind, mayHoldCrd } = classify(text, {
     name: name.replace(/^.*\//, ''),
@@ -71,4 +85,19 @@ function holdsOldCrd(name: string, data: Uint8Array): boolean {
   return (
     kind === 'manifest' && mayHoldCrd && findEmbeddedCrds(text, false, () => true).some(({ isV1beta1 }) => isV1beta1)
   );
+}
+
+/** For data without a name: gzip, zip or neither. A tar file has its texts in the open. */
+export function holdsOldCrd(data: Uint8Array, budget: UnpackingBudget, depth = 0): boolean {
+  const text = Buffer.from(data.buffer, data.byteOffset, data.length).toString('latin1');
+  const isGzip = data[0] === 0x1f && data[1] === 0x8b;
+  if (!isGzip && !text.startsWith('PK'))
+    return findEmbeddedCrds(text, false, () => true).some(({ isV1beta1 }) => isV1beta1);
+  try {
+    const members = isGzip ? [gunzip(data, budget)] : [...unzip(data, budget).values()];
+    return depth < DEEPEST && members.some((member) => holdsOldCrd(member, budget, depth + 1));
+  } catch (error) {
+    if (error instanceof RangeError) throw error;
+    return false;
+  }
 }

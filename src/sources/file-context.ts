@@ -5,6 +5,9 @@ import { chartOfTemplate, chartsAbove, filesIn, readChart } from './helm/chart/c
 import { findReuses } from './helm/reuses.js';
 import { classify, hasSignOfCrd, type TextContext } from './text-kind.js';
 
+/** Besides the folders that no run enters. */
+const VENDORED = /[/\\](third[-_]party|_vendor|vendored|Godeps|site-packages|bower_components)[/\\]/;
+
 /** Tells the context of the files in one tree, and reads each chart once for that. */
 export class FileContexts {
   private readonly chartAt = memoize((folder: string) => readChart(folder, this.tree));
@@ -21,6 +24,7 @@ export class FileContexts {
     if (name === 'Chart.yaml' && text.includes('kubeVersion') && this.chartAt(dirname(path)).hasCrds) {
       return { ...context, mayHoldCrd: true, isChartFile: true };
     }
+    if (!context.mayHoldCrd && VENDORED.test(path)) return { ...context, isVendored: true };
     if (!context.mayHoldCrd || !name) return context;
 
     const charts = chartsAbove(path, this.tree);

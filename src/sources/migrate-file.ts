@@ -7,7 +7,7 @@ import type { Settings } from '../migrate/settings.js';
 import { migrateText, type TextMigration } from './migrate-text.js';
 import type { TextContext } from './text-kind.js';
 
-/** What a run makes of one file. It is plain data, so that a worker thread can return it. */
+/** What a run makes of one file. It is plain data, so that a worker can return it. */
 export interface FileOutcome {
   findings: Finding[];
   holdsCrd: boolean;

@@ -8,7 +8,7 @@ import { STORED_RELEASE } from './release/stored-release.js';
 
 // The one decision of what may hold a CRD. Files, pipes, git revisions, archives and the library's text all take it.
 
-/** What is known of a text before it is parsed. It is plain data, so that a worker thread can be sent it. */
+/** What is known of a text before it is parsed. It is plain data, so that a worker can be sent it. */
 export interface TextContext extends Surroundings, LeftoversContext {
   /** Whether it has to be parsed: a manifest, or code with a `hostLanguage`. Any other text is only searched. */
   mayHoldCrd: boolean;
@@ -35,6 +35,7 @@ export const GIVEN_TEXT: Whereabouts = { name: '', isNamed: true, isChartTemplat
 
 const MANIFEST_NAME = /\.(ya?ml|json)(\.(j2|jinja2?|tpl|tmpl|gotmpl|template|in))?$|^Kustomization$/i;
 const PROSE_NAME = /\.(md|mdx|markdown|rst|adoc|txt|html?)$/i;
+const LOCK_FILE = /\.lock$|^(go\.(work\.)?sum|modules\.txt|Godeps\.json|package-lock\.json|pnpm-lock\.yaml)$/;
 const NEVER_MANIFEST =
   /\.(md|mdx|markdown|rst|adoc|html?|go|py|rb|java|rs|[cm]?[jt]sx?|sh|bash|bats|ps1|mk|tf|hcl|cue|jsonnet|libsonnet|patch|diff|orig|rej|bak|log)$|^(GNU)?Makefile|^Dockerfile|^NOTES\.txt$|~$/i;
 const STARTS_LIKE_MANIFEST = /^\uFEFF?\s*[{[]\s*["{]|^["']?apiVersion["']? *: *(&\w+ +)?["']?apiextensions/m;
@@ -43,6 +44,8 @@ const ESCAPE = /\\(?:x([\da-f]{2})|(?:u|U0000)([\da-f]{4})|(\/)|\r?\n[ \t]*)|\0/
 export function classify(text: string, { name, isNamed, isChartTemplate }: Whereabouts): TextContext {
   const isManifestByName = MANIFEST_NAME.test(name);
   if (!isManifestByName && !isNamed && text.slice(0, 8000).includes('\0')) return { kind: 'binary', mayHoldCrd: false };
+
+  if (LOCK_FILE.test(name)) return { kind: 'lock', mayHoldCrd: false };
 
   const hasSign = hasSignOfCrd(text);
   const hostLanguage = isManifestByName || PROSE_NAME.test(name) ? undefined : hostLanguageOf(name, text);

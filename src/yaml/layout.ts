@@ -1,3 +1,4 @@
+import once from 'lodash/once.js';
 import { hasUnicodeBreaks, reindentUnicodeBreaks } from './line-breaks.js';
 import type { Entry, SyntaxNode } from './tree.js';
 
@@ -12,6 +13,11 @@ export class Layout {
   constructor(readonly text: string) {
     this.hasUnicodeBreaks = hasUnicodeBreaks(text);
   }
+
+  /** Where tabs stand for several spaces, the width of an indent says nothing of its depth. */
+  readonly hasMixedIndents = once(
+    () => /\n(\t+ | +\t)/.test(this.text) || (this.text.includes('\n\t') && this.text.includes('\n ')),
+  );
 
   /** A stretch of block style at another indentation. Flow style may be JSON, where a space after U+2028 is text. */
   reindented(start: number, end: number, from: string, to: string): string {

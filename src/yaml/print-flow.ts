@@ -25,11 +25,12 @@ export function printFlow(
     (source.kind !== 'scalar' || !source.holder?.owner.isBlock) &&
     source.end > source.start;
   if (isFlowText && (planner.isUntouched(item, source) || (source.kind === 'scalar' && source.value === value))) {
-    return reindent(
-      layout.text.slice(source.start, source.end),
-      source.holder ? layout.indentOf(source.holder) : indent,
-      indent,
-    );
+    const text = layout.text.slice(source.start, source.end);
+    const oldIndent = source.holder ? layout.indentOf(source.holder) : indent;
+    const hasMoved = oldIndent !== indent;
+    return hasMoved && layout.hasMixedIndents()
+      ? indentByDepth(text, indent, planner.style.mapIndent)
+      : reindent(text, oldIndent, indent);
   }
   if (!isCollection(value)) return planner.scalarText(value, source, true);
   const collection = sourceCollection(source, value);
@@ -49,8 +50,11 @@ function printEntries(
 ): string {
   const { layout, style } = planner;
   const oldIndent = frame?.holder ? layout.indentOf(frame.holder) : indent;
-  const gap = (owner: SyntaxNode, index: number): string =>
-    reindent(layout.flowGap(owner, index).lead, oldIndent, indent);
+  const gap = (owner: SyntaxNode, index: number): string => {
+    const { lead } = layout.flowGap(owner, index);
+    if (oldIndent === indent || !layout.hasMixedIndents()) return reindent(lead, oldIndent, indent);
+    return lead.replaceAll(/\n[ \t]*/g, `\n${indent}${index < owner.entries.length ? style.mapIndent : ''}`);
+  };
   const count = frame?.entries.length ?? 0;
   const ownLine = style.eol + indent + style.mapIndent;
   const [opening, between, closing] =
@@ -112,6 +116,17 @@ function printEntry(
   const joint = isInPlace ? reindent(written, layout.indentOf(entry), indent) : isList ? '' : style.colon;
   const label = (isList ? '' : planner.keyText(item, true)) + joint;
   return label + properties + printFlow(planner, item, node, indent, spread);
+}
+
+/** Every line but the first gets one step for each bracket that is open. */
+function indentByDepth(text: string, indent: string, step: string): string {
+  let depth = 0;
+  return text.replaceAll(/"(?:\\.|[^"\\])*"|[[\]{}]|\n[ \t]*(?=([\]}])?)/g, (token, closing?: string) => {
+    if (token.startsWith('\n')) return `\n${indent}${step.repeat(Math.max(0, closing ? depth - 1 : depth))}`;
+    if (token === '[' || token === '{') depth++;
+    if (token === ']' || token === '}') depth--;
+    return token;
+  });
 }
 
 /** The white space right before an entry, without the comments and blank lines above it. */

@@ -21,7 +21,11 @@ function schema(fields, depth) {
 /** A CRD with a rule, a default and a keyed list, and objects of it in files of `perFile`. */
 export function generateObjects(count, perFile, most = 100) {
   const text = { type: 'string', maxLength: 100 };
-  const port = { type: 'object', required: ['name'], properties: { name: text, port: { type: 'integer', maximum: 65_535 } } };
+  const port = {
+    type: 'object',
+    required: ['name'],
+    properties: { name: text, port: { type: 'integer', maximum: 65_535 } },
+  };
   const spec = {
     type: 'object',
     'x-kubernetes-validations': [{ rule: 'self.replicas == 0 || self.ports.all(p, p.port > 0)' }],
@@ -30,7 +34,13 @@ export function generateObjects(count, perFile, most = 100) {
       replicas: { type: 'integer', maximum: most },
       mode: { ...text, enum: ['Rolling', 'Recreate'], default: 'Rolling' },
       settings: { type: 'object', additionalProperties: text },
-      ports: { type: 'array', maxItems: 9, items: port, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] },
+      ports: {
+        type: 'array',
+        maxItems: 9,
+        items: port,
+        'x-kubernetes-list-type': 'map',
+        'x-kubernetes-list-map-keys': ['name'],
+      },
     },
   };
   const object = (index) => `apiVersion: example.com/v1
@@ -53,7 +63,10 @@ spec:
   - name: metrics
     port: 9090
 `;
-  const files = chunk(Array.from({ length: count }, (_, index) => object(index)), perFile);
+  const files = chunk(
+    Array.from({ length: count }, (_, index) => object(index)),
+    perFile,
+  );
   return {
     crd: stringify(current({ type: 'object', properties: { spec } }), { aliasDuplicateObjects: false }),
     objects: Object.fromEntries(files.map((some, index) => [`objects/${index}.yaml`, some.join('---\n')])),

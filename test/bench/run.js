@@ -18,8 +18,8 @@ const texts = folder
       .map((name) => readFileSync(join(folder, name), 'utf8'))
   : generateCrds(800);
 
-const PROBE = `if (require('worker_threads').isMainThread)
-  process.on('exit', () => require('fs').writeSync(3, JSON.stringify(process.resourceUsage())));`;
+// Of the main process. A worker has about as much again.
+const PROBE = `process.on('exit', () => require('fs').writeSync(3, JSON.stringify(process.resourceUsage())));`;
 const probe = join(scratch({ 'probe.cjs': PROBE }), 'probe.cjs');
 const LIBRARY = `import { migratePaths } from '${pathToFileURL(resolve('dist/src/index.js')).href}';
   await migratePaths(['.'], { write: true });`;
@@ -66,8 +66,16 @@ function compare(label, first, second, { count = runs, time = 'seconds' } = {}) 
 const megabytes = (texts.join('').length / 1e6).toFixed(1);
 console.log(`${texts.length} files, ${megabytes} MB; medians of ${runs} paired runs, with peak memory`);
 if (!/mikefarah/.test(spawnSync(yq, ['--version']).stdout ?? '')) throw new Error('Go yq was not found: set YQ.');
-compare('the command, against yq', () => command(texts), () => peer(texts));
-compare('migratePaths, against yq', () => library(texts), () => peer(texts));
+compare(
+  'the command, against yq',
+  () => command(texts),
+  () => peer(texts),
+);
+compare(
+  'migratePaths, against yq',
+  () => library(texts),
+  () => peer(texts),
+);
 for (const perFile of [1, 100, 20_000]) {
   const { crd, objects } = generateObjects(20_000, perFile);
   compare(
@@ -80,7 +88,9 @@ const impact = (count) => () => {
   const [{ crd, objects }, next] = [generateObjects(count, 500), generateObjects(0, 1, 50)];
   return node({ ...objects, live: crd, next: next.crd }, [BIN, 'impact', 'live', 'next', '--objects', 'objects']);
 };
-compare('impact on 100,000 objects of which half are harmed, against 10,000', impact(100_000), impact(10_000), { count: 1 });
+compare('impact on 100,000 objects of which half are harmed, against 10,000', impact(100_000), impact(10_000), {
+  count: 1,
+});
 compare(
   'one small file, against node -e 0',
   () => timed(process.execPath, [BIN, 'examples/crontab/crd.yaml']),

@@ -95,7 +95,7 @@ test('JSON mirrors the library', () => {
   });
 });
 
-test('threads give the results of one thread, in the same order', () => {
+test('workers give the results of one process, in the same order', () => {
   const files = Object.fromEntries(
     Array.from({ length: 24 }, (_, index) => [`${index}.yaml`, index % 5 === 0 ? invalid : bulky(index)]),
   );

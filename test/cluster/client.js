@@ -22,7 +22,10 @@ export function request({ port, token }, method, path, body, type = 'application
         reject,
       );
     });
-    sent.on('error', reject).end(body && JSON.stringify(body));
+    // The server closes a connection that has been idle while a test was busy.
+    const retry = (error) =>
+      sent.reusedSocket ? resolve(request({ port, token }, method, path, body, type)) : reject(error);
+    sent.on('error', retry).end(body && JSON.stringify(body));
   });
 }
 

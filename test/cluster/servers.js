@@ -1,11 +1,12 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { installFromCondaForge } from '../support/conda.js';
 import { request } from './client.js';
 
 const PACKAGES = {
@@ -16,21 +17,8 @@ const PACKAGES = {
 /** A folder with old/bin and new/bin. */
 export function installTools() {
   if (process.env.CRD_MIGRATE_TOOLS) return process.env.CRD_MIGRATE_TOOLS;
-  const tools = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'crd-migrate');
-  for (const [name, packages] of Object.entries(PACKAGES)) {
-    const stamp = join(tools, `${name}.installed`);
-    if (existsSync(stamp) && readFileSync(stamp, 'utf8') === packages.join()) continue;
-    try {
-      rmSync(join(tools, name), { recursive: true, force: true });
-      execFileSync('micromamba', ['create', '-q', '-y', '-p', join(tools, name), '-c', 'conda-forge', ...packages], {
-        stdio: 'inherit',
-      });
-    } catch (cause) {
-      throw new Error('Cannot install the API servers. Install micromamba, or set CRD_MIGRATE_TOOLS.', { cause });
-    }
-    writeFileSync(stamp, packages.join());
-  }
-  return tools;
+  const [old] = Object.entries(PACKAGES).map(([name, packages]) => installFromCondaForge(name, packages));
+  return dirname(old);
 }
 
 async function freePorts(count) {

@@ -2,19 +2,26 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+import { installFromCondaForge } from '../support/conda.js';
 import { beta, toYaml } from '../support/crds.js';
 import { committed, git, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
+
+const NODES = [
+  process.execPath,
+  ...['22', '24'].map((major) => join(installFromCondaForge(`node${major}`, [`nodejs=${major}`]), 'bin/node')),
+];
 
 const test = suite('the package, installed outside the checkout');
 const run = (cwd, program, ...args) =>
   execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
 const tool = (name) => resolve('node_modules/.bin', name);
 
-const TYPED = `import { migrate, migratePaths, type Finding } from 'crd-migrate';
-import { set, type Transform } from 'crd-migrate/transforms';
+const TYPED = `import { migrate, migratePaths, type Allowance, type Finding, type Transform } from 'crd-migrate';
+import { set } from 'crd-migrate/transforms';
 const mine: Transform = { name: 'mine', run: () => [set(['metadata', 'labels', 'a'], 'b', 'why')] };
-const result = migrate('', { transforms: [mine] });
+const result = migrate('', { transforms: [mine], allow: [] as Allowance[] });
 export const text: string | Finding[] = result.status === 'blocked' ? result.findings : result.text;
 export const paths: string[] = (await migratePaths([])).files.map((file) => file.path);
 // @ts-expect-error: the options are typed
@@ -22,6 +29,35 @@ migrate('', { exact: 'yes' });
 `;
 const BATCH =
   "import { migratePaths } from 'crd-migrate'; console.log((await migratePaths(['many'])).files.filter((file) => file.status === 'migrated').length);";
+
+const BUNDLED = `import { migratePaths, validate } from 'crd-migrate';
+const text = require('node:fs').readFileSync('examples/backups/crd.yaml', 'utf8');
+migratePaths(['many']).then(({ files }) => console.log(files[0].status, validate(text).status));`;
+
+function checkOnEachNode(project) {
+  // These have no node_modules above them.
+  const bundles = ['cjs', 'esm'].map((format) => {
+    const outfile = join(scratch(), `bundle.${format === 'cjs' ? 'cjs' : 'mjs'}`);
+    const banner = {
+      js: format === 'esm' ? "const require = (await import('node:module')).createRequire(import.meta.url);" : '',
+    };
+    buildSync({
+      stdin: { contents: BUNDLED, resolveDir: project },
+      bundle: true,
+      platform: 'node',
+      format,
+      banner,
+      outfile,
+      logLevel: 'error',
+    });
+    return outfile;
+  });
+  for (const node of NODES) {
+    assert.match(run(project, node, 'node_modules/.bin/crd-migrate', 'many'), '20 files to migrate');
+    assert.is(run(project, node, 'batch.js'), '20\n');
+    for (const bundle of bundles) assert.is(run(project, node, bundle), 'migrated verified\n');
+  }
+}
 
 function checkInstall(source) {
   const many = Array.from({ length: 20 }, (_, index) => [
@@ -42,10 +78,12 @@ function checkInstall(source) {
     'team: platform',
   );
   assert.match(run(project, 'node', 'examples/library/migrate.js'), /^migrated\n/);
-  // This much text starts worker threads, in the library and in the command.
+  // This much text starts workers, in the library and in the command.
   assert.is(run(project, 'node', 'batch.js'), '20\n');
   assert.is(run(project, 'node', '--input-type=module', '-e', BATCH), '20\n');
+  checkOnEachNode(project);
   assert.match(command('--write', 'many'), '20 files migrated');
+  assert.ok(run(project, 'npm', 'ls', '--all', '--parseable').trim().split('\n').length - 1 <= 25);
   assert.is(
     run(
       project,

@@ -4,7 +4,7 @@ import { zipSync } from 'fflate';
 import { createTar } from 'nanotar';
 import { migratePaths } from '../../src/index.ts';
 import { beta, current, toYaml, XP } from '../support/crds.js';
-import { contents, scratch } from '../support/files.js';
+import { cli, contents, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
 const test = suite('what is left');
@@ -145,6 +145,95 @@ test('a template that no current cluster would get as v1 is blocked', async () =
     'templates/guard.yaml:1 error template-blocked',
     'templates/helper.yaml:1 error template-blocked',
   ]);
+});
+
+test('the group with v1beta1 nearby is reported once, in any language', async () => {
+  const uses = {
+    'a.js': `client\n  .apis['apiextensions.k8s.io']\n  .v1beta1.post()\nfetch('/apis/${API}')\n`,
+    'b.rb': "VERSION = 'v1beta1'\nGROUP = 'apiextensions.k8s.io'\n",
+    'c.go': 'var crds = GroupVersion{\n\tGroup:   "apiextensions.k8s.io",\n\tVersion: "v1beta1",\n}\n',
+    'd.rs': 'mod a;\nuse k8s_openapi::apis::apiextensions::v1beta1 as api;\n',
+    'e.yaml': 'rules:\n- apiGroups: [apiextensions.k8s.io]\n  apiVersions: [v1beta1]\n',
+  };
+  assert.equal(
+    await leftIn(uses),
+    Object.keys(uses).map((name) => `${name}:2 warning old-api-call`),
+  );
+  const harmless = {
+    'role.go': 'var role = v1beta1.PolicyRule{APIGroups: []string{"apps", "apiextensions.k8s.io"}}\n',
+    'current.go': 'a := GroupVersion{Group: "apiextensions.k8s.io", Version: "v1"}\nv1beta1.AddToScheme(s)\n',
+    'scheme.go': 'apiextensions.AddToScheme(s)\napiextensionsv1beta1.AddToScheme(s)\n',
+    'other.py': 'GROUPS = ["apiextensions.k8s.io", "batch/v1beta1", "apiextensions.crossplane.io/v1beta1"]\n',
+    'Notes.java': `/**\n * Was ${API}.\n */\nint a; // Not ${API} now.\n`,
+    'help.yaml': `description: This is the same as it was in ${API} before\n`,
+    'third_party/a.js': uses['a.js'],
+    'go.sum': 'k8s.io/apiextensions-apiserver v0.0.0-v1beta1 h1:a\n',
+  };
+  assert.equal(await leftIn(harmless), []);
+});
+
+test('a lock file tells of a dependency, and is no CRD', () => {
+  const cwd = scratch({ 'Gopkg.lock': 'packages = ["pkg/client/clientset/clientset/typed/apiextensions/v1beta1"]\n' });
+  assert.match(cli(['.'], { cwd }).stdout, /note old-api-call a dependency uses[^]*\nNo CRD found; 1 note\.\n$/);
+});
+
+test('an object with aligned keys is a CRD too', async () => {
+  const object = `a = {\n  "apiVersion"     = "${API}"\n  "kind"           = "CustomResourceDefinition"\n  "metadata"       = {}\n}\n`;
+  assert.equal(await leftIn({ 'main.tf': object }), ['main.tf:2 error embedded-crd']);
+});
+
+test('compressed and encoded data is looked into', async () => {
+  const bytesAs = (data, write) => Array.from(data, write);
+  const hex = (byte) => byte.toString(16).padStart(2, '0');
+  const escaped = (byte) =>
+    /[\w ]/.test(String.fromCodePoint(byte)) && byte !== 8 ? String.fromCodePoint(byte) : `\\x${hex(byte)}`;
+  const forms = (text) => {
+    const [gzip, zip] = [gzipSync(text), zipSync({ 'a/crd.yaml': Buffer.from(text) })];
+    const wrapped = (data) =>
+      Buffer.from(data)
+        .toString('base64')
+        .match(/.{1,64}/g);
+    return {
+      'a.go': `package a\nvar a = []byte("${bytesAs(gzip, escaped).toSpliced(9, 0, '" +\n\t"').join('')}")\n`,
+      'b.go': `package a\nvar a = "${bytesAs(zip, escaped).join('')}"\n`,
+      'c.c': `char a[] = {\n${bytesAs(gzip, (byte) => `0x${hex(byte)},`).join(' ')}\n};\n`,
+      'd.py': `import a\nb = ("${wrapped(gzip).join('"\n  "')}")\n`,
+      'e.sh': `base64 -d <<EOF\n${wrapped(text).join('\n')}\nEOF\n`,
+      'f.yaml': `binaryData:\n  a: ${wrapped(gzipSync(createTar([{ name: 'crd.yaml', data: text }]))).join('')}\n`,
+    };
+  };
+  assert.equal(
+    await leftIn(forms(crd)),
+    Object.keys(forms(crd)).map((name) => `${name}:2 error embedded-crd`),
+  );
+  assert.equal(await leftIn(forms(toYaml(current(XP)))), []);
+  const bomb = gzipSync(Buffer.alloc(129 * 2 ** 20), { level: 1 }).toString('base64');
+  assert.equal(await leftIn({ 'a.js': `a = "${bomb}"\n` }), ['a.js:1 warning embedded-crd']);
+});
+
+test('a patch that nothing uses says so, and a script is told its new path', async () => {
+  const patch = `apiVersion: ${API}\nkind: CustomResourceDefinition\nmetadata: {name: gone.example.com}\n`;
+  assert.equal(await leftIn({ 'kustomization.yaml': 'resources: []\n', 'a/b.yaml': patch }), [
+    'a/b.yaml:1 warning patch-unused',
+  ]);
+  assert.equal(await leftIn({ 'a/b.yaml': patch }), ['a/b.yaml:1 error patch-blocked']);
+  const cwd = scratch({ 'fix.json': '[{"op": "remove", "path": "/spec/subresources/status"}]' });
+  assert.match(
+    cli(['.'], { cwd }).stdout,
+    /no kustomization uses this.* becomes \/spec\/versions\/N\/subresources\/status,/,
+  );
+});
+
+test('test data is migrated with one warning, unless it is what was named', async () => {
+  const cwd = scratch({
+    'pkg/testdata/a.yaml': crd,
+    'pkg/testdata/b.yaml': crd,
+    'a_test.go': `package a\nvar a = \`\n${crd}\`\n`,
+    'latest/a.yaml': crd,
+  });
+  const warnings = (path) => cli([path], { cwd }).stdout.match(/test-data-migrated.*/g);
+  assert.match(warnings('.').join('\n'), /^[^\n]* in a_test\.go, pkg\/testdata\/; [^\n]*--exclude$/);
+  assert.is(warnings('pkg/testdata'), null);
 });
 
 test.run();

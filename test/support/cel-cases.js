@@ -119,7 +119,7 @@ optional.of(1) == optional.of(2)
 optional.of(1) == optional.none()
 'absent' in dyn(self.items[0])
 isURL('https://example.com/\u0001')
-uint(-1.0) == 0u
+uint(self.d - 3.0) == 0u
 quantity('1234567890123456789').isInteger()
 sets.contains(self.words, ['a', 'absent'])
 self.absent == 'a'
@@ -142,6 +142,8 @@ quantity('1500m').asInteger() == 1
 `;
 
 export const DO_NOT_COMPILE = rules`
+uint(-1.0) == 0u
+bool('maybe')
 self.s ==
 self.s = 'a'
 self.s == 'a

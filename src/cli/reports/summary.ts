@@ -100,7 +100,16 @@ export function headline(report: Report, groups: readonly Group[], action: Actio
     return count > 0 ? [counted(count, severity)] : [];
   });
   const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
-  return [statuses.join(', '), comparison, samplesChecked(report), totals.join(', ')].filter(Boolean).join('; ');
+  const isIdle = report.foundNoCrd && files.every(({ status }) => status === 'unchanged');
+  const isAboutCrd = groups.some(({ code }) => /crd|template|patch/.test(code));
+  return [
+    isIdle && !isAboutCrd ? 'No CRD found' : statuses.join(', '),
+    comparison,
+    samplesChecked(report),
+    totals.join(', '),
+  ]
+    .filter(Boolean)
+    .join('; ');
 }
 
 export function samplesChecked({ samples }: Report): string {

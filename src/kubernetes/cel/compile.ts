@@ -8,7 +8,6 @@ import { parse } from './parse.js';
 import { CompileError, NotModelled, UnmodelledFunction } from './values/errors.js';
 import { Whole } from './values/values.js';
 import { MACROS } from './macros.js';
-import { parseDuration, parseTimestamp } from './values/time.js';
 import {
   BOOL,
   celType,
@@ -226,22 +225,12 @@ function call(name: string, args: Expression[]): Expression {
   const types = args.map(({ type }) => type);
   const resolved = resolve(name, types);
   if (!resolved) throw new CompileError(`no overload of ${shown} takes (${types.map(describeType).join(', ')})`);
-  checkLiteralArgument(shown, args);
+  checkPattern(shown, args);
   return { kind: 'call', name, args, ...resolved };
 }
 
-const LITERAL_CHECKS = new Map<string, [position: number, isValid: (text: string) => boolean]>([
-  ['matches', [1, isValidPattern]],
-  ['find', [1, isValidPattern]],
-  ['findAll', [1, isValidPattern]],
-  ['int', [0, (text) => /^[-+]?\d+$/.test(text)]],
-  ['duration', [0, (text) => parseDuration(text) !== undefined]],
-  ['timestamp', [0, (text) => parseTimestamp(text) !== undefined]],
-]);
-
-function checkLiteralArgument(name: string, args: readonly Expression[]): void {
-  const [position = 0, isValid] = LITERAL_CHECKS.get(name) ?? [];
-  const argument = args[position];
-  if (isValid && argument?.kind === 'literal' && typeof argument.value === 'string' && !isValid(argument.value))
-    throw new CompileError(`invalid argument of ${name}: ${argument.value}`);
+function checkPattern(name: string, [, pattern]: readonly Expression[]): void {
+  const literal = /^(matches|find|findAll)$/.test(name) && pattern?.kind === 'literal' ? pattern.value : undefined;
+  if (typeof literal === 'string' && !isValidPattern(literal))
+    throw new CompileError(`invalid argument of ${name}: ${literal}`);
 }

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type * as Cel from '@marcbachmann/cel-js';
+import { Environment, ParseError, type ASTNode } from '@marcbachmann/cel-js';
 import once from 'lodash/once.js';
 import { remembered } from '../../../transforms/plain/remembered.js';
 import { CompileError, NotModelled } from './values/errors.js';
@@ -7,16 +6,14 @@ import { CompileError, NotModelled } from './values/errors.js';
 /** What the server's parser takes and ours does not: optional items, messages, `.5`, `.name`, and some raw strings. */
 const RARE_SYNTAX = /[[{,]\s*\?|\w\s*\{|(^|[^\w)\]'"\s])\s*\.\w|\b(r|br|rb)["'].*\\["']|\b(br|rb)["']|,\s*\)/i;
 
-/** Most CRDs have no rules, so it is loaded with the first one. */
-const library = once(() => createRequire(import.meta.url)('@marcbachmann/cel-js') as typeof Cel);
-const parser = once(() => new (library().Environment)({ enableOptionalTypes: true }));
+const parser = once(() => new Environment({ enableOptionalTypes: true }));
 
 /** Throws a CompileError, or NotModelled. Most rules stand in several versions, and in both CRDs. */
-export const parse = remembered((source): Cel.ASTNode => {
+export const parse = remembered((source): ASTNode => {
   try {
     return parser().parse(source).ast;
   } catch (error) {
-    if (!(error instanceof library().ParseError)) throw error;
+    if (!(error instanceof ParseError)) throw error;
     const withoutStrings = source.replaceAll(/(?<![a-z])("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/gi, '""');
     const mayBeValid = error.code === 'limit_exceeded' || RARE_SYNTAX.test(withoutStrings);
     throw mayBeValid ? new NotModelled(`its syntax (${error.summary})`) : new CompileError(error.summary);

@@ -2,7 +2,8 @@
 import { objectAt, stringAt, type JsonObject, type Path } from '../../json.js';
 import { anywhereIn, type Schema } from '../schema/schema.js';
 import { compile } from './compile.js';
-import { partsOf, type Expression } from './expression.js';
+import { evaluate } from './evaluate.js';
+import { isConstant, partsOf, type Expression } from './expression.js';
 import { CompileError, NotModelled } from './values/errors.js';
 import { celType, describeType, typeOfSchema } from './values/types.js';
 
@@ -65,12 +66,19 @@ export function compileOn(schema: Schema, source: string, hasOptionalOldSelf: bo
   if (!self) return { fault: new CompileError('its field has no type that rules can use') };
   try {
     const expression = compile(source, { self, oldSelf: hasOptionalOldSelf ? celType('optional', self) : self });
+    if (partsOf(expression).some(isFailingConstant))
+      return { fault: new CompileError('a conversion of a constant fails') };
     if (expression.type.name === result) return { expression };
     return { fault: new CompileError(`it must evaluate to a ${result}, not ${describeType(expression.type)}`) };
   } catch (error) {
     if (error instanceof CompileError || error instanceof NotModelled) return { fault: error };
     throw error;
   }
+}
+
+/** The server works out constants when it compiles a rule. */
+function isFailingConstant(part: Expression): boolean {
+  return part.kind === 'call' && isConstant(part) && evaluate(part).result === 'error';
 }
 
 export function isRoot({ at }: Schema): boolean {

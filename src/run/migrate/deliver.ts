@@ -1,6 +1,6 @@
 import { patchText } from '../../files/patch-text.js';
 import { readText } from '../../files/read.js';
-import { WriteError } from '../../files/work-files.js';
+import { UnfinishedWrite, WriteError } from '../../files/work-files.js';
 import { writeTogether, type Write } from '../../files/write.js';
 import { finding, hasErrors, type Finding } from '../../findings/finding.js';
 import type { Member, Unit } from '../../sources/migrate-file.js';
@@ -33,6 +33,10 @@ export async function deliver(unit: Unit, destination: Destination, extras: Extr
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
     const culprit = owners.get(error.target) ?? unit[0];
+    if (error instanceof UnfinishedWrite) {
+      const written = error.written.map((target) => owners.get(target)?.file.path ?? target);
+      return unfinishedResults(results, written, culprit?.file.path, error.message);
+    }
     return blockedResults(
       unit.map((member) =>
         member === culprit ? withFindings(member, [finding('write-failed', error.message)]) : member,
@@ -47,6 +51,26 @@ export function isBlocked(unit: Unit): boolean {
 
 export function withFindings({ file, outcome }: Member, findings: readonly Finding[]): Member {
   return { file, outcome: { ...outcome, findings: [...outcome.findings, ...findings] } };
+}
+
+function unfinishedResults(
+  results: FileReport[],
+  written: readonly string[],
+  culprit: string | undefined,
+  cause: string,
+): FileReport[] {
+  const done =
+    written.length > 0 ? `${written.join(', ')} of its unit ${written.length > 1 ? 'were' : 'was'} written, and ` : '';
+  const failure = finding('write-failed', `${cause}; ${done}the next run with --write finishes the rest`);
+  const waiting = finding(
+    'unit-blocked',
+    `not written yet, since ${culprit} could not be; the next run with --write finishes it`,
+  );
+  return results.map((result) => {
+    const isCulprit = result.path === culprit;
+    if (!isCulprit && (result.status !== 'migrated' || written.includes(result.path))) return result;
+    return { path: result.path, status: 'blocked', findings: [...result.findings, isCulprit ? failure : waiting] };
+  });
 }
 
 function blockedResults(unit: Unit): FileReport[] {

@@ -1,8 +1,9 @@
+import { statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
 import isEqual from 'lodash/isEqual.js';
 import { UsageError } from '../../errors.js';
 import { encode } from '../../files/encoding.js';
-import { ancestors, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
 import { readBytes, readText } from '../../files/read.js';
 import { WriteError } from '../../files/work-files.js';
 import type { Write } from '../../files/write.js';
@@ -87,6 +88,7 @@ export function inFolder(
         target: targetOf(file.path),
         bytes: text === undefined ? readBytes(file) : encode(text, encoding),
         expected: undefined,
+        mode: isFile(file.path) ? statSync(file.path).mode : undefined,
       };
     },
   };

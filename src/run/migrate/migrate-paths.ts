@@ -13,17 +13,14 @@ import { checkPaths, toPathsSettings, type MigratePathsOptions } from '../option
 import { withUnusedExceptions, type PathsResult, type Report } from '../results.js';
 import { sampleFinder, withNamedSamples, withSampleCount, withTreeSamples } from '../sample-files.js';
 import { scanFiles, type ScannedFile } from '../scan.js';
-import { limitHeapGrowth } from '../threads/engine.js';
-import { runJobs } from '../threads/pool.js';
+import { runJobs } from '../workers/pool.js';
 import { checkBuilds } from './check-builds.js';
 import { withFindings } from './deliver.js';
 import { Deliveries } from './deliveries.js';
 import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
 import { journalsIn, recover } from './recover.js';
 import { Results } from './result-list.js';
-
-/** A run over fewer files ends before its garbage adds up. */
-const FILES_OF_A_LONG_RUN = 200;
+import { withTestDataWarning } from './test-data.js';
 
 /** What the command asks of a run, beyond the library's options. */
 export interface CommandOptions {
@@ -32,6 +29,7 @@ export interface CommandOptions {
   /** The result is printed, and replaces nothing, so the project around the file is not at stake. */
   prints?: boolean;
   explainsEdits?: boolean;
+  saysIfNoCrd?: boolean;
   onBuild?: (done: number, total: number) => void;
 }
 
@@ -57,12 +55,7 @@ export async function runMigration(
   if (unfinished.length > 0) return { version: 1, files: unfinished };
 
   const { files } = wasInterrupted ? await find() : found;
-  const resetEngine = files.length >= FILES_OF_A_LONG_RUN ? await limitHeapGrowth() : undefined;
-  try {
-    return await migrateAndDeliver(files, { paths, options, command, settings });
-  } finally {
-    resetEngine?.();
-  }
+  return migrateAndDeliver(files, { paths, options, command, settings });
 }
 
 interface Run {
@@ -85,7 +78,13 @@ async function migrateAndDeliver(files: readonly FoundFile[], run: Run): Promise
   } finally {
     await deliveries.finish();
   }
-  return withSampleCount({ version: 1, files: results.list(settings) }, options, settings, results.matched);
+  const listed = withTestDataWarning(results.list(settings), paths, settings.allow);
+  const report: Report = {
+    version: 1,
+    files: listed,
+    ...(command.saysIfNoCrd && !results.holdsCrd && { foundNoCrd: true }),
+  };
+  return withSampleCount(report, options, settings, results.matched);
 }
 
 /** Yields each unit as soon as nothing more can block it. */

@@ -9,6 +9,7 @@ import type { ScannedFile } from '../scan.js';
 export class Results {
   private readonly byPath: Map<string, FileReport | undefined>;
   private readonly named: Set<string>;
+  holdsCrd = false;
   readonly matched: string[] = [];
 
   constructor(files: readonly ScannedFile[]) {
@@ -19,6 +20,7 @@ export class Results {
   add(unit: readonly Member[], results: readonly FileReport[]): void {
     this.matched.push(...unit.flatMap(({ outcome }) => outcome.matched ?? []));
     const holdingCrds = new Set(unit.filter(({ outcome }) => outcome.holdsCrd).map(({ file }) => file.path));
+    this.holdsCrd ||= holdingCrds.size > 0;
     for (const result of results) {
       const { path, status, findings } = result;
       if (status !== 'unchanged' || findings.length > 0 || holdingCrds.has(path) || this.named.has(path))

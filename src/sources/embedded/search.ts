@@ -2,8 +2,8 @@ import { CRD_KIND } from '../../kubernetes/definition.js';
 
 // A search of the text finds the CRDs that no source can parse, so that none is passed over.
 
-const API_VERSION = /api_?version\W{1,8}apiextensions\.k8s\.io\\*\/v1(beta1)?\b/gi;
-const KIND = new RegExp(`kind\\W{1,8}(&\\w+ +)?${CRD_KIND}`, 'i');
+const API_VERSION = /api_?version(?:\W{1,8}|[^\w\n]{9,60})apiextensions\.k8s\.io\\*\/v1(beta1)?\b/gi;
+const KIND = new RegExp(`kind(?:\\W{1,8}|[^\\w\\n]{9,60})(&\\w+ +)?${CRD_KIND}`, 'i');
 const BODY = /metadata|spec\b/i;
 const V1BETA1_TYPE = /\b\w*(?:v1beta1|V1beta1|V1Beta1)\.?CustomResourceDefinition[{(]/g;
 /** What stands beside the API version in managedFields and owner references. */

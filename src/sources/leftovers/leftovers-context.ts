@@ -1,8 +1,10 @@
 /** A manifest is YAML or JSON, or a template of those. */
-export type TextKind = 'manifest' | 'code' | 'prose' | 'changelog' | 'binary';
+export type TextKind = 'manifest' | 'code' | 'prose' | 'changelog' | 'lock' | 'binary';
 
 export interface LeftoversContext {
   kind: TextKind;
   /** Whether the run has a controller-gen that writes v1 without being asked. */
   hasCurrentGenerator?: boolean;
+  /** Whether it is a copy of someone else's code. */
+  isVendored?: boolean;
 }

@@ -22,9 +22,9 @@ const FORMS = {
       'Print the object as YAML, migrate that with `crd-migrate -`, and build the v1 type with the same fields, or embed the YAML.',
   },
   code: {
-    message: 'this v1beta1 CRD is computed, or is in a kind of string that cannot be edited safely',
+    message: 'this v1beta1 CRD is an object of this language, or text that is computed, and cannot be edited safely',
     advice:
-      'Give what it evaluates to, as from `jsonnet` or `cue export`, to `crd-migrate -`, and carry the changes over. `crd-migrate verify` compares the outputs.',
+      'Give what it evaluates to, as from `jsonnet`, `cue export` or `yamlencode` in `terraform console`, to `crd-migrate -`, and carry the changes over. `crd-migrate verify` compares the outputs.',
   },
   manifest: {
     message: 'this v1beta1 CRD is part of another object, in a place where it may not be meant for a cluster',

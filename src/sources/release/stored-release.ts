@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import isEqual from 'lodash/isEqual.js';
 import { InputError } from '../../errors.js';
 import { objectAt, stringAt, type Json } from '../../json.js';
-import { LIMITS } from '../../limits.js';
+import { LIMITS, overLimit } from '../../limits.js';
 import type { SourceDocument } from '../../yaml/documents.js';
 import { entryAt, type SyntaxNode } from '../../yaml/tree.js';
 import type { EmbeddedText } from '../embedded/embedded-text.js';
@@ -53,7 +53,9 @@ function unpack(stored: string, isSecret: boolean, offset: number): string {
   const base64 = isSecret ? Buffer.from(stored, 'base64').toString('latin1') : stored;
   try {
     return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: LIMITS.fileBytes }).toString();
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError)
+      throw overLimit('too many bytes in this Helm release, unpacked', LIMITS.fileBytes, offset);
     throw new InputError('this Helm release is not gzipped data in base64; export it again', offset);
   }
 }

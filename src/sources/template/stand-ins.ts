@@ -1,3 +1,4 @@
+import { hasContent, type Line } from './lines.js';
 import type { Action } from './template.js';
 
 /** For keys that cannot hold a word, two values to try in the place of an unknown one. */
@@ -15,6 +16,13 @@ export function keyBefore({ line, start }: Action): string {
   const column = start - line.start;
   const before = line.skeleton.slice(Math.max(0, column - 100), column);
   return line.kind === 'content' ? (/([\w-]+)["']? *: *$/.exec(before)?.[1] ?? '') : '';
+}
+
+/** As in `labels: {{ include … }}` above more labels: it prints the first keys of the block below its line. */
+export function startsBlock(action: Action, lines: readonly Line[]): boolean {
+  if (action.role !== 'output' || !/^(labels|annotations)$/.test(keyBefore(action))) return false;
+  const next = lines.find((line) => line.start > action.start && hasContent(line));
+  return next !== undefined && next.indent > action.line.keyColumn;
 }
 
 export function needsTwoValues(key: string): boolean {

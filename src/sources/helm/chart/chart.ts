@@ -98,7 +98,7 @@ function valuesOf(folder: string, tree: FileTree): JsonObject {
   return merge({}, own, objectAt(parent, name), { global: objectAt(parent, 'global') });
 }
 
-function textOf(path: string, tree: FileTree): string {
+export function textOf(path: string, tree: FileTree): string {
   return decodeLoosely(tree.read(path) ?? new Uint8Array());
 }
 

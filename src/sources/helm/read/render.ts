@@ -1,8 +1,8 @@
 import { nameOf, type Evaluation, type Value } from '../../template/evaluation.js';
 import { printed } from '../../template/functions.js';
-import { keyOf } from '../../template/lines.js';
+import { keyOf, type Line } from '../../template/lines.js';
 import { MappedText, placeholderFor } from '../../template/mapped-text.js';
-import { keyBefore, standInFor } from '../../template/stand-ins.js';
+import { keyBefore, standInFor, startsBlock } from '../../template/stand-ins.js';
 import { branchesAround, type Action, type Block, type Branch, type Template } from '../../template/template.js';
 import { isInBody, isWithinValue, type TemplateDocument } from './crd-documents.js';
 
@@ -30,7 +30,7 @@ export function blocksToDecide(document: TemplateDocument): Block[] {
 }
 
 /** One document as the template engine would print it, with a placeholder for each value that is not known. */
-export function render({ text }: Template, document: TemplateDocument, evaluation: Evaluation): Rendering {
+export function render({ text, lines }: Template, document: TemplateDocument, evaluation: Evaluation): Rendering {
   const decided = new Set(blocksToDecide(document));
   const isPrinted = (branch: Branch | undefined): boolean =>
     branchesAround(branch).every((each) => !decided.has(each.block) || evaluation.chosenIn(each.block) === each);
@@ -46,7 +46,7 @@ export function render({ text }: Template, document: TemplateDocument, evaluatio
     if (previous?.trimsRight && trims(previous)) start = end - text.slice(start, end).trimStart().length;
     if (action?.trimsLeft && trims(action)) end = start + text.slice(start, end).trimEnd().length;
     if (isPrinted(previous ? previous.nextBranch : branchAtStart(action))) rendering.yaml.copy(start, end);
-    if (action && isPrinted(action.branch)) renderAction(action, document, evaluation, decided, rendering);
+    if (action && isPrinted(action.branch)) renderAction(action, document, evaluation, { decided, lines }, rendering);
     previous = action;
   }
   return rendering;
@@ -60,13 +60,13 @@ function renderAction(
   action: Action,
   document: TemplateDocument,
   evaluation: Evaluation,
-  decided: Set<Block>,
+  { decided, lines }: { decided: Set<Block>; lines: readonly Line[] },
   rendering: Rendering,
 ): void {
   const ownsLine = action.line.kind === 'actions';
   if (!isInBody(action, document)) {
     if (!ownsLine && !(action.block && decided.has(action.block)))
-      rendering.yaml.standIn(outsideBody(action), action.start);
+      rendering.yaml.standIn(outsideBody(action, lines), action.start);
     return;
   }
   if (action.role !== 'output') return;
@@ -86,12 +86,13 @@ function renderAction(
   rendering.yaml.standIn(text, action.start);
 }
 
-function outsideBody(action: Action): string {
+function outsideBody(action: Action, lines: readonly Line[]): string {
   if (action.role === 'comment' || action.role === 'assignment') return '';
   const isWholeMap =
-    /^(labels|annotations|metadata)$/.test(keyOf(action.line) ?? '') && !action.line.skeleton.includes('{');
+    /^(labels|annotations|metadata)$/.test(keyOf(action.line) ?? keyBefore(action)) &&
+    !action.line.skeleton.includes('{');
   if (!isWholeMap) return placeholderFor(action.text);
-  return keyBefore(action) ? ' {}' : '';
+  return keyBefore(action) && !startsBlock(action, lines) ? ' {}' : '';
 }
 
 function mayPrintLines(value: Value, key: string): boolean {

@@ -2,6 +2,7 @@ import type { Path } from '../../../json.js';
 import { readDocument, type SourceDocument } from '../../../yaml/documents.js';
 import type { Entry, SyntaxNode } from '../../../yaml/tree.js';
 import { MappedText, placeholderFor } from '../../template/mapped-text.js';
+import { startsBlock } from '../../template/stand-ins.js';
 import { contains, type Action, type Branch, type Template } from '../../template/template.js';
 import { isInBody, type TemplateDocument } from '../read/crd-documents.js';
 
@@ -16,6 +17,7 @@ export interface TemplateEntry {
   hasGuardsBelow: boolean;
 }
 
+const GAP = ' #tplgap';
 const MASK = /#?tpl[\da-f]{12}x/g;
 
 /** Tells apart equal keys from different branches. It is taken off again after printing. */
@@ -61,6 +63,7 @@ export class AllBranches {
   unmask(edited: string): string {
     // A word that follows a # in a comment is no line of actions.
     return edited
+      .replaceAll(GAP, '')
       .replaceAll(/tplkey\d+x/g, '')
       .replaceAll(
         MASK,
@@ -104,10 +107,12 @@ export class AllBranches {
         continue;
       }
       const text = this.template.text.slice(start, end);
-      const mask = (line.kind === 'actions' ? '#' : '') + placeholderFor(text);
+      const isAfterKey = !isInBody(action, document) && startsBlock(action, this.template.lines);
+      const mask = (line.kind === 'actions' || isAfterKey ? '#' : '') + placeholderFor(text);
       this.masked.set(mask, { text, action });
       this.copy(done, start);
-      this.yaml.standIn(mask, action.start);
+      // A comment needs a space before it.
+      this.yaml.standIn(isAfterKey ? GAP + mask : mask, action.start);
       done = end;
     }
     this.copy(done, document.end);

@@ -1,12 +1,15 @@
 import { basename } from 'node:path';
+import { isOldPath, toV1Paths } from '../../../../transforms/plain/field-map.js';
 import { isWithin } from '../../../files/paths.js';
 import { readText } from '../../../files/read.js';
-import { objectAt } from '../../../json.js';
+import { observe } from '../../../findings/finding.js';
+import { fromPointer, listAt, objectAt, stringAt, toPointer } from '../../../json.js';
 import { isPatch, nameOf } from '../../../kubernetes/definition.js';
 import { findCrds } from '../../manifest/crd-places.js';
 import type { Builder } from '../model/builder.js';
 import { ConfigText, type ConfigDocument } from '../model/config-text.js';
 import { applyOperation } from '../model/json-patch.js';
+import { wholeOf } from '../model/kustomization.js';
 import { applyMergePatch } from '../model/merge-patch.js';
 import { isCrd, type Resource } from '../model/resource.js';
 import { nearestCrd, reportMissingCrd } from './find-crd.js';
@@ -36,8 +39,28 @@ export function rewriteUnlistedPatches(builder: Builder, workspace: Workspace, u
     const name = nameOf(patch.value);
     const crd = name ? nearestCrd(name, file.real, workspace) : crdNamedInComments(file, builder);
     if (crd) rewritePatch(patch, [tryPatch(patch, crd)], workspace, units);
-    else reportMissingCrd(patch, units);
+    else reportUnused(patch, file, builder, units);
   }
+}
+
+function reportUnused(patch: ConfigDocument, file: RunFile, builder: Builder, units: Units): void {
+  const above = [...builder.results.keys()].filter((folder) => isWithin(file.real, folder));
+  const isCommentedOut = above.some((folder) =>
+    builder.open(folder)?.document.owner.text.includes(basename(file.path)),
+  );
+  const name = nameOf(patch.value);
+  if (name ? above.length > 0 : isCommentedOut) {
+    const message = `nothing uses this v1beta1 patch, and ${name ? `the CRD ${name}` : 'its CRD'} is not here; it was left as it is, and can be deleted`;
+    return patch.report(observe('patch-unused', ['apiVersion'], message));
+  }
+  const paths = listAt(patch.value).map((operation) => fromPointer(stringAt(operation, 'path')));
+  const index = paths.findIndex(isOldPath);
+  const old = paths[index];
+  if (!old) return reportMissingCrd(patch, units);
+  const [moved = []] = toV1Paths(old, [['N']]);
+  const each = moved.includes('N') ? ', once for each version N from 0' : '';
+  const message = `no kustomization uses this JSON patch, so it is left to you: in v1, ${toPointer(old)} becomes ${toPointer(moved)}${each}`;
+  units.block({ ...wholeOf(patch), at: [index, 'path'] }, message, []);
 }
 
 function holdsOnlyPatches(file: RunFile): boolean {

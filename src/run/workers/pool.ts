@@ -1,27 +1,25 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { importModule } from '../../files/import-module.js';
+import minBy from 'lodash/minBy.js';
 import type { Settings } from '../../migrate/settings.js';
 import type { FileOutcome, Member } from '../../sources/migrate-file.js';
 import type { SampleFile } from '../sample-files.js';
 import type { ScannedFile } from '../scan.js';
-import { tuneEngineForThreads } from './engine.js';
 import { runJob, type Job } from './job.js';
+import { findWorkerScript, Worker } from './processes.js';
 
-/** Below this much text, threads take longer to start and warm up than they save. */
-const BYTES_FOR_THREADS = 3_000_000;
-const MOST_THREADS = 4;
-const WORKER = new URL('./worker.js', import.meta.url);
+/** Below this much text, workers take longer to start and warm up than they save. */
+const BYTES_FOR_WORKERS = 3_000_000;
+const MOST_WORKERS = 4;
 
 interface Pool {
   /** How many jobs to start ahead of the one that is awaited. */
   lookahead: number;
-  run(job: Job): Promise<FileOutcome>;
-  close(): Promise<void>;
+  run(job: Job, size: number): Promise<FileOutcome>;
+  close(): void;
 }
 
-/** Outcomes in the order of the files, however many threads work. Files with the same content share one job. */
+/** Outcomes in the order of the files, however many workers there are. Files with the same content share one job. */
 export async function* runJobs(
   files: readonly ScannedFile[],
   settings: Settings,
@@ -29,7 +27,7 @@ export async function* runJobs(
 ): AsyncIterable<Member> {
   const groups = groupAlike(files);
   const sizes = groups.filter(([first]) => first.context.mayHoldCrd).map(([first]) => first.size);
-  const pool = await openPool(
+  const pool = openPool(
     settings,
     sizes.reduce((sum, size) => sum + size, 0),
     sizes.length,
@@ -37,7 +35,7 @@ export async function* runJobs(
   const start = ([file]: Alike): Promise<FileOutcome> => {
     const { path, bytes, context, archive, fault } = file;
     if (fault) return Promise.resolve({ findings: [fault], holdsCrd: false });
-    const outcome = pool.run({ path, bytes, context, archive, sampleFiles: samplesFor(file) });
+    const outcome = pool.run({ path, bytes, context, archive, sampleFiles: samplesFor(file) }, file.size);
     // A job that fails is awaited in its turn, or never if the run stops first.
     outcome.catch(() => undefined);
     return outcome;
@@ -52,7 +50,7 @@ export async function* runJobs(
       if (outcome) for (const file of group) yield { file, outcome };
     }
   } finally {
-    await pool.close();
+    pool.close();
   }
 }
 
@@ -70,32 +68,22 @@ function groupAlike(files: readonly ScannedFile[]): Alike[] {
   return [...groups.values()];
 }
 
-async function openPool(settings: Settings, bytes: number, jobs: number): Promise<Pool> {
-  const threads = Math.min(availableParallelism(), MOST_THREADS, jobs);
-  // A user's transform is a function, which cannot be sent to a thread.
-  if (threads < 2 || bytes < BYTES_FOR_THREADS || settings.transforms.length > 0 || !existsSync(WORKER)) {
-    const run = async (job: Job): Promise<FileOutcome> => {
-      await nextTurn();
-      const outcome = runJob(job, settings);
-      // Names in findings are slices, which would keep every file's text in memory.
-      return { ...outcome, findings: structuredClone(outcome.findings) };
-    };
-    return { lookahead: 0, run, close: () => Promise.resolve() };
-  }
-  const { Tinypool } = await importModule<typeof import('tinypool')>('tinypool');
-  const resetEngine = await tuneEngineForThreads();
-  const pool = new Tinypool({
-    filename: WORKER.href,
-    minThreads: threads,
-    maxThreads: threads,
-    concurrentTasksPerWorker: 8,
-    workerData: settings,
-    // Threads would inherit options such as --input-type, which are about the main script.
-    execArgv: [],
-  });
+function openPool(settings: Settings, bytes: number, jobs: number): Pool {
+  const runHere = async (job: Job): Promise<FileOutcome> => {
+    await nextTurn();
+    const outcome = runJob(job, settings);
+    // Names in findings are slices, which would keep every file's text in memory.
+    return { ...outcome, findings: structuredClone(outcome.findings) };
+  };
+  const count = Math.min(availableParallelism(), MOST_WORKERS, jobs);
+  // A user's transform is a function, which cannot be sent to a worker.
+  const script = count > 1 && bytes >= BYTES_FOR_WORKERS && settings.transforms.length === 0 && findWorkerScript();
+  if (!script) return { lookahead: 0, run: runHere, close: () => undefined };
+
+  const workers = Array.from({ length: count }, () => new Worker(script, settings));
   return {
-    lookahead: 32 * threads,
-    run: (job) => pool.run(job) as Promise<FileOutcome>,
-    close: () => pool.destroy().finally(resetEngine),
+    lookahead: 32 * count,
+    run: async (job, size) => (await minBy(workers, 'load')?.run(job, size)) ?? runHere(job),
+    close: () => workers.forEach((worker) => worker.close()),
   };
 }

@@ -6,7 +6,7 @@ import { checkPackagedChart } from '../../sources/packaged-chart.js';
 import type { TextContext } from '../../sources/text-kind.js';
 import { withTreeSamples, type SampleFile } from '../sample-files.js';
 
-/** The work on one file. It is plain data, so that a worker thread can do it. */
+/** The work on one file. It is plain data, so that a worker can do it. */
 export interface Job extends Readable {
   context: TextContext;
   archive?: 'subchart' | 'other';
