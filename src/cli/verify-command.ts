@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { UsageError } from '../errors.js';
 import { withUnusedExceptions, type Report } from '../run/results.js';
 import { runVerification } from '../run/verify/verify-paths.js';
@@ -20,6 +21,8 @@ export async function verifyCommand(paths: string[], flags: VerifyFlags): Promis
   const { exact, prune, infer, kubeVersion, breaking, against, released, accept, build, samples: samplePaths } = flags;
   if (accept !== undefined && !breaking) throw new UsageError('--accept goes with --breaking');
   if (accept?.trim() === '') throw new UsageError('--accept needs a reason, which a reviewer will read');
+  if (accept !== undefined && existsSync(accept))
+    throw new UsageError(`--accept needs a reason, and ${accept} is a path`);
   if (accept !== undefined && paths.includes('-'))
     throw new UsageError('--accept compares twice, so it cannot read standard input');
 

@@ -404,7 +404,7 @@ export const CODES = {
   },
   'duplicate-key': {
     severity: 'warning',
-    why: 'kubectl uses the last of two equal keys, and strict validation refuses them. The earlier one was removed.',
+    why: 'kubectl uses the last of two equal keys, and strict validation of raw text refuses them. A migration removes the earlier one. In an export for `impact` it is an error, since it may hide an object.',
     fix: 'Check that the last one is the one you meant.',
   },
   'ignored-document': {

@@ -134,6 +134,19 @@ test('no object, or one of a misspelt kind, is never a silent pass', async () =>
   assert.equal(found(await impact(sized(), sized(), [{ ...NINE, kind: 'Widgit' }])), ['error unknown-kind']);
 });
 
+test('an export that went wrong fails, and objects of a CRD that is not applied are named', () => {
+  const run = (text, next = sized()) => {
+    const cwd = scratch({ ...filesOf(sized(), next, []), 'objects.yaml': text });
+    return cli(['impact', 'live.yaml', 'next.yaml', '--objects', 'objects.yaml'], { cwd });
+  };
+  assert.equal(
+    ['', 'NAME  AGE\na     3d\n', toYaml(NINE) + toYaml(NINE)].map((text) => run(text).status),
+    [2, 2, 1],
+  );
+  const other = current(XP, {}, { group: 'example.org' });
+  assert.match(run(toYaml(NINE), other).stdout, 'widgets.example.com is not among the new CRDs');
+});
+
 test('the report has the apply, then each object once, then the count', () => {
   const upgrade = UPGRADES['a field goes, and a bound comes'];
   const objects = objectsOf(upgrade);

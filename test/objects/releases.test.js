@@ -32,13 +32,17 @@ test('it says which releases drop a feature, and which refuse it', () => {
 
 test('an object is judged on each release of a range', () => {
   const nine = widget({ spec: { n: 9 } });
-  assert.is(on('1.24', nine, RULED).status, 'verified');
-  assert.match(on('1.24..1.34', nine, RULED).findings[0].message, /\(on Kubernetes 1\.25 to 1\.34\)$/);
+  assert.equal([on('1.24', nine, RULED).status, codes(on('1.24', nine, RULED))], ['verified', ['feature-unavailable']]);
+  assert.match(
+    on('1.24..1.34', nine, RULED).findings.find(({ object }) => object).message,
+    /\(on Kubernetes 1\.25 to 1\.34\)$/,
+  );
   const formatted = withFields({
     n: { type: 'integer', format: 'int32' },
     s: { type: 'string', format: 'k8s-short-name' },
   });
-  const faults = (release) => on(release, widget({ spec: { n: 2 ** 31, s: 'a.b' } }), formatted).findings.length;
+  const faults = (release) =>
+    on(release, widget({ spec: { n: 2 ** 31, s: 'a.b' } }), formatted).findings.filter(({ object }) => object).length;
   assert.equal(['1.34', '1.35', '1.36'].map(faults), [0, 1, 2]);
 });
 

@@ -53,13 +53,18 @@ test('other kinds are skipped and counted, and what lacks a kind is not one of t
   const others = [{ apiVersion: 'v1', kind: 'Secret' }, widget({}, { apiVersion: 'elsewhere.io/v1' })];
   const { status, validated } = validate([CRD, sized(), ...others]);
   assert.equal([status, validated], ['verified', { crds: 1, objects: 1, skipped: 2 }]);
-  assert.match(messages({ apiVersion: 'v1', Kind: 'Secret' })[0], 'must have kind in place of Kind');
+  assert.equal(codes(validate(others)), ['no-object-checked']);
+  assert.equal(codes(validate(toYaml(sized({ size: 6 })) + toYaml(sized()), { crds: CRD })).slice(0, 1), [
+    'duplicate-key',
+  ]);
+  assert.match(messages({ apiVersion: 'v1', Kind: 'Secret' }).join(), 'must have kind in place of Kind');
   assert.equal([validate('').status, codes(validate('a: [\n---\nb: ['))], ['blocked', ['unreadable', 'unreadable']]);
 });
 
 test('a CRD that a server refuses fails, and so does one to judge by that cannot be read', () => {
   assert.equal(codes(validate(current({ type: 'array' }))).slice(0, 1), ['invalid-crd']);
   assert.equal(codes(validate(beta())), ['invalid-crd']);
+  assert.is(validate(`${toYaml(CRD)}---\nkind: CustomResourceDefinition\nspec: {names: {}}\n`).status, 'blocked');
   assert.equal(codes(validate(sized(), { crds: current({ required: true }) })), ['invalid-crd']);
   assert.is(validate(sized(), { crds: beta() }).status, 'verified');
 });

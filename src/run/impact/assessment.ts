@@ -42,6 +42,8 @@ export class Assessment {
     getsDefaults: 0,
     invalidAlready: 0,
   };
+  /** How many objects each CRD has that is not applied. */
+  readonly untouched = new Map<string, number>();
   private readonly upgrades = new Map<string, Upgrade & { source: KnownCrd }>();
 
   constructor(private readonly releases: Releases) {}
@@ -85,7 +87,7 @@ export class Assessment {
 
   addObject(manifest: Pick<Manifest, 'path'>, item: Item, crd: Crd, readIn: Version, usedIn = readIn.name): void {
     const upgrade = this.upgrades.get(crd.name);
-    if (!upgrade) return;
+    if (!upgrade) return void this.untouched.set(crd.name, (this.untouched.get(crd.name) ?? 0) + 1);
     const stored = { object: item.object, readIn, usedIn };
     const findings = findingsOnObject(
       item,

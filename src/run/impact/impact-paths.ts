@@ -1,22 +1,14 @@
 import sum from 'lodash/sum.js';
 import { UsageError } from '../../errors.js';
-import { finding } from '../../findings/finding.js';
+import { finding, type Details } from '../../findings/finding.js';
 import { Cluster } from '../../inputs/cluster.js';
 import type { FindOptions } from '../../inputs/find-files.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { noteOnRelease } from '../kube-version.js';
 import { findingsOnObject } from '../objects/answers.js';
-import {
-  CrdIndex,
-  decodeAll,
-  isCrd,
-  readCrds,
-  type FoundCrd,
-  type KnownCrd,
-  type Lookup,
-} from '../objects/known-crds.js';
-import { findManifests, givenManifest, itemsIn } from '../objects/manifests.js';
+import { CrdIndex, decodeAll, isCrd, readCrds, type FoundCrd, type KnownCrd } from '../objects/known-crds.js';
+import { findManifests, givenManifest, itemsIn, type Item, type Manifest } from '../objects/manifests.js';
 import { checkPaths, toImpactSettings, type ImpactPathsOptions } from '../options.js';
 import type { PathsResult } from '../results.js';
 import { Assessment } from './assessment.js';
@@ -62,6 +54,12 @@ export async function runImpact(
   if (cluster) await addFromCluster(assessment, live, cluster);
   else await addFromFiles(assessment, live, objects, { stdin, exclude });
 
+  for (const [name, count] of assessment.untouched)
+    findings.add({ path: '' }, [
+      finding('no-object-checked', `${name} is not among the new CRDs, so its objects were skipped: ${count}`, {
+        severity: 'note',
+      }),
+    ]);
   if (!cluster && sum(Object.values(assessment.fates)) === 0) {
     const cause = objects.length > 0 ? 'none belongs to a CRD that is on both sides' : 'give yours with --objects';
     findings.add({ path: objects[0] ?? '' }, [finding('no-object-checked', `no object was checked: ${cause}`)]);
@@ -119,19 +117,28 @@ async function addFromFiles(
 ): Promise<void> {
   const index = new CrdIndex(live, true);
   for (const manifest of await findManifests(paths, options)) {
-    for (const item of itemsIn(manifest.read())) {
-      if ('code' in item) {
-        assessment.findings.add(manifest, [item]);
-        continue;
-      }
-      const found: Lookup = isCrd(item.object) ? {} : index.lookUp(item.object, manifest);
-      const miss = found.known ? undefined : found.miss;
-      if (found.known) assessment.addObject(manifest, item, found.known.crd, found.version);
-      else if (miss)
-        assessment.addFindings(
-          manifest,
-          findingsOnObject(item, () => [miss]),
-        );
+    const content = manifest.read();
+    const report = (message: string, details?: Details): void =>
+      assessment.findings.add(manifest, manifest.isNamed ? [finding('unreadable', message, details)] : []);
+    if ('text' in content && content.text.trim() === '')
+      report('it is empty, where an export has at least an empty list');
+    for (const item of itemsIn(content)) {
+      // A second key of one name may hide a whole object.
+      if ('code' in item) assessment.findings.add(manifest, [{ ...item, severity: 'error' }]);
+      else if (item.object.kind === undefined)
+        report('this is no object; export them with -o yaml', item.positionOf([]));
+      else if (!isCrd(item.object)) addItem(assessment, index, manifest, item);
     }
   }
+}
+
+function addItem(assessment: Assessment, index: CrdIndex, manifest: Manifest, item: Item): void {
+  const found = index.lookUp(item.object, manifest);
+  if (found.known) return assessment.addObject(manifest, item, found.known.crd, found.version);
+  const { miss } = found;
+  if (miss)
+    assessment.addFindings(
+      manifest,
+      findingsOnObject(item, () => [miss]),
+    );
 }

@@ -33,18 +33,26 @@ export function isCrd(object: JsonObject): boolean {
   return findCrds(object)[0]?.crd === object;
 }
 
+/** A patch for a CRD is no CRD, unless the user gives it as one. */
+export function isPatchIn({ isNamed }: Manifest, crd: JsonObject): boolean {
+  return !isNamed && isPatch(crd);
+}
+
 export function readCrds(manifests: readonly Manifest[], report: Report): FoundCrd[] {
   return manifests.flatMap((manifest) => {
     const content = manifest.mayHoldCrd || manifest.isNamed ? manifest.read() : { value: [] };
     const template = templateIn(manifest, content);
     if (template !== undefined) return crdsInTemplate(manifest, template, report);
-    return [...itemsIn(content, hasSignOfCrd)].flatMap((item) => {
-      if ('code' in item) report(manifest, [item]);
-      // A patch for a CRD is no CRD, unless the user gives it as one.
-      if ('code' in item || !isCrd(item.object) || (isPatch(item.object) && !manifest.isNamed)) return [];
+    return [...itemsIn(content, mayBeCrd)].flatMap((item) => {
+      if ('code' in item && item.severity === 'error') report(manifest, [item]);
+      if ('code' in item || !isCrd(item.object) || isPatchIn(manifest, item.object)) return [];
       return [{ json: item.object, positionOf: item.positionOf, manifest, isTemplate: false }];
     });
   });
+}
+
+function mayBeCrd(text: string): boolean {
+  return /CustomResourceDefinition|apiextensions/.test(text) || hasSignOfCrd(text);
 }
 
 function crdsInTemplate(manifest: Manifest, text: string, report: Report): FoundCrd[] {
@@ -129,6 +137,7 @@ export class CrdIndex {
   private describeOtherGroup(group: string, kind: string, hasVersion: boolean): Observation | undefined {
     const groups = this.all.filter(({ crd }) => crd.names.kind === kind).map(({ crd }) => crd.group);
     if (groups.length === 0) return undefined;
+    if (group === '') return unknown('apiVersion', `it has no apiVersion, which must start with ${groups[0]}/`);
     const hint = didYouMean(group, groups);
     if (hint) return { ...unknown('apiVersion', `no CRD has the group "${group}"${hint}`), severity: 'warning' };
     const lacksGroup = !hasVersion && !CORE_KINDS.test(kind);

@@ -9,6 +9,7 @@ import { positionFinder, type Position } from '../../positions.js';
 import { looksTemplated } from '../../sources/template/lexer.js';
 import { GIVEN_TEXT, classify, type TextContext } from '../../sources/text-kind.js';
 import { afterEndMarker, offsetOf, readDocument, splitDocuments } from '../../yaml/documents.js';
+import { shadowedEntries } from '../../yaml/tree.js';
 import { scanFiles } from '../scan.js';
 
 /** A file, a pipe, or what a caller gave. */
@@ -76,6 +77,12 @@ export function* itemsIn(
       checkDocument(written, span.start);
       const document = readDocument(text, span);
       if (document && dropped.has(span)) yield finding('ignored-document', DROPPED, positionAt(span.start));
+      for (const { key, start } of document ? shadowedEntries(document.root) : [])
+        yield finding(
+          'duplicate-key',
+          `"${key}" is given again below, and only the last counts; is a --- missing?`,
+          positionAt(span.start + start),
+        );
       if (document) yield* flatten(document.root.value, [], (path) => positionAt(offsetOf(document, path)));
     } catch (error) {
       yield describeFailure(error, positionAt(error instanceof InputError ? error.offset : span.start));

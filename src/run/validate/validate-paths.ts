@@ -53,7 +53,7 @@ export async function runValidation(
 
 function openRevision(name: string, paths: readonly string[]): Revision {
   const pipe = paths.find((path) => !isFile(path) && !isFolder(path));
-  if (pipe !== undefined) throw new UsageError(`against compares files and folders, and ${pipe} is none`);
+  if (pipe !== undefined) throw new UsageError(`against needs files or folders, and cannot read ${pipe}`);
   const revision = new Revision(name, paths[0] ?? '.');
   const outside = paths.find((path) => !isWithin(realPath(path), revision.top));
   if (outside !== undefined) throw new UsageError(`${outside} is not in the git work tree ${revision.top}`);

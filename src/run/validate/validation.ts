@@ -5,10 +5,20 @@ import { handle } from '../../kubernetes/objects/handle.js';
 import { asStored, versionOf } from '../../kubernetes/objects/storage.js';
 import { unknownFields } from '../../kubernetes/objects/unknown-fields.js';
 import type { Releases } from '../../kubernetes/server.js';
+import { describeUnavailable } from '../../verify/releases.js';
 import { judgeAdmission } from '../objects/admission.js';
 import { atField, describeViolation, findingsOnObject, onEachRelease } from '../objects/answers.js';
 import { FileFindings } from '../objects/file-findings.js';
-import { CrdIndex, decodeAll, didYouMean, findingsOn, isCrd, readCrds, type KnownCrd } from '../objects/known-crds.js';
+import {
+  CrdIndex,
+  decodeAll,
+  didYouMean,
+  findingsOn,
+  isCrd,
+  isPatchIn,
+  readCrds,
+  type KnownCrd,
+} from '../objects/known-crds.js';
 import { itemsIn, templateIn, type Item, type Manifest } from '../objects/manifests.js';
 
 /** What a git revision had. */
@@ -18,6 +28,7 @@ export interface Earlier {
   crdOf(known: KnownCrd): Crd | undefined;
 }
 
+const NOTHING_CHECKED = 'no object was checked: the CRD of none is known; give it with --crds';
 const NOT_RENDERED = 'objects in templates were skipped; pipe `helm template` into `crd-migrate validate -` for those';
 
 /** Judges the CRDs and custom resources of some manifests. */
@@ -51,9 +62,17 @@ export class Validation {
       );
     }
 
+    for (const each of this.references) {
+      const lacking = (): Observation[] =>
+        describeUnavailable(each.crd, releases).map((one) => ({ ...one, severity: 'warning' }));
+      add(each.manifest, findingsOn(each, lacking));
+    }
+
     const own = new Set(this.crds.map(({ crd }) => crd.name));
     this.index = new CrdIndex([...this.references.filter(({ crd }) => !own.has(crd.name)), ...this.crds]);
     for (const manifest of manifests) this.judgeManifest(manifest);
+    const { crds, objects, skipped } = this.counts;
+    if (crds + objects === 0 && skipped > 0) add({ path: '' }, [finding('no-object-checked', NOTHING_CHECKED)]);
   }
 
   private judgeManifest(manifest: Manifest): void {
@@ -67,13 +86,16 @@ export class Validation {
     for (const item of itemsIn(content)) {
       if (!('code' in item)) this.judgeItem(item, manifest);
       else if (mayBeOurs) this.findings.add(manifest, [item]);
-      else this.counts.skipped++;
+      else this.counts.skipped += Number(item.severity === 'error');
     }
   }
 
   private judgeItem(item: Item, manifest: Manifest): void {
     const { object } = item;
-    if (isCrd(object)) return;
+    if (isCrd(object)) {
+      this.counts.skipped += Number(isPatchIn(manifest, object));
+      return;
+    }
     const found = this.index.lookUp(object, manifest);
     if (found.known) {
       const { known, version } = found;

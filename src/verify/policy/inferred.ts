@@ -7,9 +7,9 @@ const MOST_NAMED = 4;
 
 /** What a few samples cannot settle. */
 const GUESSES: [label: string, isOne: (schema: Schema) => boolean][] = [
-  ['maps', ({ additionalProperties }) => additionalProperties !== undefined],
+  ['map', ({ additionalProperties }) => additionalProperties !== undefined],
   ['int-or-string', ({ intOrString }) => intOrString === true],
-  ['integers, which refuse fractions', ({ type }) => type === 'integer'],
+  ['integer, so no fraction', ({ type }) => type === 'integer'],
   ['left open', ({ preserveUnknown, properties }) => preserveUnknown === true && !properties],
 ];
 
@@ -21,9 +21,9 @@ export function describeInferred(declarations: readonly Declaration[], sampleCou
   const guesses = GUESSES.flatMap(([label, isOne]) => {
     const fields = fieldsOf(declarations.filter(({ schema }) => isOne(schema)));
     const more = fields.length > MOST_NAMED ? ` and ${fields.length - MOST_NAMED} more` : '';
-    return fields.length > 0 ? [`${label}: ${fields.slice(0, MOST_NAMED).join(', ')}${more}`] : [];
+    return fields.length > 0 ? [`${fields.slice(0, MOST_NAMED).join(', ')}${more} (${label})`] : [];
   });
-  const lead = `fields that got a type, and now refuse any other: ${fieldsOf(declarations).length}; samples checked: ${sampleCount}`;
-  const message = guesses.length > 0 ? `${lead}. Worth a look are ${guesses.join('; ')}` : lead;
+  const lead = `the samples (${sampleCount}) gave a type to new fields (${fieldsOf(declarations).length}), which now refuse any other`;
+  const message = guesses.length > 0 ? `${lead}. Check the guesses: ${guesses.join('; ')}` : lead;
   return [observe('types-inferred', first.schema.at, message, { impact: 'breaking' })];
 }
