@@ -152,7 +152,7 @@ test('an entry for what was not compared accepts that content alone, and an inva
   const invalid = repository({ 'a.yaml': crd({}) }, { 'a.yaml': crd({ a: { type: 'strin' } }) });
   assert.is(gate(invalid, '--accept', 'No').status, 1);
   assert.throws(() => configOf(invalid), /ENOENT/);
-  assert.is(gate(invalid, '--accept', ' ').status, 2);
+  for (const reason of [' ', '.']) assert.is(gate(invalid, '--accept', reason).status, 2);
 });
 
 test('--released passes a change to what the release did not have', () => {

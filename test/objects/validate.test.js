@@ -65,7 +65,7 @@ test('a CRD that a server refuses fails, and so does one to judge by that cannot
   assert.equal(codes(validate(current({ type: 'array' }))).slice(0, 1), ['invalid-crd']);
   assert.equal(codes(validate(beta())), ['invalid-crd']);
   assert.is(validate(`${toYaml(CRD)}---\nkind: CustomResourceDefinition\nspec: {names: {}}\n`).status, 'blocked');
-  assert.equal(codes(validate(sized(), { crds: current({ required: true }) })), ['invalid-crd']);
+  assert.equal(codes(validate(sized(), { crds: current({ required: true }) }), 'error'), ['invalid-crd']);
   assert.is(validate(sized(), { crds: beta() }).status, 'verified');
 });
 
