@@ -39,7 +39,7 @@ export class Cluster {
 
   private async get(path: string, search: URLSearchParams): Promise<JsonObject> {
     // Each call names the context, so that a switch during the run cannot mix two clusters.
-    const args = ['get', `--raw=${path}?${search}`, ...(this.context ? [`--context=${this.context}`] : [])];
+    const args = ['get', `--raw=${path}?${search.toString()}`, ...(this.context ? [`--context=${this.context}`] : [])];
     const env = process.env as Record<string, string>;
     const options = { cwd: resolve(), env, timeLimitMs: TIME_LIMIT_MS, signal: undefined };
     const { output, failure } = await runProgram(this.kubectl, args, options);

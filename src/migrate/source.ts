@@ -42,7 +42,7 @@ export interface Variant {
   /** The paths of each edit refer to the CRD as the edits before it left it. */
   edit(edit: Edit): void;
   /** Where the user wrote the value that is now at `path`, or the nearest one above it. */
-  positionOf(path: Path): Position | undefined;
+  positionOf: (path: Path) => Position | undefined;
   /** After `write`, the CRD as a reader of the new text gets it. */
   readBack(): JsonObject;
 }

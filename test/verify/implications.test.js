@@ -66,9 +66,11 @@ const NEAREST = 3;
 
 for (const [name, [x, values, written]] of Object.entries(DOMAINS)) {
   test(name, () => {
-    const objects = [undefined, ...values].flatMap((value) =>
-      [undefined, 0, 1, 2].map((y) => JSON.parse(JSON.stringify(widget({ spec: { x: value, y } })))),
-    );
+    const objects = [undefined]
+      .concat(values)
+      .flatMap((value) =>
+        [undefined, 0, 1, 2].map((y) => JSON.parse(JSON.stringify(widget({ spec: { x: value, y } })))),
+      );
     const sources = written.split(/ \| |\n +/).flatMap((rule) => [rule, `!(${rule})`]);
     const rules = sources.map((rule) => {
       const spec = { type: 'object', properties: { x, y: whole }, 'x-kubernetes-validations': [{ rule }] };

@@ -230,7 +230,7 @@ function call(name: string, args: Expression[]): Expression {
 }
 
 function checkPattern(name: string, [, pattern]: readonly Expression[]): void {
-  const literal = /^(matches|find|findAll)$/.test(name) && pattern?.kind === 'literal' ? pattern.value : undefined;
-  if (typeof literal === 'string' && !isValidPattern(literal))
-    throw new CompileError(`invalid argument of ${name}: ${literal}`);
+  const written = /^(matches|find|findAll)$/.test(name) && pattern?.kind === 'literal' ? pattern.value : undefined;
+  if (typeof written === 'string' && !isValidPattern(written))
+    throw new CompileError(`invalid argument of ${name}: ${written}`);
 }

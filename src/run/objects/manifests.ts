@@ -28,7 +28,7 @@ export interface Manifest {
 /** One object of a manifest, as kubectl would send it. */
 export interface Item {
   object: JsonObject;
-  positionOf(path: Path): Position | undefined;
+  positionOf: (path: Path) => Position | undefined;
 }
 
 export async function findManifests(paths: readonly string[], options: FindOptions): Promise<Manifest[]> {
@@ -64,9 +64,12 @@ export function* itemsIn(
   content: ReturnType<Manifest['read']>,
   isWanted: (text: string) => boolean = () => true,
 ): Iterable<Item | Finding> {
-  if ('value' in content) return yield* flatten(content.value, [], () => undefined);
-  if (!('text' in content)) return yield content;
-  const { text } = content;
+  if ('value' in content) yield* flatten(content.value, [], () => undefined);
+  else if ('text' in content) yield* itemsInText(content.text, isWanted);
+  else yield content;
+}
+
+function* itemsInText(text: string, isWanted: (text: string) => boolean): Iterable<Item | Finding> {
   const positionAt = positionFinder(text);
   const spans = splitDocuments(text);
   const dropped = new Set(afterEndMarker(text, spans));
@@ -101,7 +104,7 @@ function* flatten(value: Json | undefined, at: Path, locate: Item['positionOf'],
   const object = isObject(value) ? { ...implied, ...value } : {};
   const kind = stringAt(object, 'kind');
   const isList = kind.endsWith('List') && (Array.isArray(object.items) || object.items === null);
-  if (!isList) return yield { object, positionOf: (path) => locate([...at, ...path]) };
   const ofItems = kind === 'List' ? undefined : { apiVersion: object.apiVersion, kind: kind.replace(/List$/, '') };
-  yield* flatten(object.items ?? [], [...at, 'items'], locate, ofItems);
+  if (isList) yield* flatten(object.items ?? [], [...at, 'items'], locate, ofItems);
+  else yield { object, positionOf: (path) => locate([...at, ...path]) };
 }

@@ -9,7 +9,7 @@ interface Form {
   start: RegExp;
   /** One piece of it, in the first group, and what joins that to the next. */
   piece: RegExp;
-  decode(pieces: string): Buffer;
+  decode: (pieces: string) => Buffer;
 }
 
 const ESCAPE = /\\(?:x([\da-f]{2})|([0-7]{1,3})|u([\da-f]{4})|U([\da-f]{8})|\r?\n|(.))/gi;

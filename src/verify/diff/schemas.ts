@@ -1,14 +1,14 @@
 import { V1BETA1 } from '../../kubernetes/definition.js';
-import { KEEP_ALL } from '../../kubernetes/schema/prune.js';
 import type { FieldChange } from '../changes.js';
 import { rootField, type CrdVersion, type Field } from '../fields/field.js';
-import { isSameSchema, type Stage } from '../fields/keywords.js';
+import { type Stage } from '../fields/keywords.js';
 import { staysForgiven } from '../fields/shift.js';
 import { keeps } from '../fields/treatment.js';
 import { otherWriters } from '../fields/writers.js';
 import { mapPair, type Pair } from '../pair.js';
 import { Witnesses } from '../witnesses/witnesses.js';
 import { compareApply, findDefaultUnknownToOthers, findUndeclared } from './apply.js';
+import { isCarriedOver } from './carried-over.js';
 import { compareChecks } from './checks.js';
 import type { Comparator, Comparison } from './comparison.js';
 import { findCostlyRules } from './cost.js';
@@ -64,7 +64,7 @@ class SchemaWalk {
       this.add(compare(field, this.comparison));
 
     if (field.holdsKeys) {
-      for (const name of field.names) if (!isSameScalar(field, name)) this.visitKey(field.below(name), field, true);
+      for (const name of field.names) if (!isCarriedOver(field, name)) this.visitKey(field.below(name), field, true);
       this.visitKey(field.otherKeys, field, false);
     }
     if (field.holdsItems) this.visit(field.items);
@@ -99,13 +99,4 @@ function isUntouched(field: Field): boolean {
   return (
     field.isSettled && field.original === field.schemas[0] && (otherWriters(field).length === 0 || staysForgiven(field))
   );
-}
-
-/** In a migration most fields are scalars that both CRDs declare alike: nothing in them is pruned, and null is not kept. */
-function isSameScalar({ original, schemas, sides, endpoints }: Field, name: string): boolean {
-  const before = original?.properties?.get(name);
-  const isScalar = before?.type === 'string' || before?.type === 'integer' || before?.type === 'boolean';
-  const isPrunedInStorage = sides.some(({ own, storage }) => storage !== own && storage.pruning !== KEEP_ALL);
-  if (!isScalar || before.nullable || isPrunedInStorage || !endpoints.isMigration) return false;
-  return isSameSchema(before, schemas[1]?.properties?.get(name));
 }

@@ -87,6 +87,10 @@ export function isSameSchema(a: Schema | undefined, b: Schema | undefined): bool
   return answer;
 }
 
+export function isSameKeyword(a: Schema, b: Schema, keyword: Keyword): boolean {
+  return isSame(a[keyword], b[keyword]);
+}
+
 function isSame(a: Schema[Keyword] | Json, b: Schema[Keyword] | Json): boolean {
   if (a === b) return true;
   if (a instanceof Schema || b instanceof Schema)
