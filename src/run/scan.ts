@@ -5,12 +5,13 @@ import { describeReadError, readBytes, readChunks } from '../files/read.js';
 import { finding, type Finding } from '../findings/finding.js';
 import type { FoundFile } from '../inputs/find-files.js';
 import { DISK, type FileTree } from '../inputs/tree.js';
-import { describeUnsearched, isArchive } from '../sources/archive.js';
+import { isArchive } from '../sources/archive.js';
 import { FileContexts } from '../sources/file-context.js';
 import { isPackagedChart } from '../sources/helm/chart/archive.js';
 import { mayBePatch } from '../sources/kustomize/rewrite/unlisted.js';
 import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
 import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
+import { describeUnsearched } from '../sources/leftovers/unpack.js';
 import { hasSignOfCrd, type TextContext } from '../sources/text-kind.js';
 
 /** What a search of the text tells about a file, before anything is parsed. */

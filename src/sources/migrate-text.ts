@@ -20,7 +20,10 @@ export function migrateText(text: string, context: TextContext, settings: Settin
   const ownSamples = (source.samples ?? []).map((sample) => ({ ...sample, isIncidental: true }));
   const samples = [...settings.samples, ...ownSamples];
   const migration = migrateSource(source, { ...settings, samples }, context);
-  const leftovers = findLeftovers(text, context, source);
+  const blockedLines = migration.findings.filter(({ severity }) => severity === 'error').map(({ line }) => line);
+  const leftovers = findLeftovers(text, context, source).filter(
+    ({ code, line }) => code !== 'old-api-call' || !blockedLines.includes(line),
+  );
   const needsChange = migration.text !== text || hasErrors(migration.findings);
   const reuse = needsChange && context.reusedBy ? [describeReuse(context.reusedBy)] : [];
   return {

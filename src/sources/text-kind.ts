@@ -39,7 +39,7 @@ const LOCK_FILE = /\.lock$|^(go\.(work\.)?sum|modules\.txt|Godeps\.json|package-
 const NEVER_MANIFEST =
   /\.(md|mdx|markdown|rst|adoc|html?|go|py|rb|java|rs|[cm]?[jt]sx?|sh|bash|bats|ps1|mk|tf|hcl|cue|jsonnet|libsonnet|patch|diff|orig|rej|bak|log)$|^(GNU)?Makefile|^Dockerfile|^NOTES\.txt$|~$/i;
 const STARTS_LIKE_MANIFEST = /^\uFEFF?\s*[{[]\s*["{]|^["']?apiVersion["']? *: *(&\w+ +)?["']?apiextensions/m;
-const ESCAPE = /\\(?:x([\da-f]{2})|(?:u|U0000)([\da-f]{4})|(\/)|\r?\n[ \t]*)|\0/gi;
+const ESCAPE = /\\(?:x([\da-f]{2})|(?:u|U0000)([\da-f]{4})|(\/)|\r?\n[ \t]*)|\0+/gi;
 
 export function classify(text: string, { name, isNamed, isChartTemplate }: Whereabouts): TextContext {
   const isManifestByName = MANIFEST_NAME.test(name);

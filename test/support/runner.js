@@ -6,12 +6,14 @@ import { join } from 'node:path';
 const SEPARATE = /^(cluster|package|fixtures)[/\\]/;
 
 function runFile(file) {
+  const start = Date.now();
   return new Promise((resolve) => {
     execFile(process.execPath, ['--import', 'tsx', file], { maxBuffer: 1e8 }, (error, stdout, stderr) => {
       const { registered = 0, passed = 0, failedHooks = 0 } = JSON.parse(/^tally (.*)$/m.exec(stdout)?.[1] ?? '{}');
       const failed = registered - passed + failedHooks || Number(Boolean(error) || registered === 0);
       const remarks = stdout.match(/figure: .*/g) ?? [];
-      console.log([`${failed ? 'FAIL' : 'ok  '} ${file} (${passed} of ${registered})`, ...remarks].join('\n     '));
+      const tally = `${passed} of ${registered}, ${Math.round((Date.now() - start) / 1000)} s`;
+      console.log([`${failed ? 'FAIL' : 'ok  '} ${file} (${tally})`, ...remarks].join('\n     '));
       if (failed) console.log(stdout + stderr);
       resolve({ passed, failed });
     });

@@ -203,7 +203,13 @@ test('declaring a field where unknown ones were kept is one warning, unless a sa
   const { status, findings } = gate(before, after);
   assert.equal(
     [status, findings.map(({ code, severity, field }) => [code, severity, field])],
-    ['verified', [['field-declared', 'warning', '.spec.c']]],
+    [
+      'verified',
+      [
+        ['field-declared', 'warning', '.spec.c'],
+        ['oldest-release-raised', 'note', undefined],
+      ],
+    ],
   );
   assert.equal(codes(gate(before, after, { samples: [widget({ spec: { c: 1 } })] }), 'error'), ['sample-refused']);
 });

@@ -142,7 +142,7 @@ test('what is left is not provable, and shows both rules', () => {
 
 test('a function that is not modelled is never guessed, and is no matter while its rule stays', () => {
   const rule = "'%d'.format([self.a]) != '1'";
-  assert.equal([...new Set(codes(gate([], [rule])))], ['not-provable']);
+  assert.equal([...new Set(codes(gate([], [rule]), 'error'))], ['not-provable']);
   assert.equal(gate([rule], [rule]).findings, []);
 });
 

@@ -22,7 +22,10 @@ export function collectUnits(workspace: Workspace, units: Units): Unit[] {
     } else if (!config) {
       members.push({ file, outcome: { findings: [], holdsCrd: false, text } });
     } else if (!config.text.fault) {
-      const findings = [...config.text.findings, ...leftoversIn(config.text, text)];
+      // The old version in a patch that is blocked has been reported as that.
+      const isBlocked = hasErrors(config.text.findings);
+      const leftovers = leftoversIn(config.text, text).filter(({ code }) => code !== 'old-api-call' || !isBlocked);
+      const findings = [...config.text.findings, ...leftovers];
       members.push({
         file,
         outcome: outcomeOf(config.source, text, forReport(findings, workspace.run.settings.allow)),

@@ -1,6 +1,6 @@
 import { finding, type Finding } from '../../findings/finding.js';
-import { describeUnsearched, holdsOldCrd, UnpackingBudget } from '../archive.js';
 import type { Lines } from './lines.js';
+import { describeUnsearched, holdsOldCrd, UnpackingBudget } from './unpack.js';
 
 // Generators such as go-bindata, statik, vfsgen and packr put files into source code as compressed or encoded data.
 

@@ -1,7 +1,7 @@
 import pick from 'lodash/pick.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { child, isObject, objectAt, stringAt, toField, type Json, type JsonObject, type Path } from '../../json.js';
-import type { Crd, Version } from '../../kubernetes/definition.js';
+import { V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
 import { handle } from '../../kubernetes/objects/handle.js';
 import { asStored } from '../../kubernetes/objects/storage.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
@@ -29,6 +29,8 @@ export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): S
   if (oldFaults.length > 0 && sample.isIncidental) return [];
   const ofOld = oldFaults.map((rule): SampleChange => ({ ...subject, kind: 'refused-before', at: is?.at ?? [], rule }));
   if (!is) return oldFaults.length > 0 ? ofOld : [{ ...subject, kind: 'version-not-served', at: ['spec', 'versions'] }];
+  // A migration puts some checks in other words, so what is wrong with a refused sample would seem new.
+  if (oldFaults.length > 0 && before.json.apiVersion === V1BETA1) return ofOld;
 
   const isNew = ({ path, message }: Violation): boolean =>
     !oldFaults.some(
