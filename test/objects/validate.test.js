@@ -69,6 +69,16 @@ test('a CRD that a server refuses fails, and so does one to judge by that cannot
   assert.is(validate(sized(), { crds: beta() }).status, 'verified');
 });
 
+test('an unknown key in a schema is refused, except below items and additionalProperties, where it is dropped', () => {
+  const misspelt = { type: 'string', maxlength: 1 };
+  const holder = { type: 'object', properties: { items: misspelt } };
+  const verdict = (schema) =>
+    validate(current(withSpec(schema))).findings.map(({ severity, code }) => `${severity} ${code}`);
+  assert.equal(verdict(holder), ['error invalid-crd']);
+  assert.equal(verdict({ type: 'array', items: holder }), ['warning ignored-key']);
+  assert.equal(verdict({ type: 'object', additionalProperties: misspelt }), ['warning ignored-key']);
+});
+
 test('a rule that cannot be evaluated is undecided', () => {
   const crds = current(
     withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: "'%d'.format([self]) == '1'" }] }),

@@ -74,7 +74,6 @@ export const ADMISSION_CASES = [
   [list('bag', text), /atomic, set or map/],
   [ofSpec({ ...text, 'x-kubernetes-list-type': 'atomic' }), /only as an array/],
   [list('map', { ...object, properties: { a: text }, required: ['a'] }), /together/],
-  [ofSpec({ type: 'array', items: { ...text, maxlength: 1 } }), /no keyword/],
   [ofSpec({ type: 'array', items: [text] }), /not a list/],
   [ofSpec({ ...text, format: 1 }), /not integer/],
   [

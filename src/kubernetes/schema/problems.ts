@@ -29,3 +29,15 @@ export function collectProblems(): [Problem[], Complain] {
 export function stopsLenientServer({ kind }: Problem): boolean {
   return kind !== 'unknown-key' && kind !== 'never-established';
 }
+
+/** What is below `items` and `additionalProperties` has a decoder of its own, which strict field validation does not reach. */
+export function isDroppedInSilence({ kind, at }: Problem): boolean {
+  const root = at.indexOf('openAPIV3Schema');
+  return kind === 'unknown-key' && root >= 0 && leadsToOwnDecoder(at.slice(root + 1, -1));
+}
+
+function leadsToOwnDecoder([keyword, ...rest]: Path): boolean {
+  if (keyword === undefined) return false;
+  if (keyword === 'items' || keyword === 'additionalProperties') return true;
+  return leadsToOwnDecoder(keyword === 'properties' ? rest.slice(1) : rest);
+}

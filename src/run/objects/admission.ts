@@ -4,7 +4,7 @@ import { featuresLacking, type FeatureUse } from '../../kubernetes/crd/features.
 import { updateRefusals, type UpdateRefusal } from '../../kubernetes/crd/update.js';
 import { validateCrd } from '../../kubernetes/crd/validate-crd.js';
 import { V1BETA1, type Crd } from '../../kubernetes/definition.js';
-import type { Problem } from '../../kubernetes/schema/problems.js';
+import { isDroppedInSilence, type Problem } from '../../kubernetes/schema/problems.js';
 import { FIRST_KNOWN_SERVER, supports, type Releases } from '../../kubernetes/server.js';
 import { findExistingFaults } from '../../verify/existing-faults.js';
 import { readOriginal } from '../../verify/original.js';
@@ -30,7 +30,7 @@ export function judgeAdmission({ json, isTemplate }: FoundCrd, releases: Release
   const { crd, problems, doubts = [] } = isTemplate ? validateAsWritten(json) : validateCrd(json);
   const isChecked = ({ kind }: Problem): boolean =>
     kind !== 'never-established' || supports(releases.newest, 'caBundleCheck');
-  const refusals = problems.filter(isChecked).map((problem) => describeProblem(problem, REFUSED));
+  const refusals = problems.filter(isChecked).map(judgeProblem);
   if (!crd) return refusals;
 
   const uses = featuresLacking(releases.oldest, crd);
@@ -53,6 +53,12 @@ export function judgeAdmission({ json, isTemplate }: FoundCrd, releases: Release
     ),
     ...findExistingFaults(crd),
   ];
+}
+
+function judgeProblem(problem: Problem): Observation {
+  if (!isDroppedInSilence(problem)) return describeProblem(problem, REFUSED);
+  const message = `a server drops a key in silence: ${shortened(problem.at)} ${problem.message}`;
+  return observe('ignored-key', problem.at, message, { advice: 'Correct the key, or take it out.' });
 }
 
 function describeUpdateRefusal({ cause, at, message }: UpdateRefusal): Observation {
