@@ -2,6 +2,7 @@ import { verify } from '../../src/index.ts';
 import { validateCrd } from '../../src/kubernetes/crd/validate-crd.ts';
 import { KEYWORDS } from '../../src/kubernetes/schema/validate-value.ts';
 import { BREAKING, crdsOf, HARMLESS, UNSHOWN } from '../support/change-cases.js';
+import { current } from '../support/crds.js';
 import { assert, suite } from '../support/suite.js';
 
 const test = suite('what the gate proves, and what it shows');
@@ -54,6 +55,13 @@ test('a witness has nothing that it does not need, and its outcome tells of noth
   const [{ witness, outcome }] = errorsOf([before, { ...before, 'x-kubernetes-validations': rules }]);
   assert.equal(witness.spec, [{ name: 'a', port: 3 }]);
   assert.is(outcome.before, 'stored as written');
+});
+
+test('a witness for the root keeps its apiVersion and its kind', () => {
+  const properties = { apiVersion: { type: 'string' }, kind: { type: 'string' }, spec: { type: 'object' } };
+  const roots = [{}, { required: ['spec'] }].map((more) => current({ type: 'object', properties, ...more }));
+  const [{ witness }] = errorsOf(roots);
+  assert.equal(witness, { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'witness' } });
 });
 
 test('where it takes several requests, the finding gives them', () => {

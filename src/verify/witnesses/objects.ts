@@ -1,3 +1,4 @@
+import omit from 'lodash/omit.js';
 import once from 'lodash/once.js';
 import { entriesOf, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { hasRules } from '../../kubernetes/cel/rules.js';
@@ -61,7 +62,7 @@ export class Objects {
   /** Puts `value` at `path`, inside whatever else the schemas require on the way there. */
   private surround(schemas: Schema[], path: Path, value: Json, isRoot = false): Json {
     const [key, ...rest] = path;
-    if (key === undefined) return value;
+    if (key === undefined) return isRoot ? { ...objectAt(value), ...omit(this.identity(), 'metadata') } : value;
     const inner = this.surround(schemasFor(schemas, key), rest, value);
     const pinned = new Map(isRoot ? entriesOf(this.identity()) : []);
     const isRootMetadata = isRoot && key === 'metadata';
