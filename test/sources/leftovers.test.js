@@ -166,10 +166,19 @@ test('the group with v1beta1 nearby is reported once, in any language', async ()
     'other.py': 'GROUPS = ["apiextensions.k8s.io", "batch/v1beta1", "apiextensions.crossplane.io/v1beta1"]\n',
     'Notes.java': `/**\n * Was ${API}.\n */\nint a; // Not ${API} now.\n`,
     'help.yaml': `description: This is the same as it was in ${API} before\n`,
+    'files.tsv': 'a\tbuild/apiextensions.k8s.io_v1beta1_customresourcedefinition_as.example.com.yaml\n',
     'third_party/a.js': uses['a.js'],
     'go.sum': 'k8s.io/apiextensions-apiserver v0.0.0-v1beta1 h1:a\n',
   };
   assert.equal(await leftIn(harmless), []);
+});
+
+test('a removed object is reported in a patch too', async () => {
+  const files = {
+    'kustomization.yaml': 'patchesStrategicMerge: [patch.yaml]\n',
+    'patch.yaml': 'apiVersion: networking.k8s.io/v1beta1\nkind: Ingress\nmetadata: {name: a}\n',
+  };
+  assert.equal(await leftIn(files), ['patch.yaml:1 warning removed-api']);
 });
 
 test('a lock file tells of a dependency, and is no CRD', () => {

@@ -214,6 +214,19 @@ test('declaring a field where unknown ones were kept is one warning, unless a sa
   assert.equal(codes(gate(before, after, { samples: [widget({ spec: { c: 1 } })] }), 'error'), ['sample-refused']);
 });
 
+test('behind a webhook, a version loses a field that the storage version never had', () => {
+  const webhook = { conversionReviewVersions: ['v1'], clientConfig: { service: { namespace: 'a', name: 'a' } } };
+  const [before, after] = [{ own: STRING }, {}].map((fields) => {
+    const versions = [version('v1'), version('v2', { schema: { openAPIV3Schema: object({ spec: object(fields) }) } })];
+    return current({}, {}, { versions, conversion: { strategy: 'Webhook', webhook } });
+  });
+  const { findings } = gate(before, after);
+  assert.equal(
+    findings.map(({ code, witness }) => [code, witness?.spec]),
+    [['field-pruned', { own: 'a' }]],
+  );
+});
+
 const narrowed = changed(inAllVersions((fields) => (fields.properties.a.maxLength = 4)));
 
 test('one change to a schema that several versions share is shown once', () => {

@@ -31,7 +31,7 @@ export function findLeftovers(
     ...embedded,
     ...(isRun && !STORED_RELEASE.test(text) ? findPackedCrds(lines) : []),
     ...((isRun || kind === 'lock') && !isVendored ? findOldCalls(lines, kind, isDealtWith) : []),
-    ...(kind === 'manifest' ? findRemovedObjects(lines).filter(({ line }) => !isDealtWith(line)) : []),
+    ...(kind === 'manifest' ? findRemovedObjects(lines).filter(({ line = 0 }) => !isFallback?.(line)) : []),
     ...(isRun ? findGenerators(lines, hasCurrentGenerator) : []),
   ];
   return uniqBy(findings, ({ code, line }) => `${code} ${line}`);

@@ -28,6 +28,7 @@ const HARMLESS: Record<string, (mention: Mention) => boolean> = {
   'a path in an OpenAPI document': ({ before, after }) =>
     before.endsWith('apis/') && /^[^\s"']*["']?: *(\{|\r?\n)/.test(after),
   'a type in an OpenAPI document': ({ before }) => /io\.k8s\.[\w.-]*$/.test(before),
+  'the name of a file that kustomize wrote': ({ after }) => after.startsWith('apiextensions.k8s.io_v1beta1_'),
   'a conversion review': ({ before, after }) => /ConversionReview\b/.test(before + after),
   'a question about the cluster': ({ before }) => /APIVersions[^\n]*$/.test(before),
   // Such a type, as `v1beta1.JSON`, works against any cluster. A CRD that is built from one has its own finding.
