@@ -67,6 +67,8 @@ function* judgedPairs(firstSeed) {
     const before = apiFor(diceFor, seed);
     const crds = [before, changed(diceFor, before, seed)];
     if (isDeepStrictEqual(...crds) || crds.some((crd) => validateCrd(crd).problems.length > 0)) continue;
+    // The gate takes the earlier CRD for installed, so it has to be one that the server surely takes.
+    if (validateCrd(before).doubts?.length > 0) continue;
     const errors = verify(...crds, { breaking: true }).findings.filter(({ severity }) => severity === 'error');
     yield { seed, crds, errors };
   }

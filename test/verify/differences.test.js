@@ -231,4 +231,8 @@ for (const [name, before, after, expected] of [
   });
 }
 
+test('a root of another type took no object, and now takes all', () => {
+  assert.equal(codes(verify(beta({ type: 'string' }), current(open), { exact: true })), ['value-accepted']);
+});
+
 test.run();
