@@ -320,6 +320,12 @@ export const BREAKING = {
   'a rule compares strings where it compared durations': [word({ format: 'duration' }), word()].map((field) =>
     object({ a: field, b: field }, { required: ['a', 'b'], ...rules('self.a <= self.b') }),
   ),
+  'a rule compares lists of strings where it compared lists of durations': [word({ format: 'duration' }), word()].map(
+    (item) => {
+      const field = list(item, { maxItems: 3 });
+      return object({ a: field, b: field }, { required: ['a', 'b'], ...rules('self.a == self.b') });
+    },
+  ),
   'a status that a create drops is required': [{}, { required: ['status'] }].map((root) =>
     withStatus(object(AB, { default: {} }), root),
   ),
@@ -474,6 +480,13 @@ export const BREAKING = {
 export const UNSHOWN = {
   'a new default that a rule finds by its key': [{}, { b: whole({ default: 0 }) }].map((more) =>
     object({ a: whole(), ...more }, rules("dyn(self).all(k, k == 'a')")),
+  ),
+  'a rule that is not modelled prints strings where it printed durations': [word({ format: 'duration' }), word()].map(
+    (field) =>
+      object(
+        { a: field, b: field },
+        { required: ['a', 'b'], ...rules("'%s'.format([self.a]) == '%s'.format([self.b])") },
+      ),
   ),
   'a rule that reads a list through dyn is no contradiction': ruled(
     object({ words: list(word()), a: whole() }, { required: ['words'] }),

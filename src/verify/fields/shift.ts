@@ -16,8 +16,8 @@ export interface Shift {
   moved: Field[];
   /** The new fields that it gains by default. Every object gains the same, so values that were equal stay equal. */
   defaulted: Field[];
-  /** Whether rules see a part of it as another type, and so may compare it otherwise. */
-  isRetyped: boolean;
+  /** The fields in it that rules see as another type, and so may compare otherwise. */
+  retyped: Field[];
 }
 
 const shifts = new WeakMap<Field, Shift>();
@@ -25,23 +25,28 @@ const shifts = new WeakMap<Field, Shift>();
 export function shiftIn(field: Field): Shift {
   const known = shifts.get(field);
   if (known) return known;
-  const shift: Shift = { moved: [], defaulted: [], isRetyped: false };
+  const shift: Shift = { moved: [], defaulted: [], retyped: [] };
   for (const inner of field.isSettled ? [] : fieldsIn(field)) {
     if (isMoved(inner)) shift.moved.push(inner);
     else if (inner.isUnused) shift.defaulted.push(...(inner.schemas[1]?.default === undefined ? [] : [inner]));
     else if (inner.schemasInPlay.length > 0 && inner.sides.every(({ own }) => keeps(own))) {
       shift.moved = shift.moved.concat(shiftIn(inner).moved);
       shift.defaulted = shift.defaulted.concat(shiftIn(inner).defaulted);
-      shift.isRetyped ||= isRetyped(inner);
+      shift.retyped = shift.retyped.concat(isRetyped(inner) ? [inner] : [], shiftIn(inner).retyped);
     }
   }
   shifts.set(field, shift);
   return shift;
 }
 
+/** Whether rules see the field, or anything in it, as another type. */
+export function hasRetypedPart(field: Field): boolean {
+  return isRetyped(field) || shiftIn(field).retyped.length > 0;
+}
+
 function isRetyped(field: Field): boolean {
   const [before = ANYTHING, after = ANYTHING] = field.schemas;
-  return differsIn('rules', before, after) || shiftIn(field).isRetyped;
+  return differsIn('rules', before, after);
 }
 
 function fieldsIn(field: Field): Field[] {
@@ -87,15 +92,16 @@ export function checkReadsShift(check: Check, schema: Schema, field: Field): boo
 
 /** Whether a rule on `field` can see a difference in it. */
 export function ruleReadsShift(expression: Expression | undefined, field: Field): boolean {
-  const { moved, defaulted } = shiftIn(field);
-  const hasMoved = moved.length > 0 || isRetyped(field);
-  if (!hasMoved && defaulted.length === 0) return false;
+  if (isRetyped(field)) return true;
+  const { moved, retyped, defaulted } = shiftIn(field);
+  const changed = [...moved, ...retyped];
+  if (changed.length === 0 && defaulted.length === 0) return false;
   if (!expression || escapesTypes(expression)) return true;
-  if (!hasMoved) return false;
+  if (changed.length === 0) return false;
   const names = namesIn(expression);
   const isRead = ({ key, name }: Field): boolean =>
     typeof key === 'number' || name.endsWith('.*') || names.has(String(key));
-  return moved.some(isRead) || partsOf(expression).some(usesWhole);
+  return changed.some(isRead) || partsOf(expression).some(usesWhole);
 }
 
 /** Whether it treats an object, a list or a map as `dyn`. It can then read fields that it does not name, as any type. */

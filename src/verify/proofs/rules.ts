@@ -1,7 +1,7 @@
 import { isObject, child, type Json } from '../../json.js';
 import { isRoot, type Rule } from '../../kubernetes/cel/rules.js';
 import { BOOL, typeOfSchema } from '../../kubernetes/cel/values/types.js';
-import { escapesTypes } from '../fields/shift.js';
+import { escapesTypes, hasRetypedPart } from '../fields/shift.js';
 import { gives, opaque, optional, read, type Outcomes } from './cel/terms.js';
 import { translate } from './cel/translate.js';
 import { and, digest, expand, inSomeCase, is, isNot, not, TRUE, type Case, type Formula } from './logic/formula.js';
@@ -25,8 +25,10 @@ export function verdictOf(rule: Rule, view: View, storedRoot: Place): Verdict {
   const hasOld = inSomeCase(old);
   const runs = and(isNot(place, 'absent', 'null'), rule.isTransition && !rule.hasOptionalOldSelf ? hasOld : TRUE);
 
+  // A rule that is not translated gives the same for both CRDs only on the same value, with the same types.
+  const types = hasRetypedPart(place.field) ? `of ${reader.side}` : '';
   let outcomes: Outcomes = opaque(
-    digest(rule.source, identityOf(view, true), String(rule.hasOptionalOldSelf)),
+    digest(rule.source, identityOf(view, true), types, String(rule.hasOptionalOldSelf)),
     BOOL,
     place,
   );

@@ -107,7 +107,7 @@ export function hasKeys(view: View, least: number): Formula {
 
 /** Equal for two readers that find the same in a place. Unless `isExact`, it may gain defaults that every object gets. */
 export function identityOf({ place, reader }: View, isExact = false): string {
-  const { moved, defaulted, isRetyped } = shiftIn(place.field);
-  const isAlike = reader.other === undefined && moved.length === 0 && !(isExact ? defaulted.length > 0 : isRetyped);
+  const { moved, defaulted, retyped } = shiftIn(place.field);
+  const isAlike = reader.other === undefined && moved.length === 0 && (isExact ? defaulted : retyped).length === 0;
   return isAlike ? place.id : `${place.id} for ${reader.side} ${reader.other}`;
 }
