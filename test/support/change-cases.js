@@ -512,6 +512,9 @@ export const UNSHOWN = {
   'a write to /scale gives no defaults': [{}, { required: ['b'] }].map((more) =>
     scaled(object({ a: whole(), b: whole({ default: 1 }) }, more), SCALE),
   ),
+  'storage prunes what met a check': [{}, rules('has(oldSelf.a) || has(oldSelf.b)')].map((more) =>
+    versions(object({ a: whole() }, { required: ['a'] }), object(AB, { anyOf: needs('a', 'b'), ...more })),
+  ),
   'what another version stored has no default': [{}, rules('has(oldSelf.a)')].map((more) =>
     versions(object(AB), object({ ...AB, a: whole({ default: 1 }) }, more)),
   ),
