@@ -213,6 +213,13 @@ export const BREAKING = {
     whole({ multipleOf: 6, allOf: [{ multipleOf: 4 }] }),
     whole({ multipleOf: 6, allOf: [{ multipleOf: 4 }, { multipleOf: 8 }] }),
   ],
+  'a bound below the first multiple of two factors': [{}, { maximum: 5 }].map((more) =>
+    whole({ minimum: 1, multipleOf: 101, allOf: [{ multipleOf: 103 }], ...more }),
+  ),
+  'a key of a map is there, and null': ruled(map(whole({ minimum: 1, ...NULLABLE })), 'has(self.a)', [
+    'has(self.a)',
+    'self.a > 0',
+  ]),
   'a factor that is no divisor': [whole({ multipleOf: 3, minimum: 0 }), whole({ multipleOf: 2, minimum: 0 })],
   'a bound that a rule implies in one version alone': [{}, { maximum: 5 }].map((bound) => {
     const root = object({ spec: whole(bound) }, rules('true', "self.apiVersion.endsWith('/v2') || self.spec <= 5"));
@@ -514,6 +521,10 @@ export const UNSHOWN = {
   ),
   'storage prunes what met a check': [{}, rules('has(oldSelf.a) || has(oldSelf.b)')].map((more) =>
     versions(object({ a: whole() }, { required: ['a'] }), object(AB, { anyOf: needs('a', 'b'), ...more })),
+  ),
+  'a transition rule did not run when another version created the object': [{}, rules('self > 0 || oldSelf > 0')].map(
+    (more) =>
+      versions(object({ a: whole(rules('self > 0 && oldSelf > 0')) }), object({ a: whole({ minimum: 1, ...more }) })),
   ),
   'what another version stored has no default': [{}, rules('has(oldSelf.a)')].map((more) =>
     versions(object(AB), object({ ...AB, a: whole({ default: 1 }) }, more)),
