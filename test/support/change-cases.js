@@ -55,6 +55,9 @@ export const HARMLESS = {
   'a bound is spelled another way': [whole({ minimum: 1 }), whole({ minimum: 0, exclusiveMinimum: true })],
   'a bound that the enum implies': [whole({ enum: [1, 5] }), whole({ enum: [1, 5], maximum: 5 })],
   'an enum that the bounds imply': [whole({ minimum: 1, maximum: 3 }), whole({ enum: [1, 2, 3] })],
+  'a list that a rule reads is called atomic': [{}, { 'x-kubernetes-list-type': 'atomic' }].map((more) =>
+    list(object({ a: list(whole(), more) }, { required: ['a'] }), rules('self.all(x, x.a.sum() < 9)')),
+  ),
   'a divisor of the factor': [whole({ multipleOf: 4 }), whole({ multipleOf: 2 })],
   'a divisor of the factor of a number': [number({ multipleOf: 4 }), number({ multipleOf: 2 })],
   'a length that the pattern implies': [text({ pattern: '^[a-z]{2,20}$' }), text({ minLength: 2, maxLength: 20 })],

@@ -1,7 +1,7 @@
 import { isSameJson } from '../../json.js';
 import { operandsOf, partsOf, type Expression } from '../../kubernetes/cel/expression.js';
 import { hasFields, type CelType } from '../../kubernetes/cel/values/types.js';
-import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
+import { altered, ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Check } from '../../kubernetes/schema/validate-value.js';
 import { mapPair } from '../pair.js';
 import type { Field, Side } from './field.js';
@@ -46,7 +46,12 @@ export function hasRetypedPart(field: Field): boolean {
 
 function isRetyped(field: Field): boolean {
   const [before = ANYTHING, after = ANYTHING] = field.schemas;
-  return differsIn('rules', before, after);
+  return differsIn('rules', asRulesSeeIt(before), asRulesSeeIt(after));
+}
+
+/** A list is atomic unless it says otherwise. */
+function asRulesSeeIt(schema: Schema): Schema {
+  return schema.listType === 'atomic' ? altered(schema, { listType: undefined }) : schema;
 }
 
 function fieldsIn(field: Field): Field[] {
