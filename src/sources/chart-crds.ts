@@ -1,5 +1,4 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { decodeLoosely } from '../files/encoding.js';
 import { DISK } from '../inputs/tree.js';
 import { listAt, objectAt, stringAt, valueAt, type JsonObject } from '../json.js';
 import { CRD_KIND } from '../kubernetes/definition.js';
@@ -7,7 +6,7 @@ import type { SourceCrd } from '../migrate/source.js';
 import { FileContexts } from './file-context.js';
 import { COMPOSITE_KIND } from './manifest/composite.js';
 import { openSource } from './open-source.js';
-import { chartOfTemplate, chartsAbove, readChart, settingsIn } from './helm/chart/chart.js';
+import { chartOfTemplate, chartsAbove, readChart, settingsIn, textOf } from './helm/chart/chart.js';
 
 /** A CRD that is written in a chart, or in a subchart that is not packaged. */
 export interface ChartCrd {
@@ -30,7 +29,7 @@ const READS_FILES = /\.Files\b/;
 /** What a chart installs, as far as that can be told without Helm. */
 export function readInstalledCrds(folder: string, files: readonly string[]): ReadChart {
   const contexts = new FileContexts(DISK);
-  const texts = new Map(files.map((file) => [file, decodeLoosely(DISK.read(file) ?? new Uint8Array())]));
+  const texts = new Map(files.map((file) => [file, textOf(file, DISK)]));
   const namingCrds = files.filter((file) => [CRD_KIND, COMPOSITE_KIND].some((kind) => texts.get(file)?.includes(kind)));
   const crds = namingCrds.filter(isRendered).flatMap((file) => {
     const text = texts.get(file) ?? '';
@@ -87,7 +86,7 @@ function isRendered(file: string): boolean {
 }
 
 function settingsOf(chart: string, name: string): JsonObject {
-  return settingsIn(decodeLoosely(DISK.read(join(chart, name)) ?? new Uint8Array()));
+  return settingsIn(textOf(join(chart, name), DISK));
 }
 
 /** Those that are no folder in the chart, with the values that switch them and are given to them. */

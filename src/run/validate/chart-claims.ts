@@ -1,11 +1,10 @@
 import { join, relative } from 'node:path';
 import maxBy from 'lodash/maxBy.js';
 import range from 'lodash/range.js';
-import { decodeLoosely } from '../../files/encoding.js';
 import { finding } from '../../findings/finding.js';
 import { indexBy } from '../../index-by.js';
 import { DISK } from '../../inputs/tree.js';
-import { chartsAbove } from '../../sources/helm/chart/chart.js';
+import { chartsAbove, textOf } from '../../sources/helm/chart/chart.js';
 import { kubeVersionIn } from '../../sources/helm/read/refusals.js';
 import { isInRange } from '../../sources/template/functions.js';
 import { newestUse, releaseOf } from '../../verify/releases.js';
@@ -16,7 +15,7 @@ export function checkChartClaims(crds: readonly KnownCrd[], report: Report): voi
   const byChart = indexBy(crds, ({ manifest }) => (DISK.has(manifest.real) ? chartsAbove(manifest.real, DISK) : []));
   for (const [folder, own] of byChart) {
     const file = join(folder, 'Chart.yaml');
-    const { allowed, position } = kubeVersionIn(decodeLoosely(DISK.read(file) ?? new Uint8Array()));
+    const { allowed, position } = kubeVersionIn(textOf(file, DISK));
     const uses = own.flatMap(({ crd }) => [newestUse(crd) ?? []].flat().map((use) => ({ crd, use })));
     const newest = maxBy(uses, ({ use }) => releaseOf(use));
     if (!allowed || !newest) continue;

@@ -2,7 +2,6 @@ import { join, relative } from 'node:path';
 import { differences } from '../../../builds/built-objects.js';
 import { helmProject } from '../../../builds/helm.js';
 import type { Project, Workshop } from '../../../builds/project.js';
-import { decodeLoosely } from '../../../files/encoding.js';
 import { isFile } from '../../../files/paths.js';
 import { finding } from '../../../findings/finding.js';
 import { DISK } from '../../../inputs/tree.js';
@@ -10,7 +9,7 @@ import { stringAt, type JsonObject, type Path } from '../../../json.js';
 import { nameOf } from '../../../kubernetes/definition.js';
 import { OWN_VALUES } from '../../../migrate/variants.js';
 import type { Position } from '../../../positions.js';
-import { settingsIn } from '../../../sources/helm/chart/chart.js';
+import { settingsIn, textOf } from '../../../sources/helm/chart/chart.js';
 import { readInstalledCrds, type ReadChart } from '../../../sources/chart-crds.js';
 import { ConfigText } from '../../../sources/kustomize/model/config-text.js';
 import { readOnlyCrd } from '../../../sources/manifest/composite.js';
@@ -108,13 +107,16 @@ export class Charts {
     const valuesFile = join(side.folder, 'values.yaml');
     if (trees.isChanged(template) || !trees.isChanged(valuesFile)) return inTemplate;
 
-    const changed = differences(settingsIn(textOf(trees.earlier(valuesFile))), settingsIn(textOf(valuesFile)));
-    const text = textOf(template) + textOf(join(side.folder, 'Chart.yaml'));
+    const changed = differences(
+      settingsIn(textOf(trees.earlier(valuesFile), DISK)),
+      settingsIn(textOf(valuesFile, DISK)),
+    );
+    const text = textOf(template, DISK) + textOf(join(side.folder, 'Chart.yaml'), DISK);
     const named = new Set(text.match(/(?<=\.Values\.|condition: *)[\w.-]+/g));
     // A subchart knows its values without its own name before them.
     const isNamed = (steps: Path): boolean => [steps, steps.slice(1)].some((some) => named.has(some.join('.')));
     const value = changed.find(isNamed) ?? changed.find((steps) => /crd/i.test(steps.join())) ?? changed[0];
-    const position = value && new ConfigText(valuesFile, textOf(valuesFile)).documents[0]?.positionOf(value);
+    const position = value && new ConfigText(valuesFile, textOf(valuesFile, DISK)).documents[0]?.positionOf(value);
     return position ? { ...position, file: trees.shown(valuesFile) } : inTemplate;
   }
 
@@ -163,8 +165,4 @@ function isTemplate(source: string): boolean {
 function outlivesRelease(crd: JsonObject): boolean {
   const annotation = (key: string): string => stringAt(crd, 'metadata', 'annotations', key);
   return annotation('helm.sh/resource-policy') === 'keep' || annotation('helm.sh/hook') !== '';
-}
-
-function textOf(path: string): string {
-  return decodeLoosely(DISK.read(path) ?? new Uint8Array());
 }
