@@ -3,7 +3,7 @@ import { LIMITS, overLimit } from '../limits.js';
 
 /** Junctors can make the search for a difference exponential, so each CRD gets a fixed amount of work. */
 export class Budget {
-  private left = LIMITS.evaluations;
+  constructor(private left: number = LIMITS.evaluations) {}
 
   /** For validating values against each of these schemas. Sixteen members of an enum cost as much as a schema. */
   spendOn(schemas: readonly Schema[], values = 1): void {

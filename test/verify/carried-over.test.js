@@ -59,4 +59,50 @@ test('a field that its own version keeps and the storage version prunes', () => 
   );
 });
 
+const choice = (integer = {}) => ({ anyOf: [{ type: 'integer', ...integer }, { type: 'string' }] });
+const either = { 'x-kubernetes-int-or-string': true, nullable: true };
+const withPart = (part) => ({ allOf: [{ properties: { a: part } }] });
+
+for (const [name, before, after, expected] of [
+  ['a bound is added', choice(), { ...either, minimum: 1 }, ['value-refused']],
+  ['a branch had a bound', choice({ minimum: 1 }), either, ['value-accepted']],
+  ['null is no longer taken', choice(), { ...either, nullable: false }, ['null-dropped']],
+  ['a branch took objects', { anyOf: [...choice().anyOf, { type: 'object' }] }, either, ['value-refused']],
+  ['a long list of members is added', choice(), { ...either, enum: [...Array(900).keys()] }, ['value-refused']],
+]) {
+  test(`an int-or-string is not taken for one that passed before, where ${name}`, () => {
+    assert.equal(errorsOf(beta(deepIn(object, choice())), current(deepIn(open, either))), []);
+    const errors = errorsOf(beta(deepIn(object, before)), current(deepIn(open, after)));
+    assert.equal(errors.slice(0, 1), expected);
+  });
+}
+
+test('two int-or-strings that differ only in the fields of a junctor are told apart', () => {
+  const unlessObject = (part) => ({
+    anyOf: [...choice().anyOf, { type: 'object', required: ['a'], ...withPart(part) }],
+  });
+  const errorsFor = (part) => errorsOf(beta(deepIn(object, unlessObject(part))), current(deepIn(open, either)));
+  assert.equal(errorsFor({ not: {}, type: 'string' }), []);
+  assert.equal(errorsFor(text), ['value-refused']);
+});
+
+test('an int-or-string that is too hard to compare alone is compared in its CRD', () => {
+  const before = { ...choice(), oneOf: Array.from({ length: 40 }, (_, minimum) => ({ minimum, maximum: minimum })) };
+  const after = { ...either, minimum: 1 };
+  assert.ok(errorsOf(beta(deepIn(object, before)), current(deepIn(open, after))).includes('value-refused'));
+});
+
+test('a rule on an int-or-string is priced with the list above it', () => {
+  const before = { ...choice(), maxLength: 10 };
+  const rule = Array(21).fill('self == self').join(' && ');
+  const after = { ...either, maxLength: 10, 'x-kubernetes-validations': [{ rule }] };
+  const errorsFor = (maxItems) =>
+    errorsOf(
+      beta(object({ parts: { ...list(before), maxItems } })),
+      current(open({ parts: { ...list(after), maxItems } })),
+    );
+  assert.equal(errorsFor(1), []);
+  assert.ok(errorsFor(200_000).includes('not-provable'));
+});
+
 test.run();

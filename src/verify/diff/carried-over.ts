@@ -1,8 +1,10 @@
+import { hasRules } from '../../kubernetes/cel/rules.js';
 import { KEEP_ALL } from '../../kubernetes/schema/prune.js';
 import { hasJunctors, mapValues, type Schema } from '../../kubernetes/schema/schema.js';
 import { KEYWORDS } from '../../kubernetes/schema/validate-value.js';
 import type { Field } from '../fields/field.js';
 import { isSameKeyword, isSameSchema } from '../fields/keywords.js';
+import { isUnchangedAlone } from './alone.js';
 
 // In a migration, nearly every field has the schema that it had, with a marker on each object. That needs no solver.
 
@@ -26,6 +28,8 @@ const known = new WeakMap<Schema, { was: Schema; isSo: boolean }>();
 /** Remembered, since the walk asks again at each level above a field that differs. */
 function keepsAll(was: Schema | undefined, is: Schema | undefined): boolean {
   if (!was || !is) return false;
+  // What a rule costs depends on the lists above it.
+  if (is.intOrString) return !hasRules(is) && isUnchangedAlone(was, is);
   if (!is.properties) return isAlike(was, is);
   const earlier = known.get(is);
   const isSo = earlier?.was === was ? earlier.isSo : isAlike(was, is);
@@ -48,5 +52,5 @@ function isAlike(was: Schema, is: Schema): boolean {
 /** A null under a type was refused and is now dropped, which comes with v1. A default, a rule or a junctor may see that. */
 function isPlain(schema: Schema): boolean {
   const seesNulls = schema.default !== undefined || schema.celRules !== undefined || hasJunctors(schema);
-  return schema.type !== undefined && !seesNulls && !schema.embeddedResource && !schema.intOrString;
+  return schema.type !== undefined && !seesNulls && !schema.embeddedResource;
 }

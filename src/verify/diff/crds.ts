@@ -2,6 +2,7 @@ import type { Crd, Version } from '../../kubernetes/definition.js';
 import { Budget } from '../budget.js';
 import type { Change, FieldChange } from '../changes.js';
 import type { Pair } from '../pair.js';
+import { isCarriedOver } from './carried-over.js';
 import type { Intent } from './comparison.js';
 import { compareDefinitions } from './definition.js';
 import { compareSchemas } from './schemas.js';
@@ -23,6 +24,7 @@ export function compareCrds(crds: Pair<Crd>, intent: Intent): Change[] {
         { crd: after, version: is },
       ],
       { budget, intent },
+      isCarriedOver,
     );
     compared.push({ was, is, changes });
     return changes;

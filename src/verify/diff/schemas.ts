@@ -8,7 +8,6 @@ import { otherWriters } from '../fields/writers.js';
 import { mapPair, type Pair } from '../pair.js';
 import { Witnesses } from '../witnesses/witnesses.js';
 import { compareApply, findDefaultUnknownToOthers, findUndeclared } from './apply.js';
-import { isCarriedOver } from './carried-over.js';
 import { compareChecks } from './checks.js';
 import type { Comparator, Comparison } from './comparison.js';
 import { findCostlyRules } from './cost.js';
@@ -31,15 +30,22 @@ const COMPARATORS: Record<Stage, Comparator[]> = {
 };
 const ALL_COMPARATORS = Object.values(COMPARATORS).flat();
 
+/** Whether the field of that name is known to be unchanged, so that the walk can leave it out. */
+type IsProven = (parent: Field, name: string) => boolean;
+
 /** Walks the objects of one version, field by field, through both CRDs. */
-export function compareSchemas(sides: Pair<CrdVersion>, shared: Pick<Comparison, 'intent' | 'budget'>): FieldChange[] {
+export function compareSchemas(
+  sides: Pair<CrdVersion>,
+  shared: Pick<Comparison, 'intent' | 'budget'>,
+  isProven: IsProven,
+): FieldChange[] {
   const { intent, budget } = shared;
   const [before, after] = mapPair(sides, ({ version }) => version);
   const meant = before.schema && withDeliberateChanges(before.schema, after.schema, '', intent);
   const root = rootField({ sides, trustsKeptNames: intent.isGate, isMigration: intent.isMigration }, meant);
   const isServed = before.served && after.served;
   const comparison = { ...shared, version: after.name, isServed, witnesses: new Witnesses(sides, budget) };
-  const walk = new SchemaWalk(comparison);
+  const walk = new SchemaWalk(comparison, isProven);
   walk.visit(root);
   return [
     ...walk.changes,
@@ -53,7 +59,10 @@ class SchemaWalk {
   readonly changes: FieldChange[] = [];
   readonly visited: Field[] = [];
 
-  constructor(private readonly comparison: Comparison) {}
+  constructor(
+    private readonly comparison: Comparison,
+    private readonly isProven: IsProven,
+  ) {}
 
   visit(field: Field): void {
     if (isUntouched(field)) return;
@@ -64,7 +73,7 @@ class SchemaWalk {
       this.add(compare(field, this.comparison));
 
     if (field.holdsKeys) {
-      for (const name of field.names) if (!isCarriedOver(field, name)) this.visitKey(field.below(name), field, true);
+      for (const name of field.names) if (!this.isProven(field, name)) this.visitKey(field.below(name), field, true);
       this.visitKey(field.otherKeys, field, false);
     }
     if (field.holdsItems) this.visit(field.items);
