@@ -5,6 +5,7 @@ import { locate, type Finding, type Observation } from '../findings/finding.js';
 import { toField, type JsonObject } from '../json.js';
 import { isPatch, nameOf } from '../kubernetes/definition.js';
 import type { Position } from '../positions.js';
+import type { Original } from '../verify/original.js';
 import { describeProblem, REFUSED } from '../verify/policy/problems.js';
 import { sortsServedBy } from '../verify/samples.js';
 import { verifyCrd } from '../verify/verify-crd.js';
@@ -52,6 +53,7 @@ interface Work {
   variant: Variant;
   findings: Finding[];
   edits: ExplainedEdit[];
+  original?: Original;
   state: 'left-alone' | 'transformed' | 'failed';
 }
 
@@ -107,10 +109,11 @@ function transformVariant(variant: Variant, crd: SourceCrd, settings: Settings, 
   attempt(work, () => {
     // Some choices of a template's branches may be ones that no values make.
     const mustInstall = surroundings.isInChart === true && crd.variants.length === 1;
-    const { reading, observations } = triage(variant.json, mustInstall, settings);
+    const { reading, original, observations } = triage(variant.json, mustInstall, settings);
     if (!surroundings.isInCrdsFolder && !isPatch(variant.json)) report(work, warnOfInstallHook(variant.json));
     report(work, observations);
     if (!reading) return;
+    work.original = original;
     const { steps } = transformCrd(variant.json, settings, reading);
     for (const step of steps) takeStep(work, step, settings);
     // A schema that was copied to several versions is reported on once.
@@ -136,7 +139,7 @@ function takeStep(work: Work, step: Step, { explainsEdits }: Settings): void {
 function verifyVariant(work: Work, settings: Settings, { completedByPatches }: Surroundings): void {
   const { variant } = work;
   attempt(work, () => {
-    const { refusals, observations } = verifyCrd(variant.json, variant.readBack(), settings);
+    const { refusals, observations } = verifyCrd(variant.json, variant.readBack(), settings, work.original);
     const isCompletedLater = completedByPatches?.has(nameOf(variant.json));
     const invalid = refusals.map((problem) =>
       isCompletedLater

@@ -1,10 +1,11 @@
 import { oldFieldsIn } from '../../transforms/plain/field-map.js';
 import { observe, type Observation } from '../findings/finding.js';
 import { objectAt, stringAt, toField, type JsonObject } from '../json.js';
-import { decodeCrd } from '../kubernetes/crd/decode-crd.js';
+import { decodeCrd, type Decoded } from '../kubernetes/crd/decode-crd.js';
 import { APPROVAL } from '../kubernetes/crd/validate-crd.js';
 import { isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/definition.js';
 import { stopsLenientServer, type Problem } from '../kubernetes/schema/problems.js';
+import { readOriginal, type Original } from '../verify/original.js';
 import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
 import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
 import { checkJunctors } from './junctor-limit.js';
@@ -20,6 +21,8 @@ export interface Reading {
 export interface Triage {
   /** Set where the CRD is to be transformed. */
   reading?: Reading;
+  /** The verifier's own reading of a v1beta1 CRD, so that it is decoded once. */
+  original?: Original;
   observations: Observation[];
 }
 
@@ -41,9 +44,9 @@ export function triage(crd: JsonObject, mustInstall: boolean, settings: Settings
     const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a folder that holds the patch, its kustomization and the CRD`;
     return { observations: [observe('patch-blocked', ['apiVersion'], message)] };
   }
-  return crd.apiVersion === V1
-    ? triageV1(crd, mustInstall, settings)
-    : ifDecodable(crd, readingOf(crd), warnOfGenerator(crd));
+  if (crd.apiVersion === V1) return triageV1(crd, mustInstall, settings);
+  const original = readOriginal(crd);
+  return ifDecoded(crd, original, { reading: readingOf(crd), original, observations: warnOfGenerator(crd) });
 }
 
 function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Triage {
@@ -59,7 +62,9 @@ function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Tr
     return { observations: problems.map(describe) };
   }
   const message = `repairing a CRD that says v1, but that a current server refuses: ${shortened(main.at)} ${main.message}`;
-  return ifDecodable(crd, readingOf(crd, problems), [observe('half-migrated', ['apiVersion'], message)]);
+  const reading = readingOf(crd, problems);
+  const decoded = decodeCrd(crd, reading.wasReadAsV1 ? 'v1' : 'mixed');
+  return ifDecoded(crd, decoded, { reading, observations: [observe('half-migrated', ['apiVersion'], message)] });
 }
 
 function triageValidV1(
@@ -68,7 +73,7 @@ function triageValidV1(
 ): Triage {
   const asksForChange = mode === 'prune' || infer || pinPruning || quantities.length > 0 || transforms.length > 0;
   if (!asksForChange) return { observations: [] };
-  if (includeV1) return ifDecodable(crd, readingOf(crd, []), []);
+  if (includeV1) return ifDecoded(crd, decodeCrd(crd, 'v1'), { reading: readingOf(crd, []), observations: [] });
   const message =
     'CRDs that are v1 already, such as this one, were left alone; --include-v1 applies your options to them too';
   return { observations: [observe('v1-left-alone', ['apiVersion'], message)] };
@@ -87,15 +92,13 @@ export function readingOf(crd: JsonObject, knownProblems?: readonly Problem[]): 
 }
 
 /** The transforms take each field to have its type. Throws an InputError past the limits. */
-function ifDecodable(crd: JsonObject, reading: Reading, observations: Observation[]): Triage {
-  const v1Dialect = reading.wasReadAsV1 ? 'v1' : 'mixed';
-  const decoded = decodeCrd(crd, crd.apiVersion === V1 ? v1Dialect : 'v1beta1');
+function ifDecoded(crd: JsonObject, decoded: Decoded, toTransform: Triage): Triage {
   if (!decoded.crd) {
     const faults = decoded.problems.filter(({ kind }) => kind === 'shape');
     return { observations: faults.map((fault) => describeUndecodable(crd, fault)) };
   }
   checkJunctors(decoded.crd);
-  return { reading, observations };
+  return toTransform;
 }
 
 function describeUndecodable(crd: JsonObject, problem: Problem): Observation {

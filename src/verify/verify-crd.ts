@@ -44,10 +44,15 @@ export interface Verification {
 }
 
 /** Compares two CRDs, knowing nothing of how the second was made. Throws an InputError past the limits. */
-export function verifyCrd(beforeJson: JsonObject, afterJson: JsonObject, settings: VerifySettings): Verification {
-  const original = readOriginal(asOnOldestServer(beforeJson, afterJson, settings.releases));
+export function verifyCrd(
+  beforeJson: JsonObject,
+  afterJson: JsonObject,
+  settings: VerifySettings,
+  original = readOriginal(asOnOldestServer(beforeJson, afterJson, settings.releases)),
+): Verification {
   const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
-  const ignoredKeys = isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
+  const ignoredKeys =
+    unknownKeys.length === 0 || isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
   const areBothOld = settings.breaking && beforeJson.apiVersion === V1BETA1 && afterJson.apiVersion === V1BETA1;
   if (afterJson.apiVersion === V1BETA1 && !areBothOld) {
     const stillOld = observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1');
