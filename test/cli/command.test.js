@@ -108,6 +108,16 @@ test('workers give the results of one process, in the same order', () => {
   assert.is(contents(many)['7.yaml'], migrate(files['7.yaml']).text);
 });
 
+test('the jobs of workers that die are done all the same', () => {
+  const files = Object.fromEntries(Array.from({ length: 16 }, (_, index) => [`${index}.yaml`, bulky(index)]));
+  const killer = `require('node:diagnostics_channel').subscribe('child_process', ({ process: child }) =>
+    child.on('message', () => child.kill('SIGKILL')));`;
+  const node = ['--require', join(scratch({ 'kill.cjs': killer }), 'kill.cjs')];
+  const cwd = scratch(files);
+  assert.match(cli(['--write', '.'], { cwd, node }).stdout, '16 files migrated');
+  assert.is(contents(cwd)['15.yaml'], migrate(files['15.yaml']).text);
+});
+
 test("a user's transform that throws leaves the file whole", () => {
   const cwd = scratch({ 'a.yaml': crd, 'bad.mjs': 'export default { name: "bad", run() { throw "no luck"; } };' });
   const { status, stdout } = cli(['--write', '--transform', 'bad.mjs', 'a.yaml'], { cwd });

@@ -34,6 +34,10 @@ const BUNDLED = `import { migratePaths, validate } from 'crd-migrate';
 const text = require('node:fs').readFileSync('examples/backups/crd.yaml', 'utf8');
 migratePaths(['many']).then(({ files }) => console.log(files[0].status, validate(text).status));`;
 
+// A worker that cannot start, as with a flag that this Node lacks, would only make the run slow.
+const FAILS_IF_A_WORKER_ENDS = `require('node:diagnostics_channel').subscribe('child_process', ({ process: child }) =>
+  child.on('exit', (code) => { if (child.spawnfile === process.execPath && code !== null) process.exit(3); }));`;
+
 function checkOnEachNode(project) {
   // These have no node_modules above them.
   const bundles = ['cjs', 'esm'].map((format) => {
@@ -52,9 +56,10 @@ function checkOnEachNode(project) {
     });
     return outfile;
   });
+  const watcher = join(scratch({ 'watch.cjs': FAILS_IF_A_WORKER_ENDS }), 'watch.cjs');
   for (const node of NODES) {
     assert.match(run(project, node, 'node_modules/.bin/crd-migrate', 'many'), '20 files to migrate');
-    assert.is(run(project, node, 'batch.js'), '20\n');
+    assert.is(run(project, node, '--require', watcher, 'batch.js'), '20\n');
     for (const bundle of bundles) assert.is(run(project, node, bundle), 'migrated verified\n');
   }
 }

@@ -1,16 +1,17 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import minBy from 'lodash/minBy.js';
 import type { Settings } from '../../migrate/settings.js';
 import type { FileOutcome, Member } from '../../sources/migrate-file.js';
 import type { SampleFile } from '../sample-files.js';
 import type { ScannedFile } from '../scan.js';
 import { runJob, type Job } from './job.js';
-import { findWorkerScript, Worker } from './processes.js';
+import { findWorkerScript, Workers } from './processes.js';
 
 /** Below this much text, workers take longer to start and warm up than they save. */
 const BYTES_FOR_WORKERS = 3_000_000;
 const MOST_WORKERS = 4;
+/** So that the other workers have enough to do while one is at a large file. */
+const LOOKAHEAD_FOR_EACH = 100;
 
 interface Pool {
   /** How many jobs to start ahead of the one that is awaited. */
@@ -80,10 +81,10 @@ function openPool(settings: Settings, bytes: number, jobs: number): Pool {
   const script = count > 1 && bytes >= BYTES_FOR_WORKERS && settings.transforms.length === 0 && findWorkerScript();
   if (!script) return { lookahead: 0, run: runHere, close: () => undefined };
 
-  const workers = Array.from({ length: count }, () => new Worker(script, settings));
+  const workers = new Workers(script, settings, count);
   return {
-    lookahead: 32 * count,
-    run: async (job, size) => (await minBy(workers, 'load')?.run(job, size)) ?? runHere(job),
-    close: () => workers.forEach((worker) => worker.close()),
+    lookahead: LOOKAHEAD_FOR_EACH * count,
+    run: async (job, size) => (await workers.run(job, size)) ?? runHere(job),
+    close: () => workers.close(),
   };
 }
