@@ -1,4 +1,5 @@
 // The library is plain modules. The command and the workers are one bundle. docs/figures.md says what each trick here buys.
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -77,9 +78,12 @@ const bundle = await build({
   plugins: [loadOnFirstUse, lowerSpreads, keepImportOutside],
   define: { 'import.meta.url': 'moduleUrl' },
   banner: {
-    js: "'use strict'; const loadLater = require, moduleUrl = require('node:url').pathToFileURL(__filename).href;",
+    js: "(function (module, require, __filename) { 'use strict'; const loadLater = require, moduleUrl = require('node:url').pathToFileURL(__filename).href;",
   },
+  footer: { js: '})' },
 });
+if (!isAscii(readFileSync('dist/bin/bundle.js')))
+  throw new Error('a regular expression has a character that needs an escape');
 writeFileSync('dist/bin/package.json', '{ "type": "commonjs" }\n');
 const inputs = [parts, bundle].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileSync('dist/bin/THIRD-PARTY-NOTICES.txt', noticesFor(inputs));

@@ -11,7 +11,8 @@ const filename = path.join(__dirname, 'bundle.js');
 const cacheFile = path.join(__dirname, 'bundle.cache');
 const writesCache = process.env.CRD_MIGRATE_WRITE_CODE_CACHE !== undefined;
 
-const source = `(function (module, require, __filename) {${fs.readFileSync(filename, 'utf8')}\n})`;
+// The bundle is one function, in ASCII.
+const source = fs.readFileSync(filename).toString('latin1');
 const script = new vm.Script(source, { filename, cachedData: writesCache ? undefined : fs.readFileSync(cacheFile) });
 if (writesCache) process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()));
 

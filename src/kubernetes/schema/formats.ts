@@ -84,7 +84,7 @@ const FORMATS = new Map<string, Format>(
     datetime: { example: '2020-01-01T00:00:00Z', test: isDateTime },
     duration: matching(
       '1s',
-      /^[-+]?0$|\d\s*(ns|us|µs|ms|s|m|h|hr|d|w|wk|(nano|micro|milli|sec|min|hour|day|week)[a-z]*)(?![a-z])/i,
+      /^[-+]?0$|\d\s*(ns|us|\u00B5s|ms|s|m|h|hr|d|w|wk|(nano|micro|milli|sec|min|hour|day|week)[a-z]*)(?![a-z])/i,
     ),
     email: matching('a@example.com', EMAIL),
     hexcolor: matching('#ffffff', /^#?([\da-f]{3}|[\da-f]{6})$/i),
