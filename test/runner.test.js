@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
 import { scratch } from './support/files.js';
 import { assert, suite } from './support/suite.js';
 
 const test = suite('the test runner');
 
 function run(body) {
-  const head = `import { assert, suite } from '${import.meta.resolve('./support/suite.js')}';\nconst test = suite('a');\n`;
+  const head = `import { assert, suite } from '${resolve('test/support/suite.js')}';\nconst test = suite('a');\n`;
   const folder = scratch({ 'package.json': '{"type":"module"}', ...(body && { 'a.test.js': head + body }) });
   const { status, stdout } = spawnSync(process.execPath, ['test/run.js', folder], { encoding: 'utf8' });
   return [status, stdout.trimEnd().split('\n').at(-1)];

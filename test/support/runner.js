@@ -1,14 +1,38 @@
 import { execFile } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 
 /** Suites that need more than Node, and have commands of their own. */
 const SEPARATE = /^(cluster|package|fixtures)[/\\]/;
 
-function runFile(file) {
+/** Under node_modules, so that a compiled test finds the packages. */
+const CACHE = 'node_modules/.cache';
+
+/** Each test as one file with the source that it imports. Loading that through tsx takes most tests longer than they run. */
+function compile(folder, names) {
+  mkdirSync(CACHE, { recursive: true });
+  const outdir = mkdtempSync(join(CACHE, 'tests-'));
+  process.on('exit', () => rmSync(outdir, { recursive: true }));
+  buildSync({
+    entryPoints: names.map((name) => join(folder, name)),
+    outbase: folder,
+    outdir,
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    sourcemap: true,
+    sourcesContent: false,
+  });
+  return names.map((name) => ({ file: join(folder, name), compiled: join(outdir, name.replace(/js$/, 'mjs')) }));
+}
+
+function runFile({ file, compiled }) {
   const start = Date.now();
   return new Promise((resolve) => {
-    execFile(process.execPath, ['--import', 'tsx', file], { maxBuffer: 1e8 }, (error, stdout, stderr) => {
+    execFile(process.execPath, ['--enable-source-maps', compiled], { maxBuffer: 1e8 }, (error, stdout, stderr) => {
       const { registered = 0, passed = 0, failedHooks = 0 } = JSON.parse(/^tally (.*)$/m.exec(stdout)?.[1] ?? '{}');
       const failed = registered - passed + failedHooks || Number(Boolean(error) || registered === 0);
       const remarks = stdout.match(/figure: .*/g) ?? [];
@@ -22,10 +46,10 @@ function runFile(file) {
 
 /** Runs each test file under `folder` in a process of its own, and sets the exit code. */
 export async function runTests(folder, { filter = '', parallel = 2 } = {}) {
-  const queue = readdirSync(folder, { recursive: true })
+  const names = readdirSync(folder, { recursive: true })
     .filter((name) => name.endsWith('.test.js') && !SEPARATE.test(name) && name.includes(filter))
-    .toSorted()
-    .map((name) => join(folder, name));
+    .toSorted();
+  const queue = compile(folder, names);
   const total = { passed: 0, failed: Number(queue.length === 0) };
   if (queue.length === 0) console.log(`no test file under ${folder}`);
   const work = async () => {
