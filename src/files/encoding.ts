@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { getSystemErrorMap } from 'node:util';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { finding, type Finding } from '../findings/finding.js';
@@ -38,7 +38,7 @@ export function encode(text: string, encoding: string): Buffer {
 }
 
 export function hashOf(bytes: Uint8Array): string {
-  return createHash('sha1').update(bytes).digest('base64');
+  return hash('sha1', bytes, 'base64');
 }
 
 /** "no such file or directory", without the call and the path. */

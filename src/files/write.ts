@@ -5,6 +5,7 @@ import {
   closeSync,
   constants,
   fsync,
+  lstatSync,
   openSync,
   readFileSync,
   renameSync,
@@ -19,6 +20,8 @@ import { causeOf, hashOf } from './encoding.js';
 import { withLocks } from './lock.js';
 import { isFile } from './paths.js';
 import { JOURNAL, STAGED, UnfinishedWrite, WriteError } from './work-files.js';
+
+const flush = promisify(fsync);
 
 export interface Write {
   /** Absolute, with links resolved, so that a link stays a link. */
@@ -90,7 +93,7 @@ async function stage({ target, bytes, expected, mode: given }: Write): Promise<v
       accessSync(target, constants.W_OK);
     }
     const staged = target + STAGED;
-    discard(staged);
+    if (lstatSync(staged, { throwIfNoEntry: false })) discard(staged);
     const mode = given ?? old?.mode;
     await createOnDisk(staged, bytes, mode);
     if (old && process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);
@@ -105,7 +108,7 @@ async function createOnDisk(path: string, bytes: Uint8Array, mode: number | unde
   const descriptor = openSync(path, 'wx', mode);
   try {
     writeFileSync(descriptor, bytes);
-    await promisify(fsync)(descriptor);
+    await flush(descriptor);
   } finally {
     closeSync(descriptor);
   }

@@ -21,7 +21,7 @@ const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {
 /** Faults that a migration neither causes nor mends. */
 export function* findExistingFaults(crd: Crd): Iterable<Observation> {
   for (const version of crd.versions) {
-    if (version.schema) yield* findOverflows(version.schema, version.name);
+    if (version.schema) yield* withFormat(version.schema).flatMap((schema) => findOverflows(schema, version.name));
     for (const [key, path] of Object.entries(version.scale ?? {})) {
       const isSelector = key === 'labelSelectorPath';
       const consequence = isSelector ? 'autoscalers find no pods' : '`kubectl scale` and autoscalers cannot work';
@@ -57,18 +57,23 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
 
 /** The keywords whose numbers a value may have to be. */
 function numbersOutsideFormat(schema: Schema): string[] {
-  if (schema.format === undefined) return [];
   return (['minimum', 'maximum', 'default', 'enum'] as const).filter((keyword) =>
     [schema[keyword] ?? null].flat().some((value) => !fitsNumberFormat(schema, value)),
   );
 }
 
+/** The schemas of the fields that have a format. */
+function withFormat(schema: Schema, found: Schema[] = []): Schema[] {
+  if (schema.format !== undefined) found.push(schema);
+  for (const inner of subschemas(schema)) withFormat(inner, found);
+  return found;
+}
+
 function findOverflows(schema: Schema, version: string): Observation[] {
-  const own = numbersOutsideFormat(schema).map((keyword) => {
+  return numbersOutsideFormat(schema).map((keyword) => {
     const message = `the ${keyword} does not fit the format ${schema.format}, which Kubernetes enforces from 1.${FIRST_RELEASE.numberFormats} on; use a wider format`;
     return observe('format-overflow', [...schema.at, keyword], message, { version });
   });
-  return [...own, ...subschemas(schema).flatMap((inner) => findOverflows(inner, version))];
 }
 
 /** What is no base64, or is kubebuilder's own placeholder, makes the CRD invalid, and is reported as that. */

@@ -202,7 +202,8 @@ export class Planner {
 }
 
 /** Blocks that moved keep their order, which keeps the diff small. */
-function inSourceOrder(items: readonly Item[]): Item[] {
+function inSourceOrder(items: Item[]): Item[] {
+  if (items.length < 2) return items;
   return sortBy(items, ({ value, entry }) => (isCollection(value) ? (entry?.start ?? Infinity) : -1));
 }
 

@@ -1,6 +1,7 @@
 import traverse from 'json-schema-traverse';
 import {
   child,
+  extended,
   isObject,
   listAt,
   objectAt,
@@ -78,7 +79,8 @@ export class SchemaWalks {
 function walk(crd: JsonObject): Walk {
   const known = remembered.get(crd);
   if (known) return known;
-  const all = schemaRoots(crd).flatMap(nodesUnder);
+  const all: SchemaNode[] = [];
+  for (const root of schemaRoots(crd)) addNodesUnder(root, all);
   const made = { all, fields: all.filter((node) => !node.inJunctor && !isInRootMetadata(node)) };
   if (remembered.has(crd)) remembered.set(crd, made);
   return made;
@@ -100,8 +102,7 @@ function isInRootMetadata({ parent, name }: SchemaNode): boolean {
   return isRootField ? name === 'metadata' : isInRootMetadata(parent);
 }
 
-function nodesUnder(root: SchemaNode): SchemaNode[] {
-  const nodes: SchemaNode[] = [];
+function addNodesUnder(root: SchemaNode, nodes: SchemaNode[]): void {
   // The traversal cannot skip a subtree, so places that Kubernetes does not read as schemas go on the stack as holes.
   const stack: (SchemaNode | undefined)[] = [];
   const pre: traverse.Callback = (schema, _pointer, _root, _parentPointer, keyword, _parent, key) => {
@@ -114,7 +115,6 @@ function nodesUnder(root: SchemaNode): SchemaNode[] {
     if (node) nodes.push(node);
   };
   traverse(root.schema, { cb: { pre, post: () => stack.pop() } });
-  return nodes;
 }
 
 export function childNode(parent: SchemaNode, schema: JsonObject, keyword: string, key?: string | number): SchemaNode {
@@ -122,7 +122,7 @@ export function childNode(parent: SchemaNode, schema: JsonObject, keyword: strin
   const isJunctor = JUNCTORS.has(keyword);
   return {
     schema,
-    path: key === undefined ? [...parent.path, keyword] : [...parent.path, keyword, key],
+    path: key === undefined ? extended(parent.path, keyword) : extended(parent.path, keyword, key),
     field: isJunctor ? parent.field : parent.field + fieldStep(keyword, name),
     version: parent.version,
     parent,

@@ -40,6 +40,11 @@ export function put(object: JsonObject, key: string, value: Json): void {
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** A spread would first copy the path, and then copy it again to make room. That counts for the path of each schema. */
+export function extended(path: Path, ...steps: Path): Path {
+  return path.toSpliced(path.length, 0, ...steps);
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((key, index) => key === path[index]);
 }

@@ -2,7 +2,16 @@ import { move, remove, report, set, type Step, type BuiltInTransform } from '../
 import { CRD_SHAPE, SCHEMA_KEYWORDS, V1_ONLY_KEYS, type Shape } from '../helpers/known-keys.js';
 import { LIST_JUNCTORS } from '../helpers/schemas.js';
 import { hasV1Webhook, oldFieldsIn } from '../plain/field-map.js';
-import { isObject, listAt, objectAt, startsWith, type Json, type JsonObject, type Path } from '../plain/json.js';
+import {
+  extended,
+  isObject,
+  listAt,
+  objectAt,
+  startsWith,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../plain/json.js';
 import { closest } from '../plain/spelling.js';
 
 const KEYWORDS = new Set(SCHEMA_KEYWORDS);
@@ -68,7 +77,7 @@ function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: bo
       yield* clean(value, { description: true, url: true }, [...path, keyword], isV1);
     else if (typeof value === 'object') {
       const anyCaseBelow = anyCase || keyword === 'items' || keyword === 'additionalProperties';
-      for (const [inner, at] of subschemas(keyword, value, [...path, keyword])) {
+      for (const [inner, at] of subschemas(keyword, value, extended(path, keyword))) {
         if (inner === null) yield set(at, {}, 'the server reads a null schema as an empty one');
         else yield* cleanSchema(objectAt(inner), at, isV1, anyCaseBelow);
       }
@@ -85,7 +94,8 @@ function keywordOf(key: string, schema: JsonObject, anyCase: boolean): string | 
 }
 
 function subschemas(keyword: string, value: Json, path: Path): [Json | undefined, Path][] {
-  if (keyword === 'properties') return Object.entries(objectAt(value)).map(([name, inner]) => [inner, [...path, name]]);
+  if (keyword === 'properties')
+    return Object.entries(objectAt(value)).map(([name, inner]) => [inner, extended(path, name)]);
   if (LIST_JUNCTORS.some((junctor) => junctor === keyword))
     return listAt(value).map((inner, index) => [inner, [...path, index]]);
   return ['items', 'additionalProperties', 'not'].includes(keyword) ? [[value, path]] : [];

@@ -127,6 +127,7 @@ export function checkParts(key: string, json: Json | undefined, at: Path, compla
 }
 
 function check(shape: z.ZodMiniType, json: Json | undefined, top: Path, complain: Complain): boolean {
+  if (z.validate(shape, json)) return true;
   const issues = shape.safeParse(json).error?.issues ?? [];
   for (const issue of issues) {
     const at = [...top, ...(issue.path as Path)];

@@ -1,6 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/apis/apiextensions/{v1,v1beta1}/types_jsonschema.go and marshal.go.
 import isEqual from 'lodash/isEqual.js';
-import { isObject, listAt, type Json, type JsonObject, type Path } from '../../json.js';
+import { extended, isObject, listAt, type Json, type JsonObject, type Path } from '../../json.js';
 import type { Complain } from '../schema/problems.js';
 import { Schema, typeOf, type Keyword } from '../schema/schema.js';
 import { checkParts } from './crd-shape.js';
@@ -53,16 +53,16 @@ export function spellingOf(keyword: Keyword): string {
 const PROSE = { description: 'string', title: 'string', example: 'any', externalDocs: 'object' } as const;
 const UNSUPPORTED = 'id $ref $schema uniqueItems patternProperties dependencies additionalItems definitions'.split(' ');
 
-type Entry = [spelling: string, readonly [Reading, Keyword?]];
+type Entry = [spelling: string, { reading: Reading; field?: Keyword }];
 
 /** By spelling, what it holds and the field of `Schema` that it fills. */
 const KEYWORDS = new Map([
   ...Object.entries(READINGS).map(([keyword, row]): Entry => {
     const [reading, spelling] = typeof row === 'string' ? [row, keyword] : row;
-    return [spelling, [reading, keyword as Keyword]];
+    return [spelling, { reading, field: keyword as Keyword }];
   }),
-  ...Object.entries(PROSE).map(([spelling, reading]): Entry => [spelling, [reading]]),
-  ...UNSUPPORTED.map((spelling): Entry => [spelling, ['unsupported']]),
+  ...Object.entries(PROSE).map(([spelling, reading]): Entry => [spelling, { reading }]),
+  ...UNSUPPORTED.map((spelling): Entry => [spelling, { reading: 'unsupported' }]),
 ]);
 
 export const KEYWORD_NAMES: readonly string[] = [...KEYWORDS.keys()];
@@ -87,25 +87,20 @@ export function decodeSchema(
   const written = isObject(json) ? json : {};
   if (json !== written && json !== null) complain(at, 'must be a schema, which is a map', 'shape');
   const schema = new Schema(at, written);
+  const inner = (item: Json | undefined, steps: Path, anyCaseBelow = anyCase): Schema =>
+    decodeSchema(item, extended(at, ...steps), isBeta, complain, anyCaseBelow);
   for (const key of Object.keys(written)) {
     const value = written[key] ?? null;
     const keyword = anyCase && !KEYWORDS.has(key) ? respell(key, written) : key;
     const entry = KEYWORDS.get(keyword);
-    if (!entry || (isBeta && entry[1] === 'celRules')) {
+    if (!entry || (isBeta && entry.field === 'celRules')) {
       complain([...at, key], 'is no keyword of a CRD schema', 'unknown-key');
       continue;
     }
     if (value === null) continue;
-    const [reading, field] = entry;
+    const { reading, field } = entry;
     if (!field && reading === 'string' && typeof value === 'string') continue;
-    const inner = (item: Json | undefined, ...steps: Path): Schema =>
-      decodeSchema(
-        item,
-        [...at, key, ...steps],
-        isBeta,
-        complain,
-        anyCase || (isBeta && reading === 'schema' && keyword !== 'not'),
-      );
+    const anyCaseBelow = anyCase || (isBeta && reading === 'schema' && keyword !== 'not');
 
     let decoded: unknown;
     if (reading === 'unsupported') {
@@ -114,19 +109,20 @@ export function decodeSchema(
       if (Array.isArray(value) && value.length > 0)
         complain([...at, key], 'must be one schema for all items, not a list');
     } else if (reading === 'schema') {
-      decoded = keyword === 'additionalProperties' && typeof value === 'boolean' ? value : inner(value);
+      decoded =
+        keyword === 'additionalProperties' && typeof value === 'boolean' ? value : inner(value, [key], anyCaseBelow);
     } else if (reading === 'schemas' && Array.isArray(value)) {
-      if (value.length > 0) decoded = value.map((item, index) => inner(item, index));
+      if (value.length > 0) decoded = value.map((item, index) => inner(item, [key, index]));
     } else if (reading === 'named schemas' && isObject(value)) {
       const properties = new Map<string, Schema>();
-      for (const name of Object.keys(value)) properties.set(name, inner(value[name], name));
+      for (const name of Object.keys(value)) properties.set(name, inner(value[name], [key, name]));
       if (properties.size > 0) decoded = properties;
     } else if (!isOf(reading, value)) {
       complain([...at, key], advised(`must be ${describe(reading)}, not ${typeOf(value)}`, keyword), 'shape');
     } else if (reading === 'strings' && !isEmpty(value)) {
       decoded = listAt(value).map((name) => name ?? '');
     } else if (reading === 'any' || !isEmpty(value)) {
-      const isSound = checkParts(keyword, value, [...at, key], complain);
+      const isSound = typeof value !== 'object' || checkParts(keyword, value, [...at, key], complain);
       decoded = isSound ? value : undefined;
     } else if (field === 'listType' || field === 'mapType') {
       complain([...at, key], 'must not be empty');

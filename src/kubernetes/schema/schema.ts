@@ -83,8 +83,11 @@ export function schemaFor(schema: Schema | undefined, key: string | number): Sch
 }
 
 export function subschemas(schema: Schema): Schema[] {
+  const all = schema.properties ? Array.from(schema.properties.values()) : [];
   const values = mapValues(schema);
-  return [...(schema.properties?.values() ?? []), ...(schema.items ? [schema.items] : []), ...(values ? [values] : [])];
+  if (schema.items) all.push(schema.items);
+  if (values) all.push(values);
+  return all;
 }
 
 /** Makes a test of whether a schema, or that of any field below it, has something. The answers are remembered. */

@@ -23,12 +23,12 @@ const FORMS: Form[] = [
     decode: unescape,
   },
   {
-    start: /\b(?=0x1f,\s*0x8b|31,\s*139,\s*8\b|0x50,\s*0x4b,\s*0x0?3|80,\s*75,\s*3,\s*4\b)/gi,
+    start: /\b(?:0x1f,\s*0x8b|31,\s*139,\s*8\b|0x50,\s*0x4b,\s*0x0?3|80,\s*75,\s*3,\s*4\b)/gi,
     piece: /((?:0x[\da-f]{1,2}|\d{1,3})\b,?)\s*/iy,
     decode: (numbers) => Buffer.from(numbers.split(',').map(Number)),
   },
   {
-    start: /(?<![\w+/=])(?=[A-Za-z\d+/]{60})/g,
+    start: /(?<![\w+/=])[A-Za-z\d+/]{60}/g,
     piece: /([A-Za-z\d+/]+={0,2})(?:(?<!=)(?:\\[rn]|["'`][\s+,\\]*["'`]|\r?\n[ \t]*)+)?/y,
     decode: (text) => Buffer.from(text, 'base64'),
   },

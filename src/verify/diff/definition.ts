@@ -1,7 +1,5 @@
 import difference from 'lodash/difference.js';
-import isEqual from 'lodash/isEqual.js';
-import sortBy from 'lodash/sortBy.js';
-import { child, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import { child, isSameJson, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { updateRefusals } from '../../kubernetes/crd/update.js';
 import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/crd/validate-crd.js';
 import type { Conversion, Crd, Version } from '../../kubernetes/definition.js';
@@ -72,9 +70,13 @@ function change(at: Path, what: DefinitionDifference, version?: string): Definit
 function* compareNames(before: Crd, after: Crd): Iterable<DefinitionChange> {
   for (const key of ['plural', 'singular', 'kind', 'listKind', 'shortNames', 'categories'] as const) {
     const setting = { key, before: before.names[key], after: after.names[key] };
-    const isSameInAnyOrder = isEqual(sortBy([setting.before].flat()), sortBy([setting.after].flat()));
-    if (!isSameInAnyOrder) yield change(['spec', 'names', key], { kind: 'name', setting });
+    if (!isSameInAnyOrder(setting.before, setting.after))
+      yield change(['spec', 'names', key], { kind: 'name', setting });
   }
+}
+
+function isSameInAnyOrder(a: string | string[], b: string | string[]): boolean {
+  return Array.isArray(a) && Array.isArray(b) ? isSameJson(a.toSorted(), b.toSorted()) : a === b;
 }
 
 function conversionSettings(conversion: Conversion): JsonObject {
@@ -105,7 +107,7 @@ function* compareVersionLists(before: Version[], after: Version[], storedVersion
   for (const { name, at } of after) {
     if (!oldNames.includes(name)) yield change(at, { kind: 'version-added' }, name);
   }
-  if (!isEqual(oldNames, newNames) && isEqual(sortBy(oldNames), sortBy(newNames))) {
+  if (!isSameJson(oldNames, newNames) && isSameInAnyOrder(oldNames, newNames)) {
     yield change(['spec', 'versions'], { kind: 'versions-reordered' });
   }
 }
@@ -154,7 +156,7 @@ function changeIf(differs: boolean, version: Version, path: Path, what: Definiti
 function compareColumns(before: Version, after: Version): DefinitionChange[] {
   const oldNames = before.columns.map(({ name }) => name);
   const newNames = after.columns.map(({ name }) => name);
-  if (!isEqual(oldNames, newNames)) {
+  if (!isSameJson(oldNames, newNames)) {
     const at = [...after.at, 'additionalPrinterColumns'];
     return [change(at, { kind: 'column-list', before: oldNames, after: newNames }, after.name)];
   }
@@ -166,6 +168,6 @@ function compareColumns(before: Version, after: Version): DefinitionChange[] {
 
 function changedSettings(before: JsonObject, after: JsonObject): ChangedSetting[] {
   return Object.keys({ ...before, ...after })
-    .filter((key) => !isEqual(before[key], after[key]))
+    .filter((key) => !isSameJson(before[key], after[key]))
     .map((key) => ({ key, before: before[key], after: after[key] }));
 }

@@ -79,7 +79,7 @@ const compared = new WeakMap<Schema, Map<Schema, boolean>>();
 /** In every keyword, all the way down. */
 export function isSameSchema(a: Schema | undefined, b: Schema | undefined): boolean {
   if (a === b || !a || !b) return a === b;
-  const compare = (): boolean => KEYWORDS.every((keyword) => isSame(a[keyword], b[keyword]));
+  const compare = (): boolean => KEYWORDS.every((keyword) => isSameKeyword(a, b, keyword));
   if (!a.properties) return compare();
   const answers = compared.get(a) ?? new Map<Schema, boolean>();
   const answer = answers.get(b) ?? compare();
@@ -88,7 +88,7 @@ export function isSameSchema(a: Schema | undefined, b: Schema | undefined): bool
 }
 
 export function isSameKeyword(a: Schema, b: Schema, keyword: Keyword): boolean {
-  return isSame(a[keyword], b[keyword]);
+  return a[keyword] === b[keyword] || isSame(a[keyword], b[keyword]);
 }
 
 function isSame(a: Schema[Keyword] | Json, b: Schema[Keyword] | Json): boolean {

@@ -1,3 +1,4 @@
+import uniq from 'lodash/uniq.js';
 import { TooHard } from '../values/tests.js';
 
 /** Twice the number of a variable, and one more for its negation. */
@@ -48,7 +49,7 @@ export class Clauses {
   add(literals: readonly Literal[]): void {
     this.undoTo(0);
     if (literals.some((literal) => this.holds(literal))) return;
-    const clause = [...new Set(literals)].filter((literal) => !this.holds(opposite(literal)));
+    const clause = uniq(literals.filter((literal) => !this.holds(opposite(literal))));
     if (clause.length === 0) this.isContradictory = true;
     else if (clause.length === 1) this.set(clause[0] ?? 0, undefined);
     else this.watch(clause);
@@ -78,8 +79,9 @@ export class Clauses {
   }
 
   private undoTo(level: number): void {
-    const [start] = this.levelStarts.splice(level);
+    const start = this.levelStarts[level];
     if (start === undefined) return;
+    this.levelStarts.length = level;
     for (const literal of this.trail.splice(start)) this.isSet[literal] = false;
     this.propagated = start;
   }

@@ -1,5 +1,6 @@
 import groupBy from 'lodash/groupBy.js';
 import sortBy from 'lodash/sortBy.js';
+import sortedUniq from 'lodash/sortedUniq.js';
 import { compare } from '../../../kubernetes/cel/values/values.js';
 import type { Budget } from '../../budget.js';
 import { choicesFor } from '../values/choices.js';
@@ -115,8 +116,9 @@ class Encoding {
 
   /** Parts that are built alike get one literal, so that two rules need only be compared where they differ. */
   private or(all: readonly Literal[]): Literal {
-    const literals = [...new Set(all)].filter((literal) => literal !== opposite(this.always)).toSorted((a, b) => a - b);
-    if (literals.length < 2) return literals[0] ?? opposite(this.always);
+    const never = opposite(this.always);
+    const literals = sortedUniq(all.filter((literal) => literal !== never).sort((a, b) => a - b));
+    if (literals.length < 2) return literals[0] ?? never;
     return this.shared(literals.join(), () => {
       const any = this.clauses.variable(false);
       this.clauses.add([opposite(any), ...literals]);
