@@ -53,20 +53,10 @@ export class Draft {
     const empty: Container = typeof nextKey === 'number' ? [] : {};
     const existing = Array.isArray(value) || isObject(value) ? value : empty;
     if (this.owned.has(existing)) return existing;
-    const copy = Array.isArray(existing) ? [...existing] : copyOf(existing);
+    const copy = Array.isArray(existing) ? [...existing] : { ...existing };
     this.owned.add(copy);
     return copy;
   }
-}
-
-/** A spread copy would have a shape of its own in Node 20, which slows all that reads it. */
-function copyOf(object: JsonObject): JsonObject {
-  const copy: JsonObject = {};
-  for (const key of Object.keys(object)) {
-    const value = object[key];
-    if (value !== undefined) put(copy, key, value);
-  }
-  return copy;
 }
 
 function store(parent: Container, key: string | number, value: Json): void {
