@@ -5,6 +5,11 @@ import type { Variant } from './source.js';
 /** The choice that stands for rendering with the values of values.yaml. */
 export const OWN_VALUES = "the chart's own values apply";
 
+/** The variant that a chart installs as it is. A plain CRD has only the one. */
+export function withOwnValues(variants: readonly Variant[]): Variant | undefined {
+  return variants.find(({ choices }) => choices?.get(OWN_VALUES)) ?? variants[0];
+}
+
 /**
  * The findings of all variants of one CRD, each once. One that only some variants have says under which conditions of
  * the template it was found.

@@ -7,7 +7,7 @@ import { indexBy } from '../../index-by.js';
 import { stringAt, type JsonObject } from '../../json.js';
 import { isPatch, nameOf, type Crd, type Version } from '../../kubernetes/definition.js';
 import type { Variant } from '../../migrate/source.js';
-import { OWN_VALUES } from '../../migrate/variants.js';
+import { withOwnValues } from '../../migrate/variants.js';
 import { findCrds } from '../../sources/manifest/crd-places.js';
 import { openSource } from '../../sources/open-source.js';
 import { hasSignOfCrd } from '../../sources/text-kind.js';
@@ -59,7 +59,7 @@ function crdsInTemplate(manifest: Manifest, text: string, report: Report): Found
   const { crds, unread } = openSource(text, manifest.context, 'none');
   report(manifest, unread);
   return crds.flatMap(({ variants }) => {
-    const variant = variants.find(({ choices }) => choices?.get(OWN_VALUES)) ?? variants[0];
+    const variant = withOwnValues(variants);
     return variant ? [{ json: variant.json, positionOf: variant.positionOf, manifest, isTemplate: true }] : [];
   });
 }

@@ -7,7 +7,7 @@ import { finding } from '../../../findings/finding.js';
 import { DISK } from '../../../inputs/tree.js';
 import { stringAt, type JsonObject, type Path } from '../../../json.js';
 import { nameOf } from '../../../kubernetes/definition.js';
-import { OWN_VALUES } from '../../../migrate/variants.js';
+import { withOwnValues } from '../../../migrate/variants.js';
 import type { Position } from '../../../positions.js';
 import { settingsIn, textOf } from '../../../sources/helm/chart/chart.js';
 import { readInstalledCrds, type ReadChart } from '../../../sources/chart-crds.js';
@@ -101,7 +101,7 @@ export class Charts {
     const { trees } = this;
     const variants = side.crds.filter(({ file }) => file === template).flatMap(({ crd }) => crd.variants);
     const ofName = variants.filter(({ json }) => nameOf(json) === name);
-    const variant = ofName.find(({ choices }) => choices?.get(OWN_VALUES)) ?? ofName[0] ?? variants[0];
+    const variant = withOwnValues(ofName) ?? variants[0];
     const file = isFile(template) || isFile(trees.earlier(template)) ? template : join(side.folder, 'Chart.yaml');
     const inTemplate = { line: 1, column: 1, ...variant?.positionOf(path), file: trees.shown(file) };
     const valuesFile = join(side.folder, 'values.yaml');
@@ -152,7 +152,7 @@ function modelled({ crds, folder }: Side, installed: readonly (boolean | undefin
   return crds
     .filter(({ isInstalled }) => installed.includes(isInstalled))
     .flatMap(({ crd: { variants }, file }) => {
-      const variant = variants.find(({ choices }) => choices?.get(OWN_VALUES)) ?? variants[0];
+      const variant = withOwnValues(variants);
       return variant ? [{ json: variant.json, source: relative(folder, file) }] : [];
     });
 }
