@@ -54,7 +54,7 @@ interface Work {
   findings: Finding[];
   edits: ExplainedEdit[];
   original?: Original;
-  state: 'left-alone' | 'transformed' | 'failed';
+  state: 'left-alone' | 'needs-no-edit' | 'transformed' | 'failed';
 }
 
 /** The one path that every CRD takes: transform, print, read back, and verify what was read. */
@@ -90,7 +90,8 @@ export function migrateSource(source: Source, settings: Settings, surroundings: 
 
   const transformed = crds.flat().filter(({ state }) => state === 'transformed');
   for (const work of transformed) verifyVariant(work, settings, surroundings);
-  const sortsChecked = transformed.flatMap(({ variant }) => sortsServedBy(variant.json));
+  const considered = crds.flat().filter(({ state }) => state !== 'left-alone');
+  const sortsChecked = considered.flatMap(({ variant }) => sortsServedBy(variant.json));
   return {
     text: written.text,
     findings: [...findingsSoFar(), ...written.findings],
@@ -118,7 +119,7 @@ function transformVariant(variant: Variant, crd: SourceCrd, settings: Settings, 
     for (const step of steps) takeStep(work, step, settings);
     // A schema that was copied to several versions is reported on once.
     work.findings = uniqBy(work.findings, (finding) => JSON.stringify(finding));
-    if (!reading.isValidV1 || steps.some(isEdit)) work.state = 'transformed';
+    work.state = reading.isValidV1 && !steps.some(isEdit) ? 'needs-no-edit' : 'transformed';
   });
   return work;
 }

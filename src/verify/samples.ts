@@ -1,6 +1,6 @@
 import { InputError } from '../errors.js';
 import { indexBy } from '../index-by.js';
-import { isObject, listAt, objectAt, stringAt, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, isObject, listAt, objectAt, stringAt, type Json, type JsonObject } from '../json.js';
 import { checkSize } from '../limits.js';
 
 /** A user's custom resource, and the file and line that it came from. */
@@ -56,7 +56,15 @@ export function samplesOf(crd: JsonObject, samples: readonly Sample[]): Sample[]
   const ofKind = index.get(stringAt(crd, 'spec', 'names', 'kind')) ?? [];
   const found = ofKind.filter(({ object }) => stringAt(object, 'apiVersion').startsWith(`${group}/`));
   for (const { object, source } of found) if (source === undefined) checkSample(object);
-  return found;
+  return withoutRepeats(found);
+}
+
+/** A file that the user named as samples is often in the tree too. */
+function withoutRepeats(samples: Sample[]): Sample[] {
+  const named = samples.filter(({ isIncidental }) => !isIncidental);
+  if (named.length === 0 || named.length === samples.length) return samples;
+  const known = new Set(named.map(({ object }) => canonicalJson(object)));
+  return samples.filter(({ object, isIncidental }) => !isIncidental || !known.has(canonicalJson(object)));
 }
 
 function checkSample(object: JsonObject): void {

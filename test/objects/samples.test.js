@@ -87,4 +87,20 @@ test('a cluster that refuses the CRD prunes nothing', () => {
   assert.equal([found.includes('update-refused'), found.includes('field-pruned')], [true, false]);
 });
 
+test('a sample that is in the tree too counts once, and the others there still count', () => {
+  const folder = scratch({
+    'crd.yaml': toYaml(beta(specOf({}))),
+    'named.yaml': toYaml(widget({ spec: { token: 'a' } })),
+    'other.yaml': toYaml(widget({ spec: { token: 'b' } })),
+  });
+  assert.match(cli(['--prune', '--samples', 'named.yaml', '.'], { cwd: folder }).stdout, 'samples checked: 2');
+});
+
+test('the samples of a v1 CRD that needs no edit are not called unchecked', () => {
+  const folder = scratch({ 'crd.yaml': toYaml(BEFORE), 'mine.yaml': toYaml(MINE) });
+  const { stdout } = cli(['--infer', '--include-v1', '--check', '--samples', 'mine.yaml', 'crd.yaml'], { cwd: folder });
+  assert.match(stdout, '1 sample checked');
+  assert.not.match(stdout, 'no-object-checked');
+});
+
 test.run();
