@@ -18,9 +18,7 @@ const texts = folder
       .map((name) => readFileSync(join(folder, name), 'utf8'))
   : generateCrds(800);
 
-// Of the main process. A worker has about as much again.
-const PROBE = `process.on('exit', () => require('fs').writeSync(3, JSON.stringify(process.resourceUsage())));`;
-const probe = join(scratch({ 'probe.cjs': PROBE }), 'probe.cjs');
+const probe = resolve('test/bench/usage.cjs');
 const LIBRARY = `import { migratePaths } from '${pathToFileURL(resolve('dist/src/index.js')).href}';
   await migratePaths(['.'], { write: true });`;
 
@@ -33,8 +31,7 @@ function timed(program, args, cwd) {
   const seconds = (performance.now() - start) / 1000;
   if (error || status === null || status > 1)
     throw new Error(`${args.join(' ')}: ${error?.message ?? `exit ${status}`}`);
-  const { maxRSS = 0, userCPUTime = 0, systemCPUTime = 0 } = JSON.parse(String(output[3]) || '{}');
-  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
+  return { seconds, ...JSON.parse(String(output[3]) || '{}') };
 }
 
 function inCopy(files, program, args) {
