@@ -339,7 +339,7 @@ export const CODES = {
   'pruning-enabled': {
     severity: 'warning',
     why: 'With `--prune`, undeclared fields are dropped from new objects, and from stored ones as they are read.',
-    fix: 'Export your objects with `kubectl get -A -o yaml` and pass them with `--samples`, so that what they use is kept.',
+    fix: 'Check that all your objects are among the samples, so that what they use is kept: export them with `kubectl get -A -o yaml`, and pass them with `--samples`.',
   },
   'pruning-held-back': {
     severity: 'note',
@@ -370,7 +370,7 @@ export const CODES = {
   'storage-type-mismatch': {
     severity: 'warning',
     why: "The storage version's schema prunes what other versions write. Where it declares a type and the other version declares nothing, a null or an object of the wrong type is dropped. v1 cannot keep those and refuse them in the storage version too.",
-    fix: 'Pass objects of that version with `--samples` to see whether any holds such a value.',
+    fix: 'Pass objects of that version with `--samples` to see whether any holds such a value. If it is not served, no client can write one.',
   },
   'metadata-rule-dropped': {
     severity: 'warning',

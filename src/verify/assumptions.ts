@@ -5,6 +5,6 @@ export const ASSUMPTIONS = {
     'Stored objects were written under the first CRD, in its storage version or one in its `status.storedVersions`.',
   webhook: 'A conversion webhook loses nothing, and gives objects that are valid in the version that was asked for.',
   'rule-cost':
-    'Objects leave a tenth of the budget for rules unspent, and a rule in which only constants or comparisons change costs what it did.',
+    'Objects use at most 90% of the cost budget for CEL rules. A rule costs what it did if only its constants or comparisons change.',
   replicas: 'An integer that counts replicas fits in 32 bits, and in the status it is not negative.',
 };
