@@ -41,7 +41,7 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
-/** Deep equality for whole documents, where a library's care for cycles and classes takes a twentieth of a run. */
+/** Deep equality for documents. lodash would take an object with the key `__wrapped__` for one of its own, and throw. */
 export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b))

@@ -102,7 +102,7 @@ test('a thousand honest uses of an anchor pass', () => {
 });
 
 test('properties named like those of every object are ordinary', () => {
-  const names = ['__proto__', 'constructor', 'prototype', 'toString'];
+  const names = ['__proto__', 'constructor', 'prototype', 'toString', '__wrapped__'];
   const properties = (schema) => JSON.stringify(Object.fromEntries(names.map((name) => [name, schema])));
   const crd = beta({ required: names, properties: JSON.parse(properties({ type: 'object' })) });
   assert.is(JSON.stringify(schemaOf(migrateCrd(crd).crd).properties), properties({ type: 'object', ...XP }));
