@@ -5,7 +5,6 @@ import {
   closeSync,
   constants,
   fsync,
-  lstatSync,
   openSync,
   readFileSync,
   renameSync,
@@ -93,7 +92,7 @@ async function stage({ target, bytes, expected, mode: given }: Write): Promise<v
       accessSync(target, constants.W_OK);
     }
     const staged = target + STAGED;
-    if (lstatSync(staged, { throwIfNoEntry: false })) discard(staged);
+    discard(staged);
     const mode = given ?? old?.mode;
     await createOnDisk(staged, bytes, mode);
     if (old && process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);

@@ -1,6 +1,6 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
-import { schemaRoots } from '../helpers/schemas.js';
-import { isObject, valueAt, type Json } from '../plain/json.js';
+import { schemaNodes } from '../helpers/schemas.js';
+import { valueAt } from '../plain/json.js';
 
 const FLAG = ['spec', 'preserveUnknownFields'];
 
@@ -16,19 +16,10 @@ export const pruningFlag: BuiltInTransform = {
   *run(crd, { mode, pinPruning, isValidV1 }) {
     if (isValidV1 && !pinPruning) return;
     const current = valueAt(crd, FLAG);
-    if (mode === 'prune' || pinPruning || schemaRoots(crd).some(({ schema }) => hasDefault(schema))) {
+    if (mode === 'prune' || pinPruning || schemaNodes(crd).some(({ schema }) => schema.default !== undefined)) {
       if (current !== false) yield set(FLAG, false, 'the result depends on it');
     } else if (current !== undefined) {
       yield remove(FLAG, 'v1 allows only false, its default');
     }
   },
 };
-
-/** v1 allows none inside a junctor. */
-function hasDefault(schema: Json | undefined): boolean {
-  if (!isObject(schema)) return false;
-  if (schema.default !== undefined) return true;
-  const { properties, items, additionalProperties } = schema;
-  if (isObject(properties) && Object.values(properties).some(hasDefault)) return true;
-  return hasDefault(items) || hasDefault(additionalProperties);
-}

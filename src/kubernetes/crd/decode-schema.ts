@@ -122,7 +122,7 @@ export function decodeSchema(
     } else if (reading === 'strings' && !isEmpty(value)) {
       decoded = listAt(value).map((name) => name ?? '');
     } else if (reading === 'any' || !isEmpty(value)) {
-      const isSound = typeof value !== 'object' || checkParts(keyword, value, [...at, key], complain);
+      const isSound = checkParts(keyword, value, [...at, key], complain);
       decoded = isSound ? value : undefined;
     } else if (field === 'listType' || field === 'mapType') {
       complain([...at, key], 'must not be empty');

@@ -88,7 +88,7 @@ export function isSameSchema(a: Schema | undefined, b: Schema | undefined): bool
 }
 
 export function isSameKeyword(a: Schema, b: Schema, keyword: Keyword): boolean {
-  return a[keyword] === b[keyword] || isSame(a[keyword], b[keyword]);
+  return isSame(a[keyword], b[keyword]);
 }
 
 function isSame(a: Schema[Keyword] | Json, b: Schema[Keyword] | Json): boolean {
