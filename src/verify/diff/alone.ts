@@ -1,6 +1,7 @@
 import { remembered } from '../../../transforms/plain/remembered.js';
 import { InputError } from '../../errors.js';
-import { V1, V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
+import { decodeCrd } from '../../kubernetes/crd/decode-crd.js';
+import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/definition.js';
 import { altered, ANYTHING, Schema } from '../../kubernetes/schema/schema.js';
 import { KEYWORDS } from '../../kubernetes/schema/validate-value.js';
 import { Budget } from '../budget.js';
@@ -13,6 +14,17 @@ import { compareSchemas } from './schemas.js';
 /** A larger or harder pair is left to the CRD that it is in, and to the budget of that. */
 const LONGEST_KEY = 2000;
 const EVALUATIONS = 100;
+
+const MADE_UP = {
+  kind: CRD_KIND,
+  metadata: { name: 'things.example.com' },
+  spec: {
+    group: 'example.com',
+    names: { plural: 'things', kind: 'Thing' },
+    scope: 'Namespaced',
+    versions: [{ name: 'v1', served: true, storage: true }],
+  },
+};
 
 const verdicts = remembered((): { isUnchanged?: boolean } => ({}));
 
@@ -35,7 +47,7 @@ function withoutPlaces(_key: string, value: unknown): unknown {
 }
 
 function compareAlone(was: Schema, is: Schema): boolean {
-  const sides = [crdWith(was, V1BETA1), crdWith(is, V1)] as const;
+  const sides = [crdWith(was, 'v1beta1'), crdWith(is, 'v1')] as const;
   const intent = { isMigration: true, quantities: [], isGate: false };
   try {
     return compareSchemas(sides, { intent, budget: new Budget(EVALUATIONS) }, () => false).length === 0;
@@ -45,37 +57,11 @@ function compareAlone(was: Schema, is: Schema): boolean {
   }
 }
 
-function crdWith(field: Schema, apiVersion: string): CrdVersion {
-  const version: Version = {
-    at: [],
-    name: 'v1',
-    served: true,
-    storage: true,
-    deprecated: false,
-    deprecationWarning: undefined,
-    schema: altered(ANYTHING, { type: 'object', preserveUnknown: true, properties: new Map([['field', field]]) }),
-    hasStatus: false,
-    scale: undefined,
-    columns: [],
-    selectableFields: [],
-  };
-  const crd: Crd = {
-    json: { apiVersion },
-    bytes: () => 0,
-    name: 'things.example.com',
-    group: 'example.com',
-    names: {
-      plural: 'things',
-      singular: 'thing',
-      kind: 'Thing',
-      listKind: 'ThingList',
-      shortNames: [],
-      categories: [],
-    },
-    scope: 'Namespaced',
-    keepsUnknownFields: apiVersion === V1BETA1,
-    versions: [version],
-    conversion: { strategy: 'None', url: undefined, caBundle: undefined, service: undefined, reviewVersions: [] },
-  };
-  return { crd, version };
+function crdWith(field: Schema, dialect: 'v1beta1' | 'v1'): CrdVersion {
+  const { crd } = decodeCrd({ ...MADE_UP, apiVersion: dialect === 'v1' ? V1 : V1BETA1 }, dialect);
+  const [bare] = crd?.versions ?? [];
+  if (!crd || !bare) throw new TypeError('the made-up CRD cannot be decoded');
+  const schema = altered(ANYTHING, { type: 'object', preserveUnknown: true, properties: new Map([['field', field]]) });
+  const version = { ...bare, schema };
+  return { crd: { ...crd, versions: [version] }, version };
 }

@@ -1,7 +1,7 @@
 import { V1BETA1 } from '../../kubernetes/definition.js';
 import type { FieldChange } from '../changes.js';
 import { rootField, type CrdVersion, type Field } from '../fields/field.js';
-import { type Stage } from '../fields/keywords.js';
+import type { Stage } from '../fields/keywords.js';
 import { staysForgiven } from '../fields/shift.js';
 import { keeps } from '../fields/treatment.js';
 import { otherWriters } from '../fields/writers.js';
