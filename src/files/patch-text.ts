@@ -25,8 +25,9 @@ function hunksOf(lines: readonly MarkedLine[]): string[] {
   let [was, is] = [1, 1];
   let isInHunk = false;
   for (const [index, line] of lines.entries()) {
-    if (isShown(index) && !isInHunk) hunks.push({ was, is, lines: [] });
+    const wasInHunk = isInHunk;
     isInHunk = isShown(index);
+    if (isInHunk && !wasInHunk) hunks.push({ was, is, lines: [] });
     if (isInHunk) hunks.at(-1)?.lines.push(line);
     if (line.sign !== '+') was++;
     if (line.sign !== '-') is++;

@@ -2,6 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import minBy from 'lodash/minBy.js';
+import sumBy from 'lodash/sumBy.js';
 import type { Settings } from '../../migrate/settings.js';
 import type { FileOutcome } from '../../sources/migrate-file.js';
 import type { Job } from './job.js';
@@ -74,8 +75,6 @@ export class Workers {
 
 /** It answers its jobs in order. */
 class Worker {
-  /** How much text it has yet to work through. */
-  load = 0;
   private readonly child: ChildProcess;
   private readonly tasks: Task[] = [];
   private isGone = false;
@@ -93,11 +92,15 @@ class Worker {
     this.child.send?.(settings);
   }
 
+  /** How much text it has yet to work through. */
+  get load(): number {
+    return sumBy(this.tasks, 'size');
+  }
+
   start(task: Task): void {
     if (this.isGone || !this.child.connected) return task.answer(undefined);
     this.child.send(task.job);
     this.tasks.push(task);
-    this.load += task.size;
   }
 
   close(): void {
@@ -106,9 +109,7 @@ class Worker {
   }
 
   private finish(outcome: FileOutcome | undefined): void {
-    const task = this.tasks.shift();
-    this.load -= task?.size ?? 0;
-    task?.answer(outcome);
+    this.tasks.shift()?.answer(outcome);
     this.onRoom();
   }
 
