@@ -1,9 +1,9 @@
 import { basename, join, relative, sep } from 'node:path';
 import { realPath } from '../files/paths.js';
 import { findProgram } from '../files/programs.js';
-import { DISK } from '../inputs/tree.js';
+import { DISK, textOf } from '../inputs/tree.js';
 import { CRD_KIND, V1, V1BETA1 } from '../kubernetes/definition.js';
-import { isSubchart, settingsIn, textOf } from '../sources/helm/chart/chart.js';
+import { isSubchart, settingsIn } from '../sources/helm/chart/chart.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../sources/template/cluster.js';
 import { withoutValues } from './failure.js';
 import type { Project } from './project.js';

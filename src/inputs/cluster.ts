@@ -1,10 +1,9 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { UsageError } from '../errors.js';
-import { decodeLoosely } from '../files/encoding.js';
 import { findProgram, runProgram } from '../files/programs.js';
 import { isObject, objectAt, stringAt, type Json, type JsonObject } from '../json.js';
-import { DISK } from './tree.js';
+import { DISK, textOf } from './tree.js';
 
 const PAGE_SIZE = 250;
 const TIME_LIMIT_MS = 60_000;
@@ -61,7 +60,7 @@ export class Cluster {
 function currentContext(): string {
   const files = (process.env.KUBECONFIG || join(homedir(), '.kube', 'config')).split(delimiter);
   const names = files.map((file) => {
-    const [, ...spellings] = CURRENT_CONTEXT.exec(decodeLoosely(DISK.read(file) ?? new Uint8Array())) ?? [];
+    const [, ...spellings] = CURRENT_CONTEXT.exec(textOf(file, DISK)) ?? [];
     return spellings.join('');
   });
   return names.find(Boolean) ?? '';

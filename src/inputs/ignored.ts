@@ -1,8 +1,7 @@
 import { join, relative, resolve, sep } from 'node:path';
 import ignore from 'ignore';
-import { decodeLoosely } from '../files/encoding.js';
 import { splitNames, tryGit } from './git.js';
-import { DISK } from './tree.js';
+import { DISK, textOf } from './tree.js';
 
 /** Says whether a path is left out of a run. */
 export type Filter = (path: string, isFolder: boolean) => boolean;
@@ -23,7 +22,7 @@ export function ignoredByGit(folder: string): Filter | undefined {
 
 /** Adds the .gitignore of a folder to those above it, for where there is no git to ask. The nearest that has a say counts. */
 export function ignoredByFile(folder: string, above: Filter | undefined): Filter {
-  const text = decodeLoosely(DISK.read(join(folder, '.gitignore')) ?? new Uint8Array());
+  const text = textOf(join(folder, '.gitignore'), DISK);
   const rules = ignore({ ignorecase: false }).add(text);
   return (path, isFolder) => {
     const below = relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '');

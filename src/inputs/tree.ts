@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeLoosely } from '../files/encoding.js';
 import { isFile, isFolder, isWithin } from '../files/paths.js';
 import { readBytes } from '../files/read.js';
 
@@ -24,6 +25,11 @@ export const DISK: FileTree = {
     return isFolder(folder) ? pathsUnder(folder).filter(isFile).toSorted() : [];
   },
 };
+
+/** Empty where the file is not there or cannot be read. */
+export function textOf(path: string, tree: FileTree): string {
+  return decodeLoosely(tree.read(path) ?? new Uint8Array());
+}
 
 /** Links to folders are not followed. Node's own recursion follows them from 22 on, also round in a circle. */
 function pathsUnder(folder: string): string[] {

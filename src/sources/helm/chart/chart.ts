@@ -1,9 +1,8 @@
 import { basename, dirname, join, relative } from 'node:path';
 import merge from 'lodash/merge.js';
 import { InputError } from '../../../errors.js';
-import { decodeLoosely } from '../../../files/encoding.js';
 import { ancestors } from '../../../files/paths.js';
-import type { FileTree } from '../../../inputs/tree.js';
+import { textOf, type FileTree } from '../../../inputs/tree.js';
 import { objectAt, stringAt, type JsonObject } from '../../../json.js';
 import { CRD_KIND, V1BETA1 } from '../../../kubernetes/definition.js';
 import { readDocuments } from '../../../yaml/documents.js';
@@ -96,10 +95,6 @@ function valuesOf(folder: string, tree: FileTree): JsonObject {
   const parent = valuesOf(dirname(dirname(folder)), tree);
   const name = stringAt(settingsIn(textOf(join(folder, 'Chart.yaml'), tree)), 'name');
   return merge({}, own, objectAt(parent, name), { global: objectAt(parent, 'global') });
-}
-
-export function textOf(path: string, tree: FileTree): string {
-  return decodeLoosely(tree.read(path) ?? new Uint8Array());
 }
 
 /** Helm says what is wrong with a file that it cannot read. Here such a file just says nothing. */
