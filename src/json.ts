@@ -61,3 +61,11 @@ export function entriesOf(value: Json): [string | number, Json][] {
   if (!isObject(value)) return [];
   return Object.entries(value).filter((entry): entry is [string, Json] => entry[1] !== undefined);
 }
+
+/** The paths at which `value` has something that `other` lacks or has otherwise. */
+export function missingFrom(other: Json | undefined, value: Json, path: Path = []): Path[] {
+  if (other === undefined || isObject(other) !== isObject(value) || Array.isArray(other) !== Array.isArray(value))
+    return [path];
+  if (typeof value !== 'object' || value === null) return value === other ? [] : [path];
+  return entriesOf(value).flatMap(([key, inner]) => missingFrom(child(other, key), inner, [...path, key]));
+}

@@ -7,20 +7,20 @@ const test = suite('imports go one way');
 const under = (folder, names) => names.split(' ').map((name) => `${folder}/${name}`);
 
 const BASE = [...under('transforms', 'plain core'), ...under('src', 'errors index-by json limits positions')];
-const FINDINGS = [...BASE, 'src/findings'];
+const REPORT = [...BASE, 'src/report'];
 const PHASES = under('transforms', 'shape structural pruning');
 const TRANSFORMS = under('transforms', 'engine helpers index');
 const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel/values cel/functions cel objects crd')];
 const VERIFY = under(
   'src/verify',
-  'pair budget assumptions samples placeholders changes fields proofs/values proofs/logic proofs/cel proofs witnesses diff',
+  'pair budget assumptions samples changes fields proofs/values proofs/logic proofs/cel proofs witnesses diff',
 );
-const VERIFIER = under('src', 'verify verify/pair verify/samples verify/placeholders verify/policy');
-const SOURCE = [...FINDINGS, ...MODEL, ...VERIFIER, 'transforms/engine', ...under('src', 'yaml files inputs migrate')];
+const SOURCE = [...REPORT, ...MODEL, 'src/verify/index', 'transforms/engine', ...under('src', 'yaml files migrate')];
 const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
 const KUSTOMIZE = ['src/sources/kustomize', ...under('src/sources/kustomize', 'model rewrite')];
 const SOURCES = ['src/sources', ...under('src/sources', 'manifest template embedded release leftovers'), ...HELM];
-const RUN = [...SOURCE, ...TRANSFORMS, ...SOURCES, ...KUSTOMIZE];
+const LOAD = [...under('src/load', 'trees builds'), 'src/load', 'src/load/changes'];
+const COMMANDS = under('src/commands', 'verify migrate/workers migrate validate impact');
 
 /** Parts of which each may import those before it, and `others`. */
 const stacked = (others, ...parts) =>
@@ -32,7 +32,8 @@ const MAY_IMPORT = {
   ...Object.fromEntries(PHASES.map((phase) => [phase, under('transforms', 'plain core helpers engine')])),
   'transforms/index': [...under('transforms', 'plain core helpers engine'), ...PHASES],
   ...stacked(['transforms/plain'], ...under('src', 'errors index-by positions json limits')),
-  'src/findings': [...BASE, 'transforms/engine'],
+  'src/report': [...BASE, 'transforms/engine'],
+  'src/report/formats': [...REPORT, 'src/files', 'src/yaml'],
   'src/yaml': [...BASE, 'transforms/engine'],
   ...stacked(
     ['transforms/plain', ...under('src', 'errors json limits')],
@@ -40,11 +41,11 @@ const MAY_IMPORT = {
     'src/kubernetes',
     ...under('src/kubernetes', 'cel/values cel/functions cel objects crd'),
   ),
-  ...stacked(FINDINGS, 'src/files', 'src/inputs'),
+  'src/files': REPORT,
   // Comparing knows nothing of findings.
   ...stacked([...BASE, ...MODEL], ...VERIFY),
-  ...stacked([...FINDINGS, ...MODEL, ...VERIFY], 'src/verify/policy', 'src/verify'),
-  'src/migrate': [...FINDINGS, ...TRANSFORMS, ...MODEL, ...VERIFIER],
+  ...stacked([...REPORT, ...MODEL, ...VERIFY], 'src/verify/policy', 'src/verify', 'src/verify/index'),
+  'src/migrate': [...REPORT, ...TRANSFORMS, ...MODEL, 'src/verify/index'],
   ...stacked(SOURCE, ...under('src/sources', 'manifest template helm/chart helm/read helm/write helm')),
   ...stacked(
     [...SOURCE, ...under('src/sources', 'manifest template')],
@@ -55,24 +56,15 @@ const MAY_IMPORT = {
     [...SOURCE, ...TRANSFORMS, ...SOURCES],
     ...under('src/sources', 'kustomize/model kustomize/rewrite kustomize'),
   ),
+  ...stacked([...SOURCE, ...SOURCES, ...KUSTOMIZE], ...LOAD),
   ...stacked(
-    [...RUN, 'src/verify/witnesses'],
-    'src/builds',
-    'src/run',
-    ...under('src/run', 'workers verify/installed verify migrate objects validate impact'),
+    [...SOURCE, ...TRANSFORMS, ...SOURCES, ...KUSTOMIZE, ...LOAD],
+    ...under('src', 'commands commands/objects'),
+    ...COMMANDS,
   ),
-  'src/index': [
-    ...under('transforms', 'plain core'),
-    'src/findings',
-    'src/run',
-    ...under('src/run', 'verify migrate validate impact'),
-  ],
-  ...stacked(
-    [...FINDINGS, ...under('src', 'yaml files run run/verify run/migrate run/validate run/impact')],
-    'src/cli/reports',
-    'src/cli',
-  ),
-  'src/cli/bundle': ['src/run/workers', 'src/cli'],
+  'src/index': [...under('transforms', 'plain core'), 'src/report', 'src/commands', ...COMMANDS],
+  'src/cli': [...REPORT, ...under('src', 'report/formats yaml files commands'), ...COMMANDS],
+  'src/cli/bundle': ['src/commands/migrate/workers', 'src/cli'],
 };
 
 function partOf(file) {

@@ -8,15 +8,15 @@ import { realPath } from '../files/paths.js';
 import { readText } from '../files/read.js';
 import { WriteError } from '../files/work-files.js';
 import { writeTogether } from '../files/write.js';
-import { exceptionFor, type Exception } from '../findings/allowance.js';
-import { canBeAllowed, type Finding } from '../findings/finding.js';
 import { listAt, type Json } from '../json.js';
-import type { Report } from '../run/results.js';
+import { exceptionFor, type Exception } from '../report/allowance.js';
+import { canBeAllowed, type Finding } from '../report/finding.js';
+import { counted } from '../report/formats/counted.js';
+import { shownPath } from '../report/formats/summary.js';
+import type { Report } from '../report/results.js';
 import { readDocuments, replaceDocuments } from '../yaml/documents.js';
 import { EditedValue } from '../yaml/edited.js';
 import { fileToWrite } from './config.js';
-import { counted } from './reports/counted.js';
-import { shownPath } from './reports/summary.js';
 
 const NEW_FILE = 'version: 1\n';
 

@@ -1,3 +1,3 @@
 // All that the bundle holds. launch.cts starts one of these.
-export { runWorker } from '../run/workers/worker.js';
+export { runWorker } from '../commands/migrate/workers/worker.js';
 export { runCommand } from './main.js';

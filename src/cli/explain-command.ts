@@ -1,7 +1,7 @@
 import { closest } from '../../transforms/plain/spelling.js';
 import { UsageError } from '../errors.js';
-import { CODES, isCode } from '../findings/codes.js';
-import { canBeAllowed } from '../findings/finding.js';
+import { CODES, isCode } from '../report/codes.js';
+import { canBeAllowed } from '../report/finding.js';
 
 export function explain(code: string | undefined): string {
   if (code === undefined) {

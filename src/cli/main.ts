@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
+import { oneLine } from '../report/formats/escape.js';
 import { createProgram } from './program.js';
-import { oneLine } from './reports/escape.js';
 import { exitCodeForSignal } from './signals.js';
 
 function fail(message: string, exitCode = 2): void {

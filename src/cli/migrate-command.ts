@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Transform } from '../../transforms/core/contract.js';
+import { runMigration, type CommandOptions } from '../commands/migrate/migrate-paths.js';
+import type { MigratePathsOptions } from '../commands/options.js';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
-import { importModule } from './import-module.js';
 import { isFile, isFolder } from '../files/paths.js';
-import { runMigration, type CommandOptions } from '../run/migrate/migrate-paths.js';
-import type { MigratePathsOptions } from '../run/options.js';
-import { withUnusedExceptions, type Report } from '../run/results.js';
+import { oneLine } from '../report/formats/escape.js';
+import { PRUNING_FLAG, type Action } from '../report/formats/summary.js';
+import { withUnusedExceptions, type Report } from '../report/results.js';
 import { readConfig } from './config.js';
+import { importModule } from './import-module.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
-import { oneLine } from './reports/escape.js';
-import { PRUNING_FLAG, type Action } from './reports/summary.js';
 import { interruption } from './signals.js';
 import { print, progressLine, showPatch } from './terminal.js';
 

@@ -1,5 +1,5 @@
-import { runImpact } from '../run/impact/impact-paths.js';
-import { runValidation } from '../run/validate/validate-paths.js';
+import { runImpact } from '../commands/impact/impact-paths.js';
+import { runValidation } from '../commands/validate/validate-paths.js';
 import { readConfig, type ConfigFlags } from './config.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
 import { clearAwayOnSignal } from './signals.js';

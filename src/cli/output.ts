@@ -1,13 +1,13 @@
-import { explanationOf } from '../findings/codes.js';
-import type { Report } from '../run/results.js';
-import { changelogReport } from './reports/changelog.js';
-import { gateReport } from './reports/gate-text.js';
-import { githubReport } from './reports/github.js';
-import { markdownReport } from './reports/markdown.js';
-import { impactReport, validationReport } from './reports/objects-text.js';
-import { sarifReport } from './reports/sarif.js';
-import type { Action } from './reports/summary.js';
-import { textReport } from './reports/text.js';
+import { explanationOf } from '../report/codes.js';
+import { changelogReport } from '../report/formats/changelog.js';
+import { gateReport } from '../report/formats/gate-text.js';
+import { githubReport } from '../report/formats/github.js';
+import { markdownReport } from '../report/formats/markdown.js';
+import { impactReport, validationReport } from '../report/formats/objects-text.js';
+import { sarifReport } from '../report/formats/sarif.js';
+import type { Action } from '../report/formats/summary.js';
+import { textReport } from '../report/formats/text.js';
+import type { Report } from '../report/results.js';
 import { painterFor, print } from './terminal.js';
 
 export const FORMATS = ['text', 'json', 'github', 'markdown', 'sarif'] as const;

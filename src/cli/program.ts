@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { oneLine } from './reports/escape.js';
+import { oneLine } from '../report/formats/escape.js';
 import { explain } from './explain-command.js';
 import { migrateCommand, type MigrateFlags } from './migrate-command.js';
 import { impactCommand, validateCommand, type ImpactFlags, type ValidateFlags } from './object-commands.js';

@@ -2,8 +2,8 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
-import { oneLine } from './reports/escape.js';
-import type { Paint } from './reports/text.js';
+import { oneLine } from '../report/formats/escape.js';
+import type { Paint } from '../report/formats/text.js';
 
 const PROGRESS_INTERVAL_MS = 100;
 

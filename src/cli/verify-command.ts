@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import { runVerification } from '../commands/verify/verify-paths.js';
 import { UsageError } from '../errors.js';
-import { withUnusedExceptions, type Report } from '../run/results.js';
-import { runVerification } from '../run/verify/verify-paths.js';
+import { withUnusedExceptions, type Report } from '../report/results.js';
 import { acceptFailures } from './accept.js';
 import { readConfig } from './config.js';
 import type { SharedFlags } from './migrate-command.js';

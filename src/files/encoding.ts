@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { getSystemErrorMap } from 'node:util';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { finding, type Finding } from '../findings/finding.js';
 import { positionFinder } from '../positions.js';
+import { finding, type Finding } from '../report/finding.js';
 
 export interface TextFile {
   /** With its byte order mark, if it has one. */

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync, statSync, type PathLike } from 'node:fs';
 import { InputError } from '../errors.js';
-import { finding, type Finding } from '../findings/finding.js';
 import { LIMITS, overLimit } from '../limits.js';
+import { finding, type Finding } from '../report/finding.js';
 import { causeOf, decode, type TextFile } from './encoding.js';
 
 const CHUNK_BYTES = 4 * 1024 * 1024;

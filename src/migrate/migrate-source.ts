@@ -1,14 +1,12 @@
 import uniqBy from 'lodash/uniqBy.js';
-import { isEdit, type Edit, type Step } from '../../transforms/core/contract.js';
-import { describeFailure } from '../findings/failure.js';
-import { locate, type Finding, type Observation } from '../findings/finding.js';
+import { isEdit, type Step } from '../../transforms/core/contract.js';
 import { toField, type JsonObject } from '../json.js';
+import type { Original } from '../kubernetes/crd/original.js';
 import { isPatch, nameOf } from '../kubernetes/definition.js';
-import type { Position } from '../positions.js';
-import type { Original } from '../verify/original.js';
-import { describeProblem, REFUSED } from '../verify/policy/problems.js';
-import { sortsServedBy } from '../verify/samples.js';
-import { verifyCrd } from '../verify/verify-crd.js';
+import { describeFailure } from '../report/failure.js';
+import { locate, type Finding, type Observation } from '../report/finding.js';
+import type { ExplainedEdit } from '../report/results.js';
+import { describeProblem, REFUSED, sortsServedBy, verifyCrd } from '../verify/index.js';
 import { matchedOptions } from './named-fields.js';
 import type { Settings } from './settings.js';
 import { CannotWrite, type Source, type SourceCrd, type Variant } from './source.js';
@@ -40,12 +38,6 @@ export interface MigratedCrd {
   before: JsonObject;
   after: JsonObject;
   isEmbedded?: boolean;
-}
-
-export interface ExplainedEdit extends Partial<Position> {
-  op: Edit['op'];
-  path: string;
-  reason: string;
 }
 
 /** One variant on its way through the migration. */

@@ -1,7 +1,7 @@
 import { INT_OR_STRING, schemaNodes } from '../../transforms/helpers/schemas.js';
 import { isNamedBy } from '../../transforms/plain/field-names.js';
-import { finding, type Finding } from '../findings/finding.js';
 import type { JsonObject } from '../json.js';
+import { finding, type Finding } from '../report/finding.js';
 import type { Settings } from './settings.js';
 
 // A misspelt --quantity or --keep would otherwise do nothing, in silence.

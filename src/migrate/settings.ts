@@ -1,6 +1,6 @@
 import type { Transform } from '../../transforms/core/contract.js';
-import type { Allowance } from '../findings/allowance.js';
-import type { VerifySettings } from '../verify/verify-crd.js';
+import type { Allowance } from '../report/allowance.js';
+import type { VerifySettings } from '../verify/index.js';
 
 /** Options that were checked, with their defaults. */
 export interface Settings extends VerifySettings {

@@ -1,8 +1,8 @@
 import type { Edit } from '../../transforms/core/contract.js';
-import type { Finding } from '../findings/finding.js';
 import type { Json, JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
-import type { Sample } from '../verify/samples.js';
+import type { Finding } from '../report/finding.js';
+import type { Sample } from '../verify/index.js';
 
 /** A text that holds CRDs. Migrating and verifying both see it through this, so neither can miss what the other sees. */
 export interface Source {

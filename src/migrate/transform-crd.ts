@@ -10,7 +10,7 @@ import {
 } from '../../transforms/index.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
-import { samplesOf } from '../verify/samples.js';
+import { samplesOf } from '../verify/index.js';
 import type { Settings } from './settings.js';
 import { readingOf, type Reading } from './triage.js';
 

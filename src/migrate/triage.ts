@@ -1,13 +1,13 @@
 import { oldFieldsIn } from '../../transforms/plain/field-map.js';
-import { observe, type Observation } from '../findings/finding.js';
 import { objectAt, stringAt, toField, type JsonObject } from '../json.js';
 import { decodeCrd, type Decoded } from '../kubernetes/crd/decode-crd.js';
+import { readOriginal, type Original } from '../kubernetes/crd/original.js';
+import { awaitsValue, validateAsWritten } from '../kubernetes/crd/placeholders.js';
 import { APPROVAL } from '../kubernetes/crd/validate-crd.js';
 import { isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/definition.js';
 import { stopsLenientServer, type Problem } from '../kubernetes/schema/problems.js';
-import { readOriginal, type Original } from '../verify/original.js';
-import { awaitsValue, validateAsWritten } from '../verify/placeholders.js';
-import { describeProblem, REFUSED, shortened } from '../verify/policy/problems.js';
+import { observe, type Observation } from '../report/finding.js';
+import { describeProblem, REFUSED, shortened } from '../verify/index.js';
 import { checkJunctors } from './junctor-limit.js';
 import type { Settings } from './settings.js';
 

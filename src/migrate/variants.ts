@@ -1,5 +1,5 @@
 import groupBy from 'lodash/groupBy.js';
-import type { Finding } from '../findings/finding.js';
+import type { Finding } from '../report/finding.js';
 import type { Variant } from './source.js';
 
 /** The choice that stands for rendering with the values of values.yaml. */

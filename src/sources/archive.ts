@@ -1,7 +1,7 @@
 import { parseTar } from 'nanotar';
 import { decodeLoosely } from '../files/encoding.js';
-import type { Allowance } from '../findings/allowance.js';
-import { finding, forReport, type Finding } from '../findings/finding.js';
+import type { Allowance } from '../report/allowance.js';
+import { finding, forReport, type Finding } from '../report/finding.js';
 import { findEmbeddedCrds } from './embedded/search.js';
 import { ADVICE, describeUnsearched, gunzip, UnpackingBudget, unzip } from './leftovers/unpack.js';
 import { classify } from './text-kind.js';

@@ -1,12 +1,12 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { DISK, textOf } from '../inputs/tree.js';
+import { DISK, textOf } from '../files/tree.js';
 import { listAt, objectAt, stringAt, valueAt, type JsonObject } from '../json.js';
 import { CRD_KIND } from '../kubernetes/definition.js';
 import type { SourceCrd } from '../migrate/source.js';
 import { FileContexts } from './file-context.js';
+import { chartOfTemplate, chartsAbove, readChart, settingsIn } from './helm/chart/chart.js';
 import { COMPOSITE_KIND } from './manifest/composite.js';
 import { openSource } from './open-source.js';
-import { chartOfTemplate, chartsAbove, readChart, settingsIn } from './helm/chart/chart.js';
 
 /** A CRD that is written in a chart, or in a subchart that is not packaged. */
 export interface ChartCrd {

@@ -1,6 +1,6 @@
 import { basename, dirname, relative, sep } from 'node:path';
 import memoize from 'lodash/memoize.js';
-import type { FileTree } from '../inputs/tree.js';
+import type { FileTree } from '../files/tree.js';
 import { chartOfTemplate, chartsAbove, filesIn, readChart } from './helm/chart/chart.js';
 import { findReuses } from './helm/reuses.js';
 import { classify, hasSignOfCrd, type TextContext } from './text-kind.js';

@@ -1,9 +1,9 @@
-import { hashOf, decodeLoosely, type TextFile } from '../files/encoding.js';
+import { decodeLoosely, hashOf, type TextFile } from '../files/encoding.js';
 import { describeReadError, readBytes, readText, type Readable } from '../files/read.js';
-import type { Finding } from '../findings/finding.js';
 import { nameOf } from '../kubernetes/definition.js';
-import type { ExplainedEdit } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
+import type { Finding } from '../report/finding.js';
+import type { ExplainedEdit } from '../report/results.js';
 import { migrateText, type TextMigration } from './migrate-text.js';
 import type { TextContext } from './text-kind.js';
 

@@ -1,9 +1,9 @@
-import { coversAll } from '../findings/allowance.js';
-import { finding, forReport, hasErrors, type Finding } from '../findings/finding.js';
 import { migrateSource, type Migration } from '../migrate/migrate-source.js';
 import type { Settings } from '../migrate/settings.js';
 import type { Source } from '../migrate/source.js';
-import type { Sample } from '../verify/samples.js';
+import { coversAll } from '../report/allowance.js';
+import { finding, forReport, hasErrors, type Finding } from '../report/finding.js';
+import type { Sample } from '../verify/index.js';
 import { findLeftovers } from './leftovers/leftovers.js';
 import { openSource, type EmbeddedCrds } from './open-source.js';
 import type { TextContext } from './text-kind.js';

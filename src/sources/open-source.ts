@@ -1,10 +1,10 @@
 import { InputError } from '../errors.js';
-import { explanationOf } from '../findings/codes.js';
-import { describeFailure } from '../findings/failure.js';
-import { finding } from '../findings/finding.js';
 import { checkText } from '../limits.js';
 import { sourceWithNoCrds, type Source } from '../migrate/source.js';
 import { positionFinder } from '../positions.js';
+import { explanationOf } from '../report/codes.js';
+import { describeFailure } from '../report/failure.js';
+import { finding } from '../report/finding.js';
 import { readDocuments } from '../yaml/documents.js';
 import { withEmbeddedCrds } from './embedded/embedded-source.js';
 import { checkKubeVersion } from './helm/read/refusals.js';

@@ -1,6 +1,6 @@
 import { causeOf, decodeLoosely } from '../files/encoding.js';
-import { finding, forReport, type Finding } from '../findings/finding.js';
 import type { Settings } from '../migrate/settings.js';
+import { finding, forReport, type Finding } from '../report/finding.js';
 import { FileContexts } from './file-context.js';
 import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './helm/chart/archive.js';
 import { migrateText } from './migrate-text.js';

@@ -1,6 +1,6 @@
 import { closest } from '../../transforms/plain/spelling.js';
-import { observe, type Observation } from '../findings/finding.js';
 import type { Path } from '../json.js';
+import { isPlaceholder } from '../kubernetes/crd/placeholders.js';
 import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/definition.js';
 import { fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
@@ -8,7 +8,7 @@ import { ANNOTATION_BYTES } from '../kubernetes/schema/object-meta.js';
 import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
 import { schemaFor, subschemas, type Schema } from '../kubernetes/schema/schema.js';
 import { FIRST_RELEASE } from '../kubernetes/server.js';
-import { isPlaceholder } from './placeholders.js';
+import { observe, type Observation } from '../report/finding.js';
 
 const STEP = /\.((?:\\.|[^.[])+)|\['([^']*)'\]|\[[^\]]*\]/g;
 const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {

@@ -1,10 +1,10 @@
 import maxBy from 'lodash/maxBy.js';
 import uniqBy from 'lodash/uniqBy.js';
-import { observe, type Observation } from '../findings/finding.js';
 import type { JsonObject } from '../json.js';
 import { dropsInSilence, featuresLacking, type FeatureUse } from '../kubernetes/crd/features.js';
 import type { Crd } from '../kubernetes/definition.js';
 import { describeReleases, FIRST_KNOWN_SERVER, FIRST_RELEASE, supports, type Releases } from '../kubernetes/server.js';
+import { observe, type Observation } from '../report/finding.js';
 
 // What a CRD asks of the release of a server.
 

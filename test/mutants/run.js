@@ -9,7 +9,7 @@ import { diceFor } from '../support/dice.js';
 // notices. MUTANTS and SEED set how many and which. Arguments such as `src/a.ts:12` choose lines instead.
 
 const FOLDERS = ['src/kubernetes', 'src/verify'];
-const TESTS = ['test/kubernetes', 'test/objects', 'test/verify'].flatMap((folder) =>
+const TESTS = ['test/kubernetes', 'test/verify'].flatMap((folder) =>
   readdirSync(folder).map((name) => `./${folder}/${name}`),
 );
 const SCRATCH = 'node_modules/.cache/mutants';

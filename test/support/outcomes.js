@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { handle } from '../../src/kubernetes/objects/handle.ts';
 import { CURRENT_SERVER } from '../../src/kubernetes/server.ts';
-import { readOriginal } from '../../src/verify/original.ts';
+import { readOriginal } from '../../src/kubernetes/crd/original.ts';
 
 /** Findings that admit to a difference in what happens to objects. */
 const LOSSES = new Set([

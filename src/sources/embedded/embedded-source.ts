@@ -1,8 +1,8 @@
 import { oldFieldsIn } from '../../../transforms/plain/field-map.js';
-import { finding } from '../../findings/finding.js';
 import { isPatch, V1BETA1 } from '../../kubernetes/definition.js';
 import { sourceWithNoCrds, type Source, type SourceCrd } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
+import { finding } from '../../report/finding.js';
 import type { Language } from '../template/lexer.js';
 import { CRD_API, type EmbeddedText, type HostLanguage } from './embedded-text.js';
 import { findInCode, findInManifest } from './find-texts.js';

@@ -1,8 +1,8 @@
 import isEqual from 'lodash/isEqual.js';
 import range from 'lodash/range.js';
-import { finding, type Finding } from '../../findings/finding.js';
 import { CannotWrite, type Source, type SourceCrd } from '../../migrate/source.js';
 import { offsetFinder, positionFinder, type Position } from '../../positions.js';
+import { finding, type Finding } from '../../report/finding.js';
 import type { EmbeddedText } from './embedded-text.js';
 import { fromActions } from './insertions.js';
 

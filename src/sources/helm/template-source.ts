@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
-import { finding, type Finding } from '../../findings/finding.js';
 import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
 import { offsetFinder, positionFinder, type Position } from '../../positions.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { readDocument, splitDocuments } from '../../yaml/documents.js';
 import { isPossible } from '../template/choices.js';
 import { CURRENT_CLUSTER } from '../template/cluster.js';

@@ -1,9 +1,8 @@
 import isEqual from 'lodash/isEqual.js';
-import type { Observation } from '../../findings/finding.js';
 import { stringAt, type Json, type JsonObject } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
-import { describeProblem } from '../../verify/policy/problems.js';
-import { verifyCrd } from '../../verify/verify-crd.js';
+import type { Observation } from '../../report/finding.js';
+import { describeProblem, verifyCrd } from '../../verify/index.js';
 import type { Builder } from './model/builder.js';
 import type { Place } from './model/config-text.js';
 import { missingOperations } from './model/difference.js';

@@ -4,7 +4,7 @@ import minBy from 'lodash/minBy.js';
 import { hashOf } from '../../files/encoding.js';
 import { isFile } from '../../files/paths.js';
 import { readText } from '../../files/read.js';
-import { DISK } from '../../inputs/tree.js';
+import { DISK } from '../../files/tree.js';
 import {
   fromPointer,
   isSameJson,

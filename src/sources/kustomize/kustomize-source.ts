@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { ancestors } from '../../files/paths.js';
-import { describeFailure } from '../../findings/failure.js';
-import { hasErrors } from '../../findings/finding.js';
 import { nameOf } from '../../kubernetes/definition.js';
+import { describeFailure } from '../../report/failure.js';
+import { hasErrors } from '../../report/finding.js';
 import type { Unit } from '../migrate-file.js';
 import { ResultCheck } from './check-result.js';
 import { findGeneratorInputs } from './generated-from.js';

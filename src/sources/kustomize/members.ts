@@ -1,5 +1,5 @@
 import { dirname, join, relative } from 'node:path';
-import { finding, forReport, hasErrors, type Finding } from '../../findings/finding.js';
+import { finding, forReport, hasErrors, type Finding } from '../../report/finding.js';
 import { findLeftovers } from '../leftovers/leftovers.js';
 import { outcomeOf, type Member, type Unit } from '../migrate-file.js';
 import type { ConfigText } from './model/config-text.js';

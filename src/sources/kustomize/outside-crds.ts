@@ -1,6 +1,6 @@
-import { observe } from '../../findings/finding.js';
 import type { JsonObject } from '../../json.js';
 import { nameOf, V1BETA1 } from '../../kubernetes/definition.js';
+import { observe } from '../../report/finding.js';
 import type { Builder } from './model/builder.js';
 import type { Workspace } from './rewrite/workspace.js';
 

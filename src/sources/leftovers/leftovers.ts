@@ -1,6 +1,6 @@
 import uniqBy from 'lodash/uniqBy.js';
-import type { Finding } from '../../findings/finding.js';
 import type { Source } from '../../migrate/source.js';
+import type { Finding } from '../../report/finding.js';
 import { STORED_RELEASE } from '../release/stored-release.js';
 import { callsGenerator, findGenerators } from './generators.js';
 import type { LeftoversContext } from './leftovers-context.js';

@@ -1,4 +1,4 @@
-import { finding, type Finding } from '../../findings/finding.js';
+import { finding, type Finding } from '../../report/finding.js';
 import type { Lines } from './lines.js';
 import { describeUnsearched, holdsOldCrd, UnpackingBudget } from './unpack.js';
 

@@ -1,5 +1,5 @@
-import { finding, type Finding } from '../../findings/finding.js';
 import { REMOVED_APIS } from '../../kubernetes/removed-apis.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { splitDocuments } from '../../yaml/documents.js';
 import type { Lines } from './lines.js';
 

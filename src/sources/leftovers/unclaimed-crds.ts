@@ -1,5 +1,5 @@
-import { finding, type Finding } from '../../findings/finding.js';
 import type { Position } from '../../positions.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { findEmbeddedCrds } from '../embedded/search.js';
 import type { TextKind } from './leftovers-context.js';
 import { Lines } from './lines.js';

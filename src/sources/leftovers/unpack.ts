@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
-import { finding, type Finding } from '../../findings/finding.js';
 import { LIMITS } from '../../limits.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { findEmbeddedCrds } from '../embedded/search.js';
 
 const MOST_UNPACKED_BYTES = 4 * LIMITS.fileBytes;

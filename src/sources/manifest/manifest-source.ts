@@ -1,7 +1,7 @@
-import { finding, type Finding } from '../../findings/finding.js';
 import type { Json } from '../../json.js';
 import type { Source } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { afterEndMarker, offsetOf, replaceDocuments, type SourceDocument } from '../../yaml/documents.js';
 import { shadowedEntries } from '../../yaml/tree.js';
 import { BOUNDS_COMMENTS } from './comments.js';

@@ -1,6 +1,6 @@
 import { listAt, type Json, type Path } from '../../json.js';
 import { positionFinder } from '../../positions.js';
-import { objectsIn, type Sample } from '../../verify/samples.js';
+import { objectsIn, type Sample } from '../../verify/index.js';
 import { offsetOf, type SourceDocument } from '../../yaml/documents.js';
 
 /** The objects of a text, each with its line. `placeOf` words a line for a message. */

@@ -1,8 +1,8 @@
 import { InputError } from '../../errors.js';
-import { finding, type Finding } from '../../findings/finding.js';
 import { CRD_KIND } from '../../kubernetes/definition.js';
 import { isServedToday } from '../../kubernetes/removed-apis.js';
 import type { Source } from '../../migrate/source.js';
+import { finding, type Finding } from '../../report/finding.js';
 import { readDocument, readDocuments, splitDocuments, type SourceDocument, type Span } from '../../yaml/documents.js';
 import type { EmbeddedText } from '../embedded/embedded-text.js';
 import { nest } from '../embedded/nest.js';

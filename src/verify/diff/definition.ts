@@ -1,11 +1,11 @@
 import difference from 'lodash/difference.js';
 import { child, isSameJson, listAt, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
+import { awaitsValue } from '../../kubernetes/crd/placeholders.js';
 import { updateRefusals } from '../../kubernetes/crd/update.js';
 import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/crd/validate-crd.js';
 import type { Conversion, Crd, Version } from '../../kubernetes/definition.js';
 import { CURRENT_SERVER } from '../../kubernetes/server.js';
 import type { ChangedSetting, DefinitionChange, DefinitionDifference } from '../changes.js';
-import { awaitsValue } from '../placeholders.js';
 
 /** A migration adds the first and removes the second. */
 const EXPECTED_ANNOTATIONS = new Set([APPROVAL, 'kubectl.kubernetes.io/last-applied-configuration']);

@@ -1,8 +1,19 @@
 import pick from 'lodash/pick.js';
 import uniqBy from 'lodash/uniqBy.js';
-import { child, isObject, objectAt, stringAt, toField, type Json, type JsonObject, type Path } from '../../json.js';
+import {
+  child,
+  isObject,
+  missingFrom,
+  objectAt,
+  stringAt,
+  toField,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../json.js';
 import { V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
 import { handle } from '../../kubernetes/objects/handle.js';
+import { withUsableMetadata } from '../../kubernetes/objects/object-names.js';
 import { asStored } from '../../kubernetes/objects/storage.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
@@ -11,8 +22,7 @@ import type { SampleChange, Witness } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
 import { storing } from '../witnesses/histories.js';
-import { withUsableMetadata } from '../witnesses/object-names.js';
-import { describeRefusal, missingFrom } from '../witnesses/outcomes.js';
+import { describeRefusal } from '../witnesses/outcomes.js';
 
 /** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
 export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): SampleChange[] {

@@ -1,6 +1,6 @@
 import differenceWith from 'lodash/differenceWith.js';
-import { abridged } from '../../findings/allowance.js';
 import { canonicalJson, isSameJson, listAt, type Json } from '../../json.js';
+import { abridged } from '../../report/allowance.js';
 import type { ChangedCheck, ChangedSetting, DefinitionChange, FieldChange, MergeStrategy } from '../changes.js';
 
 // The `change` of a finding. Users store it in their exceptions, so these forms are fixed: test/released/ has one of each.

@@ -1,7 +1,8 @@
 import { listAt, type Json } from '../../json.js';
+import { quoted } from '../../report/quoted.js';
 import type { FieldChange } from '../changes.js';
 import { membersOnlyIn } from './change-text.js';
-import { ifMeant, quoted, shortText, type Ruling } from './wording.js';
+import { ifMeant, shortText, type Ruling } from './wording.js';
 
 type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
 

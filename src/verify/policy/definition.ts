@@ -1,9 +1,10 @@
 import difference from 'lodash/difference.js';
-import { RESTORE } from '../../findings/codes.js';
 import { toField } from '../../json.js';
+import { RESTORE } from '../../report/codes.js';
+import { quoted } from '../../report/quoted.js';
 import type { ChangedSetting, DefinitionChange } from '../changes.js';
 import { impactOf } from './impact.js';
-import { ifMeant, quoted, type Ruling } from './wording.js';
+import { ifMeant, type Ruling } from './wording.js';
 
 const DEPRECATIONS = {
   added: 'is now deprecated',

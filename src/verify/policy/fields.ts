@@ -1,7 +1,8 @@
 import { toField } from '../../json.js';
+import { quoted } from '../../report/quoted.js';
 import type { DeadRule, FieldChange, Keys, MergeStrategy } from '../changes.js';
 import { ruleOnCelRule, ruleOnUndecided, ruleOnValue } from './checks.js';
-import { ifMeant, quoted, shortText, type Ruling } from './wording.js';
+import { ifMeant, shortText, type Ruling } from './wording.js';
 
 export interface FieldPolicy {
   /** The severity of the three changes that a migration makes on purpose. */

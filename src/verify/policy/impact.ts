@@ -1,5 +1,5 @@
 import difference from 'lodash/difference.js';
-import type { Impact } from '../../findings/finding.js';
+import type { Impact } from '../../report/finding.js';
 import type { Change, DefinitionChange, FieldChange } from '../changes.js';
 
 /** Whether a change can break those who use the first CRD. It is the same in every mode. */

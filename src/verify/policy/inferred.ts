@@ -1,6 +1,6 @@
 import uniq from 'lodash/uniq.js';
-import { observe, type Observation } from '../../findings/finding.js';
 import type { Schema } from '../../kubernetes/schema/schema.js';
+import { observe, type Observation } from '../../report/finding.js';
 import type { Declaration } from '../diff/inferred.js';
 
 const MOST_NAMED = 4;

@@ -1,5 +1,5 @@
 import type { Mode } from '../../../transforms/core/contract.js';
-import { observe, type Impact, type Observation } from '../../findings/finding.js';
+import { observe, type Impact, type Observation } from '../../report/finding.js';
 import type { Change, FieldChange } from '../changes.js';
 import { textOfDefinitionChange, textOfFieldChange } from './change-text.js';
 import { ruleOnDefinition } from './definition.js';

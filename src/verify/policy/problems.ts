@@ -1,9 +1,9 @@
 import { closest } from '../../../transforms/plain/spelling.js';
-import { abridged } from '../../findings/allowance.js';
-import { observe, type Observation } from '../../findings/finding.js';
 import { canonicalJson, toField, valueAt, type JsonObject, type Path } from '../../json.js';
 import { KEYWORD_NAMES } from '../../kubernetes/crd/decode-schema.js';
 import type { Problem } from '../../kubernetes/schema/problems.js';
+import { abridged } from '../../report/allowance.js';
+import { observe, type Observation } from '../../report/finding.js';
 
 export const REFUSED = 'a current server refuses the CRD';
 

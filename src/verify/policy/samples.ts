@@ -1,7 +1,7 @@
-import { abridged } from '../../findings/allowance.js';
-import { observe, type Observation } from '../../findings/finding.js';
-import { describeObject, referenceTo } from '../../findings/object-reference.js';
 import { toField } from '../../json.js';
+import { abridged } from '../../report/allowance.js';
+import { observe, type Observation } from '../../report/finding.js';
+import { describeObject, referenceTo } from '../../report/object-reference.js';
 import type { BrokenRule, SampleChange } from '../changes.js';
 import type { Sample } from '../samples.js';
 

@@ -1,6 +1,5 @@
-import type { Code } from '../../findings/codes.js';
-import type { Impact, Severity } from '../../findings/finding.js';
-import type { Json } from '../../json.js';
+import type { Code } from '../../report/codes.js';
+import type { Impact, Severity } from '../../report/finding.js';
 
 /** What a policy has to say of a change. */
 export interface Ruling {
@@ -17,15 +16,7 @@ export interface Ruling {
   isWaived?: true;
 }
 
-const LONGEST_VALUE = 60;
 const LONGEST_TEXT = 160;
-
-export function quoted(value: Json | undefined): string {
-  const text = JSON.stringify(value) ?? 'nothing';
-  if (text.length <= LONGEST_VALUE) return text;
-  if (typeof value === 'string') return `a string of ${Array.from(value).length} characters`;
-  return Array.isArray(value) ? `a list of ${value.length}` : `${text.slice(0, LONGEST_VALUE - 1)}…`;
-}
 
 /** The finding's line leads to the whole of it. */
 export function shortText(text: string): string {

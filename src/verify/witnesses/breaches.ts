@@ -1,6 +1,7 @@
 import { isObject, isSameJson, objectAt, valueAt, withValueAt, type Json, type JsonObject } from '../../json.js';
 import { rulesOf } from '../../kubernetes/cel/rules.js';
 import { evaluateRule } from '../../kubernetes/cel/validate-rules.js';
+import { isObjectName } from '../../kubernetes/objects/object-names.js';
 import { KEEP_ALL, prune } from '../../kubernetes/schema/prune.js';
 import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import { shiftIn } from '../fields/shift.js';
@@ -10,7 +11,6 @@ import { inDirection } from '../pair.js';
 import type { Claim, Doubts } from '../proofs/prove.js';
 import { ModelValues } from './from-model.js';
 import { present } from './instances.js';
-import { isObjectName } from './object-names.js';
 import type { Objects } from './objects.js';
 import { hintsOf, type Hints } from './rule-hints.js';
 import { isFailure, isValid, RuleValues } from './rule-values.js';

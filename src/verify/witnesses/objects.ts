@@ -2,12 +2,12 @@ import omit from 'lodash/omit.js';
 import once from 'lodash/once.js';
 import { entriesOf, objectAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { hasRules } from '../../kubernetes/cel/rules.js';
+import { OBJECT_NAME } from '../../kubernetes/objects/object-names.js';
 import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
 import { accepts, violations } from '../../kubernetes/schema/validate-value.js';
 import type { CrdVersion } from '../fields/field.js';
 import { mapPair, type Pair } from '../pair.js';
 import { present, schemasFor, type Instances } from './instances.js';
-import { OBJECT_NAME } from './object-names.js';
 import { meetingRules } from './surroundings.js';
 
 export const LONGEST_REMEMBERED = 2000;

@@ -1,6 +1,5 @@
-import { child, entriesOf, isSameJson, toField, valueAt, type Json, type Path } from '../../json.js';
+import { isSameJson, missingFrom, toField, valueAt, type Json, type Path } from '../../json.js';
 import type { Accepted, Response } from '../../kubernetes/objects/handle.js';
-import { typeOf } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Witness } from '../changes.js';
 import type { Pair } from '../pair.js';
@@ -21,13 +20,6 @@ export const nowAccepted: Shows = ([before, after]) => before.violations !== und
 
 export const storeDifferently: Shows = ([before, after]) =>
   isAccepted(before) && !after.undecided?.length && !isSameJson(before.object, after.object);
-
-/** The paths at which `value` has something that `other` lacks or has otherwise. */
-export function missingFrom(other: Json | undefined, value: Json, path: Path = []): Path[] {
-  if (other === undefined || typeOf(other) !== typeOf(value)) return [path];
-  if (typeof value !== 'object') return value === other ? [] : [path];
-  return entriesOf(value).flatMap(([key, inner]) => missingFrom(child(other, key), inner, [...path, key]));
-}
 
 /** Each tells only how it differs from the other. Of several violations, the one that `isMeant` picks is enough. */
 export function describeOutcomes(

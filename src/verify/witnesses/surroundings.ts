@@ -1,11 +1,11 @@
 import { entriesOf, withPart, type Json } from '../../json.js';
 import { rulesOf } from '../../kubernetes/cel/rules.js';
 import { evaluateRule, validateRules } from '../../kubernetes/cel/validate-rules.js';
+import { isObjectName } from '../../kubernetes/objects/object-names.js';
 import { applyDefaults } from '../../kubernetes/schema/prune.js';
 import { schemaFor, type Schema } from '../../kubernetes/schema/schema.js';
 import { accepts, violations } from '../../kubernetes/schema/validate-value.js';
 import type { Pinned } from './instances.js';
-import { isObjectName } from './object-names.js';
 import { hintsOf, type Hints } from './rule-hints.js';
 import { isFailure, RuleValues } from './rule-values.js';
 import { shrink } from './shrink.js';

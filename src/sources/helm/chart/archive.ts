@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { parseTar } from 'nanotar';
-import { listedTree, type FileTree } from '../../../inputs/tree.js';
+import { listedTree, type FileTree } from '../../../files/tree.js';
 import { LIMITS } from '../../../limits.js';
 
 /** Real subcharts are nested two or three deep. */

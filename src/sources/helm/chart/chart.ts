@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import merge from 'lodash/merge.js';
 import { InputError } from '../../../errors.js';
 import { ancestors } from '../../../files/paths.js';
-import { textOf, type FileTree } from '../../../inputs/tree.js';
+import { textOf, type FileTree } from '../../../files/tree.js';
 import { objectAt, stringAt, type JsonObject } from '../../../json.js';
 import { CRD_KIND, V1BETA1 } from '../../../kubernetes/definition.js';
 import { readDocuments } from '../../../yaml/documents.js';

@@ -1,14 +1,14 @@
 import groupBy from 'lodash/groupBy.js';
 import { oldFieldsIn } from '../../../../transforms/plain/field-map.js';
 import { InputError } from '../../../errors.js';
-import { finding, locate, type Finding } from '../../../findings/finding.js';
 import { stringAt } from '../../../json.js';
+import { isPlaceholder, validateAsWritten } from '../../../kubernetes/crd/placeholders.js';
 import { isPatch, nameOf, V1, V1BETA1 } from '../../../kubernetes/definition.js';
 import type { SourceCrd, Variant } from '../../../migrate/source.js';
 import { acrossVariants, OWN_VALUES } from '../../../migrate/variants.js';
 import type { Position } from '../../../positions.js';
-import { isPlaceholder, validateAsWritten } from '../../../verify/placeholders.js';
-import { describeProblem } from '../../../verify/policy/problems.js';
+import { finding, locate, type Finding } from '../../../report/finding.js';
+import { describeProblem } from '../../../verify/index.js';
 import { CURRENT_CLUSTER } from '../../template/cluster.js';
 import { keyOf } from '../../template/lines.js';
 import { shown, type Action } from '../../template/template.js';

@@ -1,7 +1,7 @@
 import range from 'lodash/range.js';
-import { finding, type Finding } from '../../../findings/finding.js';
 import { stringAt } from '../../../json.js';
 import { positionFinder, type Position } from '../../../positions.js';
+import { finding, type Finding } from '../../../report/finding.js';
 import { isPossible } from '../../template/choices.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../../template/cluster.js';
 import { isInRange } from '../../template/functions.js';

@@ -1,9 +1,9 @@
 import isEqual from 'lodash/isEqual.js';
 import { InputError } from '../../../errors.js';
-import { finding } from '../../../findings/finding.js';
 import { isObject, type Json } from '../../../json.js';
 import { CannotWrite } from '../../../migrate/source.js';
 import { positionFinder } from '../../../positions.js';
+import { finding } from '../../../report/finding.js';
 import { replaceDocuments } from '../../../yaml/documents.js';
 import { printDocument } from '../../../yaml/print.js';
 import { BOUNDS_COMMENTS } from '../../manifest/comments.js';

@@ -1,7 +1,7 @@
 // Mirrors kustomize: accumulateTarget in api/internal/target/kusttarget.go.
 import { join, resolve } from 'node:path';
 import { isFolder, realPath } from '../../../files/paths.js';
-import { DISK } from '../../../inputs/tree.js';
+import { DISK } from '../../../files/tree.js';
 import { listAt, objectAt, stringAt } from '../../../json.js';
 import { applyStep, type Effect } from './apply-step.js';
 import {

@@ -1,8 +1,8 @@
 // Mirrors kustomize: api/types/selector.go and Select in api/resmap/reswrangler.go, with apimachinery's label selectors.
 import { child, objectAt, stringAt, type Json, type JsonObject } from '../../../json.js';
+import { isPlaceholder } from '../../../kubernetes/crd/placeholders.js';
 import { CRD_KIND, nameOf } from '../../../kubernetes/definition.js';
 import { matches } from '../../../kubernetes/schema/patterns.js';
-import { isPlaceholder } from '../../../verify/placeholders.js';
 import { settingOf } from './kustomization.js';
 import { effectiveNamespace, groupAndVersion, NotModelled, type Resource } from './resource.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Edit } from '../../../../transforms/core/contract.js';
 import { realPath } from '../../../files/paths.js';
-import { observe } from '../../../findings/finding.js';
 import { V1 } from '../../../kubernetes/definition.js';
+import { observe } from '../../../report/finding.js';
 import type { Builder } from '../model/builder.js';
 import type { Place } from '../model/config-text.js';
 import { valueOf, wholeOf } from '../model/kustomization.js';

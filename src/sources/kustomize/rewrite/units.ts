@@ -1,6 +1,6 @@
 import groupBy from 'lodash/groupBy.js';
-import { observe } from '../../../findings/finding.js';
 import { nameOf } from '../../../kubernetes/definition.js';
+import { observe } from '../../../report/finding.js';
 import type { Place } from '../model/config-text.js';
 import type { Resource } from '../model/resource.js';
 

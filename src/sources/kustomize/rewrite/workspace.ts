@@ -7,7 +7,7 @@ import { listAt, objectAt, stringAt, type Json, type JsonObject } from '../../..
 import { CRD_KIND, V1BETA1 } from '../../../kubernetes/definition.js';
 import type { Settings } from '../../../migrate/settings.js';
 import { transformCrd } from '../../../migrate/transform-crd.js';
-import { objectsIn } from '../../../verify/samples.js';
+import { objectsIn } from '../../../verify/index.js';
 import { migrateFile } from '../../migrate-file.js';
 import type { TextContext } from '../../text-kind.js';
 import type { ProjectFiles } from '../model/builder.js';

@@ -1,0 +1,275 @@
+import * as z from 'zod/mini';
+import type { Transform } from '../../transforms/core/contract.js';
+import { inOrderOfNeeds } from '../../transforms/engine/order.js';
+import { defaultTransforms, infer as inference } from '../../transforms/index.js';
+import { UsageError } from '../errors.js';
+import { codeOf, type Allowance } from '../report/allowance.js';
+import { canBeAllowed } from '../report/finding.js';
+import type { Json } from '../json.js';
+import type { Settings } from '../migrate/settings.js';
+import { objectsIn } from '../verify/index.js';
+import { toReleases } from './kube-version.js';
+
+interface SharedOptions {
+  /** Make the three deliberate changes errors, and so leave them out of a migration. */
+  exact?: boolean;
+  /** Drop undeclared fields, as a CRD written for v1 does. */
+  prune?: boolean;
+  /** Custom resources, or lists of them, that must go on passing with all their data. */
+  samples?: readonly object[];
+  /** Errors to accept as warnings: all of a code, or those that an exception names. */
+  allow?: readonly Allowance[];
+  /** Declare the types of the fields that the samples hold and the schema lacks. In `verify`, let such types pass. */
+  infer?: boolean;
+}
+
+interface ServerOptions {
+  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34. */
+  kubeVersion?: string;
+}
+
+interface ObjectOptions extends ServerOptions, Pick<SharedOptions, 'allow'> {}
+
+export interface ValidateOptions extends ObjectOptions {
+  /** CRDs to judge by, besides those in the input: text, a parsed CRD, or a list of those. */
+  crds?: string | object | readonly (string | object)[];
+}
+
+export interface ValidatePathsOptions extends ObjectOptions {
+  /** Files and folders with CRDs to judge by, besides those among the paths. */
+  crds?: readonly string[];
+  /** A git revision. What it had too is judged as an update. */
+  against?: string;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+}
+
+export interface ImpactPathsOptions extends ObjectOptions {
+  /** Files and folders with the stored objects. */
+  objects?: readonly string[];
+  /** Read the live CRDs and their objects through kubectl. */
+  cluster?: boolean;
+  /** With `cluster`, the kubectl context in place of the current one. */
+  context?: string;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+}
+
+export interface VerifyOptions extends SharedOptions, ServerOptions {
+  /** Pass the changes that are proven harmless to users. */
+  breaking?: boolean;
+}
+
+export interface VerifyPathsOptions extends VerifyOptions {
+  /** A git revision, with which the paths are compared. */
+  against?: string;
+  /** With `breaking`, the git revision of the last release. A change to what that did not have passes with a note. */
+  released?: string;
+  /** With false, do not build charts and kustomizations with Helm and kustomize, even if those are installed. */
+  build?: boolean;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+  /** Files and folders with more samples. */
+  samplePaths?: readonly string[];
+}
+
+export interface MigrateOptions extends SharedOptions {
+  /** Fields to make int-or-string: a whole path such as `.spec.size`, or the end of one. */
+  quantities?: readonly string[];
+  /** With `prune`, fields under which undeclared fields stay, named in the same way. */
+  keep?: readonly string[];
+  /** Apply `prune`, `quantities`, `pinPruning` and `transforms` to valid v1 CRDs too. */
+  includeV1?: boolean;
+  /** Always write `spec.preserveUnknownFields: false`. */
+  pinPruning?: boolean;
+  /** Names of transforms to leave out. */
+  skip?: readonly string[];
+  /** Your own transforms, which run after the built-in ones. */
+  transforms?: readonly Transform[];
+}
+
+export interface MigratePathsOptions extends MigrateOptions {
+  /** Rewrite files in place. */
+  write?: boolean;
+  /** Write the results under this folder instead. */
+  outDir?: string;
+  /** Give each migrated file a `diff`. */
+  diff?: boolean;
+  /** With false, do not check charts and kustomizations with Helm and kustomize, even if those are installed. */
+  build?: boolean;
+  /** Paths to leave out, in the syntax of `.gitignore`. */
+  exclude?: readonly string[];
+  /** Files and folders with more samples. Custom resources under the migrated paths count without it. */
+  samplePaths?: readonly string[];
+  onProgress?: (done: number, total: number) => void;
+  /** Stops the run between two files. The promise is rejected with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+const flag = z.optional(z.boolean('must be true or false'));
+const words = z.optional(z.array(z.string('must be a string'), 'must be a list'));
+const transform = z.custom<Transform>((value) => {
+  const given = (value ?? {}) as Partial<Transform>;
+  return typeof given.name === 'string' && typeof given.run === 'function';
+}, 'must be a transform: an object with a name and a run function');
+
+const name = z.string('must be a string').check(z.minLength(1, 'must not be empty'));
+export const EXCEPTION = z.strictObject(
+  {
+    code: name,
+    crd: z.optional(name),
+    crds: z.optional(z.array(name, 'must be a list')),
+    version: z.optional(name),
+    field: z.optional(name),
+    change: z.optional(name),
+    reason: z.optional(name),
+  },
+  'must be a map with a code',
+);
+
+const anObject = z.custom((value) => typeof value === 'object', 'must be an object');
+const sharedOptions = {
+  exact: flag,
+  prune: flag,
+  infer: flag,
+  allow: z.optional(
+    z.array(
+      z.union(
+        [z.string(), EXCEPTION],
+        'must be a string, or an object with a code and any of crd, crds, version, field, change and reason',
+      ),
+      'must be a list',
+    ),
+  ),
+  samples: z.optional(z.array(anObject, 'must be a list')),
+};
+const kubeVersion = z.optional(z.string('must be a string, such as "1.30"'));
+const verifyOptions = { ...sharedOptions, breaking: flag, kubeVersion };
+const objectOptions = { allow: sharedOptions.allow, kubeVersion };
+const validateOptions = {
+  ...objectOptions,
+  crds: z.optional(z.union([z.string(), anObject], 'must be text, an object or a list')),
+};
+const validatePathsOptions = { ...objectOptions, crds: words, against: z.optional(name), exclude: words };
+const impactOptions = { ...objectOptions, objects: words, cluster: flag, context: z.optional(name), exclude: words };
+const verifyPathsOptions = {
+  ...verifyOptions,
+  against: z.optional(name),
+  released: z.optional(name),
+  build: flag,
+  exclude: words,
+  samplePaths: words,
+};
+const migrateOptions = {
+  ...sharedOptions,
+  quantities: words,
+  keep: words,
+  includeV1: flag,
+  pinPruning: flag,
+  skip: words,
+  transforms: z.optional(z.array(transform, 'must be a list')),
+};
+
+const pathsOptions = {
+  ...migrateOptions,
+  write: flag,
+  diff: flag,
+  build: flag,
+  outDir: z.optional(name),
+  exclude: words,
+  samplePaths: words,
+  onProgress: z.optional(z.custom((value) => typeof value === 'function', 'must be a function')),
+  signal: z.optional(z.instanceof(AbortSignal, { error: 'must be an AbortSignal' })),
+};
+
+export function toVerifySettings(options: VerifyOptions): Settings {
+  return toSettings(options, verifyOptions);
+}
+
+export function toVerifyPathsSettings(options: VerifyPathsOptions): Settings {
+  return toSettings(options, verifyPathsOptions);
+}
+
+export function toValidateSettings(options: ValidateOptions): Settings {
+  return toSettings(options, validateOptions);
+}
+
+export function toValidatePathsSettings(options: ValidatePathsOptions): Settings {
+  return toSettings(options, validatePathsOptions);
+}
+
+export function toImpactSettings(options: ImpactPathsOptions): Settings {
+  return toSettings(options, impactOptions);
+}
+
+export function toMigrateSettings(options: MigrateOptions): Settings {
+  return toSettings(options, migrateOptions);
+}
+
+export function toPathsSettings(options: MigratePathsOptions): Settings {
+  const settings = toSettings(options, pathsOptions);
+  if (options.write && options.outDir !== undefined) throw new UsageError('write and out-dir exclude each other');
+  return settings;
+}
+
+export function checkPaths(paths: readonly string[]): void {
+  if (!z.array(z.string()).safeParse(paths).success) throw new UsageError('paths must be a list of strings');
+}
+
+function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodLooseShape): Settings {
+  const [issue] = z.strictObject(shape, 'must be an object').safeParse(options).error?.issues ?? [];
+  if (issue?.code === 'unrecognized_keys') throw new UsageError(`unknown option: ${issue.keys.join(', ')}`);
+  if (issue) throw new UsageError(`${['options', ...issue.path].join('.')} ${issue.message}`);
+
+  const {
+    exact = false,
+    prune = false,
+    breaking = false,
+    pinPruning = false,
+    includeV1 = false,
+    infer = false,
+    keep = [],
+    allow = [],
+    quantities = [],
+    skip = [],
+    transforms = [],
+    samples = [],
+  } = options;
+  if (exact && prune) throw new UsageError('exact and prune exclude each other');
+  if (exact && breaking) throw new UsageError('exact and breaking exclude each other');
+  if (exact && quantities.length > 0) throw new UsageError('a quantity is a deliberate change, which exact rules out');
+  if (exact && infer) throw new UsageError('inferred types are a deliberate change, which exact rules out');
+  if (breaking && infer) throw new UsageError('infer and breaking exclude each other: a new type can break users');
+  if (keep.length > 0 && !prune) throw new UsageError('keep goes with prune; without that, all fields are kept');
+  const final = allow.map(codeOf).find((code) => !canBeAllowed(code));
+  if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
+  const names = [...defaultTransforms, inference, ...transforms].map((each) => each.name);
+  const unknown = skip.find((skipped) => !names.includes(skipped));
+  if (unknown !== undefined)
+    throw new UsageError(`there is no transform "${unknown}" to skip; there are: ${names.join(', ')}`);
+  checkNeeds([...defaultTransforms, ...transforms]);
+  const lossyMode = prune ? 'prune' : 'default';
+  return {
+    mode: exact ? 'exact' : lossyMode,
+    breaking,
+    explainsEdits: false,
+    pinPruning,
+    includeV1,
+    infer,
+    releases: options.kubeVersion === undefined ? undefined : toReleases(options.kubeVersion),
+    keep,
+    allow,
+    quantities,
+    skip,
+    transforms,
+    samples: objectsIn(samples as Json).map((object) => ({ object })),
+  };
+}
+
+function checkNeeds(transforms: readonly Transform[]): void {
+  try {
+    inOrderOfNeeds(transforms);
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}

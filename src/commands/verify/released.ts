@@ -1,0 +1,29 @@
+import { canBeAllowed, type Finding } from '../../report/finding.js';
+
+/**
+ * Passes an error with a note if the same place does not break the users of a release. `sinceRelease` is what the gate
+ * says of all changes since then.
+ */
+export function unlessReleased(name: string, sinceRelease: readonly Finding[]): (finding: Finding) => Finding {
+  const errors = sinceRelease.filter(({ severity }) => severity === 'error');
+  return (finding) => {
+    const isAboutChange = finding.severity === 'error' && finding.crd !== undefined && canBeAllowed(finding.code);
+    if (!isAboutChange || errors.some((error) => mayBeSame(error, finding))) return finding;
+    const { advice: _advice, ...rest } = finding;
+    return { ...rest, severity: 'note', unreleased: true, message: `${finding.message} (nothing in ${name} breaks)` };
+  };
+}
+
+function mayBeSame(released: Finding, finding: Finding): boolean {
+  // What could not be read or compared may hold any CRD.
+  if (released.crd === undefined) return true;
+  if (released.crd !== finding.crd) return false;
+  if (released.version && finding.version && released.version !== finding.version) return false;
+  if (released.field === undefined) return released.code === finding.code || released.impact !== 'breaking';
+  if (finding.field === undefined) return false;
+  return released.field === finding.field || (isBelow(released.field, finding.field) && released.code === finding.code);
+}
+
+function isBelow(field: string, above: string): boolean {
+  return above === '.' || field.startsWith(`${above}.`) || field.startsWith(`${above}[`);
+}

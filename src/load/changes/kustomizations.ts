@@ -1,0 +1,174 @@
+import { dirname } from 'node:path';
+import { isWithin } from '../../files/paths.js';
+import { isSameJson, type JsonObject, type Path } from '../../json.js';
+import { nameOf } from '../../kubernetes/definition.js';
+import type { Position } from '../../positions.js';
+import { KustomizeModel, type ModelledBuild } from '../../sources/kustomize/installed-crds.js';
+import { kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
+import { readOnlyCrd } from '../../sources/manifest/composite.js';
+import { kustomizeProject } from '../builds/kustomize.js';
+import type { Project, Workshop } from '../builds/project.js';
+import { notCompared } from '../not-compared.js';
+import { build } from './build.js';
+import type { FindingInFile, Installation } from './installation.js';
+import type { Trees } from './trees.js';
+
+/** A kustomization in one tree. */
+interface Side {
+  project: Project;
+  modelled: ModelledBuild;
+  /** Leads from its own tree to the second. */
+  toLater: (path: string) => string;
+}
+
+export class Kustomizations {
+  private readonly model = new KustomizeModel();
+
+  constructor(
+    private readonly trees: Trees,
+    private readonly workshop: () => Workshop | undefined,
+  ) {}
+
+  /** Undefined where nothing that it reads has changed, or it has nothing to do with the CRDs of the run. */
+  async installationOf(folder: string): Promise<Installation | undefined> {
+    const { trees } = this;
+    const now = this.projectIn(folder);
+    const isTouched = !now || now.mayReadMore || now.reads.some((path) => trees.isChanged(path));
+    if (!isTouched) return undefined;
+    trees.prepare();
+    const was = this.projectIn(trees.earlier(folder));
+    const reads = [...(now?.reads ?? []), ...(was?.reads ?? []).map((path) => trees.later(path))];
+    const [firstChanged] = reads.filter((path) => trees.isChanged(path));
+    if (!reads.some((path) => trees.isInRun(path))) return undefined;
+
+    const before = was && {
+      project: was,
+      modelled: this.model.build(trees.earlier(folder), was.inputs),
+      toLater: (path: string) => trees.later(path),
+    };
+    const after = now && {
+      project: now,
+      modelled: this.model.build(folder, now.inputs),
+      toLater: (path: string) => path,
+    };
+    const sides = [before, after].filter((side) => side !== undefined);
+    if (sides.every(({ modelled }) => modelled.crds.length + modelled.unknowns.length === 0)) return undefined;
+    const file = kustomizationIn(folder) ?? trees.later(kustomizationIn(trees.earlier(folder)) ?? folder);
+    if (firstChanged === undefined) return this.ofUnseenInputs(file, before, after);
+    return this.compare(file, firstChanged, before, after);
+  }
+
+  private projectIn(folder: string): Project | undefined {
+    return kustomizationIn(folder) && !this.model.isComponent(folder) ? kustomizeProject(folder, []) : undefined;
+  }
+
+  /** The chart that a kustomization inflates is none of its inputs. */
+  private ofUnseenInputs(file: string, before: Side | undefined, after: Side | undefined): Installation | undefined {
+    const findings = this.changedUnknowns(before, after);
+    const path = this.trees.shown(file);
+    return findings.length > 0
+      ? { path, crds: [[], []], covered: [new Map(), new Map()], addsToFiles: false, findings }
+      : undefined;
+  }
+
+  private async compare(
+    file: string,
+    firstChanged: string,
+    before: Side | undefined,
+    after: Side | undefined,
+  ): Promise<Installation> {
+    const { trees } = this;
+    const builtBefore = before && (await build(before.project, this.workshop()));
+    const builtAfter = after && (await build(after.project, this.workshop()));
+    // Both sides come from the program, or both from the model.
+    const isBuilt = (!before || builtBefore?.crds !== undefined) && (!after || builtAfter?.crds !== undefined);
+    const crdsOf = (side: Side | undefined, built: typeof builtBefore): JsonObject[] | undefined =>
+      side &&
+      (isBuilt && built?.crds ? built.crds : side.modelled.crds)
+        .map(({ json }) => json)
+        .filter((json) => this.isAskedAbout(json, file, [before, after]));
+    const [was, is] = [crdsOf(before, builtBefore), crdsOf(after, builtAfter)];
+
+    const findings: FindingInFile[] = isBuilt ? [] : this.changedUnknowns(before, after);
+    const isUncertain = !isBuilt && [before, after].some((side) => side?.modelled.isUncertain) && !isSameJson(was, is);
+    const [unknown] = [after, before].flatMap((side) => side?.modelled.unknowns ?? []);
+    if (isUncertain && unknown && findings.length === 0)
+      findings.push(this.cannotCompare(file, `its CRDs changed, and ${unknown.cause}`, is));
+    if (builtBefore?.crds && builtAfter?.failure)
+      findings.push(this.cannotCompare(file, `it does not build any more: ${builtAfter.failure}`, builtAfter.failure));
+
+    const located = (json: JsonObject): ReturnType<typeof readOnlyCrd> =>
+      readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, firstChanged));
+    // A project that is new or gone answers only for the files in its own folder. Its bases have their own users.
+    const answersFor = (path: string): boolean =>
+      (before !== undefined && after !== undefined) || isWithin(path, dirname(file));
+    return {
+      path: trees.shown(file),
+      crds: [
+        was?.map((json) => readOnlyCrd(json, () => this.blame(undefined, '', [], firstChanged))),
+        is?.map(located),
+      ],
+      covered: [coveredBy(before, was, answersFor), coveredBy(after, is, answersFor)],
+      addsToFiles: false,
+      findings,
+    };
+  }
+
+  /** A project outside the paths is built for the CRDs that it takes from inside them. */
+  private isAskedAbout(json: JsonObject, file: string, sides: readonly (Side | undefined)[]): boolean {
+    const comesFromRun = (side: Side | undefined): boolean =>
+      side?.modelled.crds.some(
+        (crd) => nameOf(crd.json) === nameOf(json) && this.trees.isInRun(side.toLater(crd.file)),
+      ) === true;
+    return this.trees.isInRun(file) || sides.some(comesFromRun);
+  }
+
+  /** The last place that wrote the value, in a file that changed. A patch that was taken away has no place. */
+  private blame(side: Side | undefined, name: string, path: Path, firstChanged: string): Position {
+    const places = side?.modelled.crds.find(({ json }) => nameOf(json) === name)?.placesOf(path) ?? [];
+    const [lastStep] = places.length > 1 ? places : [];
+    const place = places.find(({ file }) => this.trees.isChanged(file)) ??
+      lastStep ?? { file: firstChanged, line: 1, column: 1 };
+    return { ...place, file: this.trees.shown(place.file) };
+  }
+
+  /** What the model cannot follow is no matter as long as it stays the same. A new project breaks no one. */
+  private changedUnknowns(before: Side | undefined, after: Side | undefined): FindingInFile[] {
+    if (!before || !after) return [];
+    const onlyIn = (side: Side, other: Side): FindingInFile[] =>
+      side.modelled.unknowns
+        .filter(({ text }) => !other.modelled.unknowns.some((each) => each.text === text))
+        .map(({ cause, text, place }) =>
+          this.cannotCompare(
+            side.toLater(place.file),
+            `${cause}, and that has changed`,
+            text,
+            side === after ? place.line : undefined,
+          ),
+        );
+    const added = onlyIn(after, before);
+    return added.length > 0 ? added : onlyIn(before, after);
+  }
+
+  private cannotCompare(file: string, cause: string, content: unknown, line?: number): FindingInFile {
+    const path = this.trees.shown(file);
+    return {
+      path,
+      finding: notCompared(`what this installs was not compared: ${cause}`, path, JSON.stringify(content), line),
+    };
+  }
+}
+
+function coveredBy(
+  side: Side | undefined,
+  crds: readonly JsonObject[] | undefined,
+  answersFor: (path: string) => boolean,
+): Map<string, Set<string>> {
+  const names = new Set(crds?.map(nameOf));
+  return new Map(
+    side?.project.reads
+      .map(side.toLater)
+      .filter(answersFor)
+      .map((path) => [path, names]),
+  );
+}

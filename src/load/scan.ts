@@ -1,0 +1,131 @@
+import { basename } from 'node:path';
+import { InputError } from '../errors.js';
+import { decodeLoosely, hashOf } from '../files/encoding.js';
+import { describeReadError, readBytes, readChunks } from '../files/read.js';
+import { DISK, type FileTree } from '../files/tree.js';
+import { finding, type Finding } from '../report/finding.js';
+import { isArchive } from '../sources/archive.js';
+import { FileContexts } from '../sources/file-context.js';
+import { isPackagedChart } from '../sources/helm/chart/archive.js';
+import { mayBePatch } from '../sources/kustomize/rewrite/unlisted.js';
+import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
+import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
+import { describeUnsearched } from '../sources/leftovers/unpack.js';
+import { hasSignOfCrd, type TextContext } from '../sources/text-kind.js';
+import type { FoundFile } from './trees/find-files.js';
+
+/** What a search of the text tells about a file, before anything is parsed. */
+export interface ScannedFile extends FoundFile {
+  context: TextContext;
+  hash: string;
+  size: number;
+  /** Why it cannot be read, where that matters. */
+  fault?: Finding;
+  hasSignOfCrd: boolean;
+  mayHaveLeftovers: boolean;
+  mayBePatch: boolean;
+  archive?: 'subchart' | 'other';
+  showsCurrentGenerator: boolean;
+  /** The API groups that its CRDs define, and those that its objects use. */
+  definedGroups: string[];
+  usedGroups: string[];
+  /** The kinds that it defines or uses. An empty one is not written plainly. Listed only beside a group. */
+  kinds: string[];
+}
+
+const DEFINED_GROUP = /\bgroup["']?: *["']?([\w-]+\.[\w.-]+)/g;
+const USED_GROUP = /apiVersion\\?["']?: *\\?["']?(?!apiextensions\.k8s)([\w-]+\.[\w.-]+)\\?\//g;
+const KIND = /\bkind\\?["']?: *\\?["']?(?:(?!CustomResourceDefinition\b)([A-Za-z][\w-]*)|[|>*&!$]|\{\{)/g;
+
+const NOTHING = {
+  context: { kind: 'binary', mayHoldCrd: false },
+  hash: '',
+  size: 0,
+  hasSignOfCrd: false,
+  mayHaveLeftovers: false,
+  mayBePatch: false,
+  showsCurrentGenerator: false,
+  definedGroups: [],
+  usedGroups: [],
+  kinds: [],
+} satisfies Omit<ScannedFile, keyof FoundFile>;
+
+export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): ScannedFile[] {
+  const contexts = new FileContexts(tree);
+  const scanned = files.map((file): ScannedFile => {
+    try {
+      if (file.error !== undefined) throw file.error as Error;
+      return file.rawPath ? scanMisnamed(file, file.rawPath) : scan(file, contexts, tree);
+    } catch (error) {
+      return { ...file, ...NOTHING, fault: describeReadError(error) };
+    }
+  });
+  if (!scanned.some((file) => file.showsCurrentGenerator)) return scanned;
+  return scanned.map((file) => ({ ...file, context: { ...file.context, hasCurrentGenerator: true } }));
+}
+
+function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedFile {
+  let bytes: Uint8Array;
+  try {
+    bytes = readBytes(file);
+  } catch (error) {
+    if (error instanceof InputError && isArchive(file.path))
+      return { ...file, ...NOTHING, fault: describeUnsearched('this archive') };
+    // A file that is too large to parse is none of our business, unless it may hold a CRD.
+    const isHarmless =
+      error instanceof InputError &&
+      !file.isNamed &&
+      !showsSignOfCrd(file.bytes ? inSlices(file.bytes) : readChunks(file.path));
+    if (isHarmless) return { ...file, ...NOTHING };
+    throw error;
+  }
+
+  const text = decodeLoosely(bytes);
+  const isPipe = file.isNamed && file.bytes !== undefined;
+  const context = contexts.of(file.real, text, file.isNamed, isPipe ? '' : basename(file.path));
+  const isPlainManifest = context.kind === 'manifest' && !context.language;
+  const definedGroups = context.mayHoldCrd ? namesIn(text, DEFINED_GROUP) : [];
+  const usedGroups = isPlainManifest ? namesIn(text, USED_GROUP) : [];
+  return {
+    ...file,
+    context,
+    hash: hashOf(bytes),
+    size: text.length,
+    hasSignOfCrd: context.kind !== 'binary' && hasSignOfCrd(text),
+    mayHaveLeftovers: context.kind !== 'binary' && mayHaveLeftovers(text),
+    mayBePatch: isPlainManifest && !isPipe && mayBePatch(text, context.mayHoldCrd),
+    archive: archiveKind(file, tree),
+    showsCurrentGenerator: showsCurrentGenerator(text),
+    definedGroups,
+    usedGroups,
+    kinds: definedGroups.length + usedGroups.length > 0 ? namesIn(text, KIND) : [],
+  };
+}
+
+function archiveKind({ path, real }: FoundFile, tree: FileTree): ScannedFile['archive'] {
+  if (isPackagedChart(real, tree)) return 'subchart';
+  return isArchive(path) ? 'other' : undefined;
+}
+
+/** A file that can be searched, but not named in a report or a patch. */
+function scanMisnamed(file: FoundFile, rawPath: Buffer): ScannedFile {
+  const fault = finding('unreadable', 'it may hold a CRD, but its name is not UTF-8; rename it');
+  return { ...file, ...NOTHING, fault: showsSignOfCrd(readChunks(rawPath)) ? fault : undefined };
+}
+
+function showsSignOfCrd(chunks: Iterable<Buffer>): boolean {
+  for (const chunk of chunks) if (hasSignOfCrd(chunk.toString('latin1'))) return true;
+  return false;
+}
+
+function* inSlices(bytes: Uint8Array): Iterable<Buffer> {
+  const step = 2 ** 24;
+  for (let start = 0; start < bytes.length; start += step)
+    yield Buffer.from(bytes.subarray(start, start + step + 1024));
+}
+
+function namesIn(text: string, pattern: RegExp): string[] {
+  const names = new Set(Array.from(text.matchAll(pattern), ([, name = '']) => name));
+  // A slice would keep the whole text that it came from in memory.
+  return structuredClone([...names]);
+}

@@ -1,0 +1,23 @@
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isFolder, realPath } from '../../files/paths.js';
+import { DISK } from '../../files/tree.js';
+import type { Revision } from './revision.js';
+
+/** Absolute, where the last step may be a link. */
+export function placeOf(path: string): string {
+  return join(realPath(dirname(resolve(path))), basename(resolve(path)));
+}
+
+/** With the files behind each link to a folder and each submodule, as they were and as they are. */
+export function changedFiles(revision: Revision): string[] {
+  return [...revision.changed, ...revision.linksTo([...revision.changed])].flatMap((place) => {
+    if (!revision.leadsElsewhere(place)) return [place];
+    revision.checkOut();
+    const earlier = revision.placeOf(place);
+    const below = [earlier, place].flatMap((folder) =>
+      DISK.filesUnder(folder).map((file) => join(place, relative(folder, file))),
+    );
+    // A submodule that is not checked out has lost nothing.
+    return revision.isEmptySubmodule(place) ? [] : [...(isFolder(earlier) && isFolder(place) ? [] : [place]), ...below];
+  });
+}

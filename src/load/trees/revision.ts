@@ -1,0 +1,205 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { ancestors, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
+import { git, splitNames, tryGit } from './git.js';
+
+const SUBMODULE_MODE = '160000';
+const LINK_MODE = '120000';
+
+interface Entry {
+  mode: string;
+  object: string;
+}
+
+/** A commit of the git repository around some paths. All paths are absolute, and name places in the working tree. */
+export class Revision {
+  readonly top: string;
+  /** What differs between it and the working tree, in the whole repository. A submodule counts as one path. */
+  readonly changed: Set<string>;
+  /** The files that a sparse checkout leaves out of the working tree, which still has them as far as git is concerned. */
+  readonly leftOut: Set<string>;
+  /** The submodules whose files could not be checked out. */
+  readonly unavailable = new Set<string>();
+  private readonly commit: string;
+  private readonly entries: Map<string, Entry>;
+  private scratch: string | undefined;
+  private isWhole = false;
+
+  /** Throws a UsageError where git cannot find it. */
+  constructor(
+    readonly name: string,
+    path: string,
+  ) {
+    const start = isFolder(path) ? path : dirname(path);
+    const top = git(
+      existsSync(start) ? start : '.',
+      ['rev-parse', '--show-toplevel'],
+      `${path} is not in a git work tree`,
+    );
+    this.top = realPath(top.toString().trim());
+    const commit = git(
+      this.top,
+      ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`],
+      `git has no revision ${name}`,
+    );
+    this.commit = commit.toString().trim();
+    this.entries = entriesOf(this.top, this.list('ls-tree', '-r', '-z', this.commit));
+
+    // git does not look at files that are marked assume-unchanged or skip-worktree, whose tag is not H.
+    const unwatched = this.list('ls-files', '-v', '-z').filter((row) => !row.startsWith('H'));
+    const pathOf = (row: string): string => join(this.top, row.slice(2));
+    this.leftOut = new Set(unwatched.filter((row) => /^s/i.test(row) && !existsSync(pathOf(row))).map(pathOf));
+    const names = [
+      ...this.list(
+        'diff',
+        '--name-only',
+        '--no-renames',
+        '--no-ext-diff',
+        '--ignore-submodules=none',
+        '-z',
+        this.commit,
+        '--',
+      ),
+      ...this.list('ls-files', '--others', '--exclude-standard', '-z'),
+    ];
+    this.changed = new Set([
+      ...names.map((each) => join(this.top, each.replace(/\/$/, ''))),
+      ...unwatched.map(pathOf).filter(existsSync),
+    ]);
+  }
+
+  /** Where a path of the working tree is among the files that have been checked out. */
+  placeOf(path: string): string {
+    this.scratch ??= makeTemporaryFolder();
+    return join(this.scratch, 'tree', relative(this.top, path));
+  }
+
+  /** Whether it has the file, or a submodule that may hold it. */
+  has(path: string): boolean {
+    return ancestors(path).some((each) => this.entries.has(each));
+  }
+
+  hasAnyUnder(path: string): boolean {
+    return [...this.entries.keys()].some((each) => isWithin(each, path) || isWithin(path, each));
+  }
+
+  /** Whether it is a link or a submodule, in the commit or now. What is behind such a path has other paths. */
+  leadsElsewhere(path: string): boolean {
+    const mode = this.entries.get(path)?.mode;
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    return (
+      mode === LINK_MODE || mode === SUBMODULE_MODE || stats?.isSymbolicLink() === true || stats?.isDirectory() === true
+    );
+  }
+
+  /** Whether the working tree has an empty folder where the index has a submodule. */
+  isEmptySubmodule(path: string): boolean {
+    return isFolder(path) && readdirSync(path).length === 0;
+  }
+
+  /** Has git write these files of the commit, or all, through its filters and with its links and submodules. */
+  checkOut(paths?: readonly string[]): void {
+    if (this.isWhole) return;
+    this.isWhole = paths === undefined;
+    const names = paths?.filter((path) => this.entries.has(path)).map((path) => relative(this.top, path));
+    if (names?.length === 0) return;
+    git(this.top, ['read-tree', this.commit], `git cannot read ${this.name}`, this.withOwnIndex());
+    git(this.top, checkoutArguments(this.placeOf(this.top), names), `git cannot check out ${this.name}`, {
+      ...this.withOwnIndex(),
+      input: names?.join('\0'),
+    });
+    if (this.isWhole) this.checkOutSubmodules(this.entries);
+  }
+
+  /** What a file that is left out would hold. */
+  readLeftOut(path: string): Uint8Array {
+    const name = relative(this.top, path);
+    return git(this.top, ['cat-file', '--filters', `:0:${name}`], `git cannot read ${name}`);
+  }
+
+  /** Every file that git knows of in the working tree, or that it does not ignore. */
+  listPresent(...patterns: string[]): string[] {
+    return this.list('ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...patterns).map((name) =>
+      join(this.top, name),
+    );
+  }
+
+  /** The files that match a pattern and hold one of the words. */
+  filesWith(words: readonly string[], patterns: readonly string[]): string[] {
+    const search = ['grep', '-l', '-z', '--untracked', '--fixed-strings', '-f', '-', '--', ...patterns];
+    const names = words.length > 0 ? tryGit(this.top, search, { input: words.join('\n') }) : undefined;
+    return (names ? splitNames(names) : []).map((name) => join(this.top, name));
+  }
+
+  isLink(path: string): boolean {
+    return this.entries.get(path)?.mode === LINK_MODE;
+  }
+
+  /** The links of the commit that now lead to one of the paths, or to a folder above one. */
+  linksTo(paths: readonly string[]): string[] {
+    const links = [...this.entries.keys()].filter((path) => this.isLink(path));
+    return links.filter((link) => paths.some((path) => isWithin(path, realPath(link))));
+  }
+
+  /** What the commit and the index have at a path. */
+  describe(path: string): string {
+    return [this.entries.get(path)?.object, ...this.list('ls-files', '--stage', '-z', '--', path)].join();
+  }
+
+  close(): void {
+    if (this.scratch) removeTemporaryFolder(this.scratch);
+  }
+
+  private checkOutSubmodules(entries: ReadonlyMap<string, Entry>): void {
+    for (const [path, { mode, object }] of entries) {
+      if (mode !== SUBMODULE_MODE) continue;
+      const target = this.placeOf(path);
+      mkdirSync(target, { recursive: true });
+      // One that is no longer checked out may still have its objects in the repository.
+      const kept =
+        tryGit(this.top, ['rev-parse', '--git-path', `modules/${relative(this.top, path)}`])
+          ?.toString()
+          .trim() ?? '';
+      const location = [
+        `--git-dir=${existsSync(join(path, '.git')) ? join(path, '.git') : kept}`,
+        `--work-tree=${target}`,
+      ];
+      const run = (args: string[]): Buffer | undefined => tryGit(this.top, [...location, ...args], this.withOwnIndex());
+      const listing =
+        run(['read-tree', object]) &&
+        run(checkoutArguments(target)) &&
+        run(['ls-tree', '-r', '-z', '--full-tree', object]);
+      if (listing) this.checkOutSubmodules(entriesOf(path, splitNames(listing)));
+      else this.unavailable.add(path);
+    }
+  }
+
+  private withOwnIndex(): { index: string } {
+    return { index: join(dirname(this.placeOf(this.top)), 'index') };
+  }
+
+  private list(...args: string[]): string[] {
+    return splitNames(git(this.top, args, `git cannot list the files of ${this.name}`));
+  }
+}
+
+function checkoutArguments(folder: string, names?: readonly string[]): string[] {
+  return [
+    '-c',
+    'core.symlinks=true',
+    'checkout-index',
+    '--force',
+    `--prefix=${folder}/`,
+    ...(names ? ['-z', '--stdin'] : ['--all']),
+  ];
+}
+
+function entriesOf(top: string, rows: readonly string[]): Map<string, Entry> {
+  return new Map(
+    rows.map((row) => {
+      const [, mode = '', object = '', name = ''] = /^(\d+) \w+ (\w+)\t([^]*)$/.exec(row) ?? [];
+      return [join(top, name), { mode, object }];
+    }),
+  );
+}

@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import sumBy from 'lodash/sumBy.js';
+import { ancestors, isWithin } from '../../files/paths.js';
+import { adviceFor, type Finding, type Severity } from '../finding.js';
+import { gravityRank } from '../gravity.js';
+import type { FileResult, Report } from '../results.js';
+import { counted } from './counted.js';
+import { impactHeadline, validationHeadline } from './object-counts.js';
+
+export interface Located extends Finding {
+  path: string;
+}
+
+/** Findings of one kind. */
+export interface Group {
+  code: string;
+  severity: Severity;
+  findings: Located[];
+}
+
+/** What became of the migrated files. `gated` is `verify --breaking`, and `assessed` is `impact`. */
+export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated' | 'validated' | 'assessed';
+
+const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
+
+/** Errors first, and the gravest consequence first among those. A schema that was copied to several versions is reported once. */
+export function groupFindings(files: readonly FileResult[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const { path, findings } of files) {
+    const seen = new Set<string>();
+    for (const finding of findings) {
+      const { code, severity, line, message } = finding;
+      const identity = `${code} ${line} ${finding.crd} ${message}`;
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      const group = groups.get(`${severity} ${code}`) ?? { code, severity, findings: [] };
+      groups.set(`${severity} ${code}`, group);
+      group.findings.push({ ...finding, message: withoutPlaceholders(message), path: shownPath(path) });
+    }
+  }
+  return [...groups.values()].toSorted(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || gravityRank(a.code) - gravityRank(b.code),
+  );
+}
+
+/** What stands for a template's action while its CRD is read. */
+export function withoutPlaceholders(text: string): string {
+  return text.replaceAll(/tpl[\da-f]{12}x/g, '{{…}}');
+}
+
+/** A way up and down again is hard to follow. */
+export function shownPath(path: string): string {
+  return path.split(sep).includes('..') ? resolve(path) : path;
+}
+
+/** For a service that knows files by their place in the repository, and takes the current folder for its top. */
+export function pathInRepository(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const top = ancestors(resolve()).find((folder) => existsSync(join(folder, '.git'))) ?? resolve();
+  return isWithin(path, top) ? relative(top, path) : path;
+}
+
+/** Findings of one code may have different causes. */
+export function distinctAdvice(findings: readonly Finding[]): string[] {
+  return [...new Set(findings.flatMap((finding) => adviceFor(finding) ?? []))];
+}
+
+export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 'column'>): string {
+  return [path, line, column].filter((part) => part !== undefined).join(':');
+}
+
+/** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
+export function headline(report: Report, groups: readonly Group[], action: Action): string {
+  if (action === 'validated') return validationHeadline(report);
+  if (action === 'assessed') return impactHeadline(report);
+  const { files, compared } = report;
+  const isComparison = action === 'verified' || action === 'gated';
+  if (files.length === 0) return isComparison ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
+  const labels = {
+    migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
+    verified: 'verified',
+    unchanged: 'unchanged',
+    blocked: isComparison ? 'failed' : 'blocked',
+  };
+  const crds = sumBy(files, (file) => (file.status === 'migrated' ? (file.crds ?? 0) : 0));
+  const ofCrds = crds > 0 ? ` (${counted(crds, 'CRD')})` : '';
+  const statuses = Object.entries(labels)
+    .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))
+    .filter(({ count }) => count > 0)
+    .map(
+      ({ label, count }, index) =>
+        `${index === 0 ? counted(count, 'file') : count} ${label}${label === labels.migrated ? ofCrds : ''}`,
+    );
+  const totals = SEVERITIES.flatMap((severity) => {
+    const count = groups
+      .filter((group) => group.severity === severity)
+      .reduce((sum, group) => sum + group.findings.length, 0);
+    return count > 0 ? [counted(count, severity)] : [];
+  });
+  const comparison = compared === undefined ? '' : `${counted(compared, 'CRD')} compared`;
+  const isIdle = report.foundNoCrd && files.every(({ status }) => status === 'unchanged');
+  const isAboutCrd = groups.some(({ code }) => /crd|template|patch/.test(code));
+  return [
+    isIdle && !isAboutCrd ? 'No CRD found' : statuses.join(', '),
+    comparison,
+    samplesChecked(report),
+    totals.join(', '),
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+export function samplesChecked({ samples }: Report): string {
+  return samples === undefined ? '' : `${counted(samples, 'sample')} checked`;
+}
+
+export const PRUNING_FLAG =
+  'On a cluster that got these CRDs as v1beta1, spec.preserveUnknownFields stays true until a manifest says false; --pin-pruning writes that.';

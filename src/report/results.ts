@@ -1,0 +1,78 @@
+import type { Edit } from '../../transforms/core/contract.js';
+import type { Position } from '../positions.js';
+import type { Allowance, Exception } from './allowance.js';
+import type { Details, Finding } from './finding.js';
+import { describeUnusedExceptions } from './unused-exceptions.js';
+
+export interface FileResult {
+  path: string;
+  /** `migrated` also where nothing was to be written. */
+  status: 'migrated' | 'unchanged' | 'blocked' | 'verified';
+  findings: Finding[];
+  /** In a migrated file, how many CRDs were changed. */
+  crds?: number;
+  /** With the `diff` option, a patch that `git apply` takes. */
+  diff?: string;
+}
+
+export type Fate =
+  | 'losesData'
+  | 'notServed'
+  | 'cannotBeEdited'
+  | 'cannotBeCreated'
+  | 'undecided'
+  | 'getsDefaults'
+  | 'invalidAlready'
+  | 'unaffected';
+
+/** What `--format json` prints. */
+export interface PathsResult {
+  version: 1;
+  /** The files that were named, hold a CRD, change or have a finding, in a fixed order. */
+  files: FileResult[];
+  /** From `verify`: how many CRDs were compared with an earlier form. */
+  compared?: number;
+  /** Where samples were given: how many of them were checked. */
+  samples?: number;
+  /** From `validate`: how many CRDs and custom resources were judged, and how many documents were not. */
+  validated?: { crds: number; objects: number; skipped: number };
+  /** From `impact`: each object counts once, under the gravest thing that happens to it. */
+  objects?: Record<Fate, number>;
+  /** From `impact` with `cluster`: the kubectl context that was read. */
+  context?: string;
+}
+
+export interface ExplainedEdit extends Partial<Position> {
+  op: Edit['op'];
+  path: string;
+  reason: string;
+}
+
+/** With what only the command asks for. */
+export interface FileReport extends FileResult {
+  text?: string;
+  edits?: ExplainedEdit[];
+}
+
+export interface Report extends PathsResult {
+  files: FileReport[];
+  foundNoCrd?: true;
+}
+
+/** Where the exceptions were written. The library's have no file, and so an empty path. */
+export interface ExceptionsFile {
+  path: string;
+  placeOf?: (exception: Exception) => Details;
+}
+
+export function withUnusedExceptions(
+  report: Report,
+  allow: readonly Allowance[] = [],
+  { path, placeOf }: ExceptionsFile = { path: '' },
+): Report {
+  const all = report.files.flatMap((file) => file.findings);
+  const findings = describeUnusedExceptions(allow, all, placeOf);
+  return findings.length > 0
+    ? { ...report, files: [...report.files, { path, status: 'unchanged', findings }] }
+    : report;
+}

@@ -1,0 +1,159 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { validate, validatePaths } from '../../../src/index.ts';
+import { beta, codes, current, toYaml, widget, withSpec } from '../../support/crds.js';
+import { cli, committed, scratch } from '../../support/files.js';
+import { change } from '../../support/installs.js';
+import { CRD, OBJECTS, sized } from '../../support/object-cases.js';
+import { assert, suite } from '../../support/suite.js';
+
+const test = suite('validate');
+
+const messages = (input, options) => validate(input, { crds: CRD, ...options }).findings.map(({ message }) => message);
+
+for (const [object, expected] of OBJECTS) {
+  test(JSON.stringify(object), () => {
+    const result = validate(toYaml(CRD, object));
+    assert.equal(result.findings.map(({ code, field }) => `${code} ${field}`).toSorted(), expected);
+    assert.is(result.status, expected.length > 0 ? 'blocked' : 'verified');
+    assert.not.match(JSON.stringify(result), 'secret');
+  });
+}
+
+test('each fault is at its own line, with the object and what may have been meant', () => {
+  const text =
+    'kind: List\napiVersion: v1\nitems:\n- apiVersion: example.com/v1\n  kind: Widget\n  metadata: {name: a, namespace: b}\n  spec:\n    size: 6\n    mdoe: Boil\n';
+  const { findings } = validate(text, { crds: toYaml(CRD) });
+  assert.equal(
+    findings.map(({ line, message }) => `${line} ${message}`),
+    [
+      '8 Widget b/a: .spec.size must meet the rule self.size <= self.most',
+      '9 Widget b/a: .spec.mdoe is no field of Widget; did you mean mode?',
+    ],
+  );
+  assert.equal(findings[0].object, { apiVersion: 'example.com/v1', kind: 'Widget', namespace: 'b', name: 'a' });
+  assert.match(messages(sized({}, { kind: 'widget' }))[0], /did you mean Widget\?/);
+  assert.match(messages(sized({}, { apiVersion: 'example.com/V1' }))[0], /did you mean v1\?/);
+  assert.match(messages(sized({}, { apiVersion: 'exmaple.com/v1' }))[0], /did you mean example\.com\?/);
+});
+
+test('objects as people save them give the same result', () => {
+  const text = toYaml(sized({ size: 6 }));
+  const { apiVersion, kind, ...bare } = sized({ size: 6 });
+  const forms = [
+    `\uFEFF---\n${text.replaceAll('\n', '\r\n')}---\n# The end.\n`,
+    JSON.stringify([sized({ size: 6 })]),
+    `${JSON.stringify(sized())}\n${JSON.stringify(sized({ size: 6 }))}`,
+    { apiVersion, kind: `${kind}List`, items: [bare] },
+  ];
+  for (const form of forms) assert.equal(messages(form), messages(text));
+});
+
+test('other kinds are skipped and counted, and what lacks a kind is not one of them', () => {
+  const others = [{ apiVersion: 'v1', kind: 'Secret' }, widget({}, { apiVersion: 'elsewhere.io/v1' })];
+  const { status, validated } = validate([CRD, sized(), ...others]);
+  assert.equal([status, validated], ['verified', { crds: 1, objects: 1, skipped: 2 }]);
+  assert.equal(codes(validate(others)), ['no-object-checked']);
+  assert.equal(codes(validate(toYaml(sized({ size: 6 })) + toYaml(sized()), { crds: CRD })).slice(0, 1), [
+    'duplicate-key',
+  ]);
+  assert.match(messages({ apiVersion: 'v1', Kind: 'Secret' }).join(), 'must have kind in place of Kind');
+  assert.equal([validate('').status, codes(validate('a: [\n---\nb: ['))], ['blocked', ['unreadable', 'unreadable']]);
+});
+
+test('a CRD that a server refuses fails, and so does one to judge by that cannot be read', () => {
+  assert.equal(codes(validate(current({ type: 'array' }))).slice(0, 1), ['invalid-crd']);
+  assert.equal(codes(validate(beta())), ['invalid-crd']);
+  assert.is(validate(`${toYaml(CRD)}---\nkind: CustomResourceDefinition\nspec: {names: {}}\n`).status, 'blocked');
+  assert.equal(codes(validate(sized(), { crds: current({ required: true }) }), 'error'), ['invalid-crd']);
+  assert.is(validate(sized(), { crds: beta() }).status, 'verified');
+});
+
+test('an unknown key in a schema is refused, except below items and additionalProperties, where it is dropped', () => {
+  const misspelt = { type: 'string', maxlength: 1 };
+  const holder = { type: 'object', properties: { items: misspelt } };
+  const verdict = (schema) =>
+    validate(current(withSpec(schema))).findings.map(({ severity, code }) => `${severity} ${code}`);
+  assert.equal(verdict(holder), ['error invalid-crd']);
+  assert.equal(verdict({ type: 'array', items: holder }), ['warning ignored-key']);
+  assert.equal(verdict({ type: 'object', additionalProperties: misspelt }), ['warning ignored-key']);
+});
+
+test('a rule that cannot be evaluated is undecided', () => {
+  const crds = current(
+    withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: "'%d'.format([self]) == '1'" }] }),
+  );
+  assert.equal(codes(validate(widget({ spec: 2 }), { crds }), 'error'), ['not-provable']);
+  assert.equal(codes(validate(crds), 'error'), ['not-provable']);
+});
+
+const errorsIn = async (cwd, options) => {
+  const { files } = await validatePaths([cwd], options);
+  return files.flatMap(({ path, findings }) => findings.map(({ code }) => `${path.slice(cwd.length + 1)} ${code}`));
+};
+
+test('an object is judged by the nearest copy of its CRD, and other YAML in a folder is no matter', async () => {
+  const cwd = scratch({
+    'a/crd.yaml': toYaml(CRD),
+    'a/one.yaml': toYaml(sized({ size: 6 })),
+    'b/crd.yaml': toYaml(current(withSpec({ type: 'object', properties: { size: { type: 'integer' } } }))),
+    'b/one.yaml': toYaml(sized({ size: 6 })),
+    'values.yaml': 'a: 1\n',
+    'foreign.yaml': 'a: [\n',
+    'ours.yaml': 'apiVersion: example.com/v1\na: [\n',
+  });
+  assert.equal((await errorsIn(cwd)).toSorted(), ['a/one.yaml invalid-object', 'ours.yaml unreadable']);
+});
+
+test('what a revision had too is judged as an update', async () => {
+  const withDisk = (disk, more) => toYaml(sized({ disk, ...more }));
+  const after = (changes, before = withDisk('a')) =>
+    errorsIn(change(committed(scratch({ 'crd.yaml': toYaml(CRD), 'a.yaml': before })), changes), { against: 'HEAD' });
+  assert.equal(await after({ 'a.yaml': withDisk('b') }), ['a.yaml invalid-object']);
+  assert.equal(await after({ 'a.yaml': undefined, 'b.yaml': withDisk('b') }), ['b.yaml invalid-object']);
+  assert.equal(await after({ 'a.yaml': withDisk('a', { size: 2 }), 'b.yaml': withDisk('b') }), []);
+  // Ratcheting forgives what was stored, and nothing new.
+  assert.equal(await after({}, withDisk('a', { mode: 'Old' })), []);
+  assert.equal(await after({ 'a.yaml': withDisk('a', { mode: 'Old' }) }), ['a.yaml invalid-object']);
+  const duplicates = { ports: [{ name: 'a' }, { name: 'a' }] };
+  const more = { ports: [...duplicates.ports, { name: 'b' }] };
+  assert.equal(await after({ 'a.yaml': withDisk('a', more) }, withDisk('a', duplicates)), []);
+  const scoped = { ...CRD, spec: { ...CRD.spec, scope: 'Cluster' } };
+  assert.equal(await after({ 'crd.yaml': toYaml(scoped) }), ['crd.yaml update-refused']);
+});
+
+test('a file that git ignores was in no revision', () => {
+  const cwd = change(committed(scratch({ 'crd.yaml': toYaml(CRD), '.gitignore': 'a.yaml\n' })), {
+    'a.yaml': toYaml(sized({ mode: 'Old' })),
+  });
+  assert.is(cli(['validate', '--against', 'HEAD', 'crd.yaml', 'a.yaml'], { cwd }).status, 1);
+});
+
+test('the command reads a pipe, and an empty one or missing CRDs exit 2', () => {
+  const cwd = scratch({ 'crd.yaml': toYaml(CRD), 'none.yaml': 'a: 1\n' });
+  const run = (input, crds = 'crd.yaml') => cli(['validate', '-', '--crds', crds], { cwd, input });
+  const { status, stdout } = run(toYaml(sized({ size: 6 }), { apiVersion: 'v1', kind: 'Secret' }));
+  assert.is(status, 1);
+  assert.match(
+    stdout,
+    /^-:6:3 error invalid-object .*\n\n0 CRDs and 1 object checked, 1 of other kinds skipped; 1 error\.\n$/,
+  );
+  assert.equal([run(toYaml(sized())).status, run('').status, run(toYaml(sized()), 'none.yaml').status], [0, 2, 2]);
+});
+
+test('a folder that is named like a command is still migrated', () => {
+  const cwd = scratch({
+    'validate/crd.yaml': toYaml(beta()),
+    'impact/crd.yaml': toYaml(beta()),
+    'crd.yaml': toYaml(CRD),
+  });
+  const last = (...args) => cli(args, { cwd }).stdout.match(/^\d.*/m)[0];
+  assert.match(last('validate'), /^1 file to migrate/);
+  assert.match(last('--format', 'text', 'validate', 'impact'), /^2 files to migrate/);
+  assert.match(last('impact', 'crd.yaml', '--write'), /^1 file migrated/);
+  assert.match(last('validate', 'crd.yaml'), /^1 CRD and 0 objects/);
+  rmSync(join(cwd, 'validate'), { recursive: true });
+  assert.is(cli(['validate'], { cwd }).status, 2);
+});
+
+test.run();

@@ -1,0 +1,134 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { committed, scratch } from '../../support/files.js';
+import {
+  change,
+  errorsBothWays,
+  errorsOfGate,
+  INSTALLS,
+  NARROWER,
+  NEED_HELM,
+  WIDGETS,
+} from '../../support/installs.js';
+import { assert, suite } from '../../support/suite.js';
+
+// The cluster suite has the same cases with the real programs.
+const test = suite('the gate on what gets installed');
+
+for (const [title, install] of Object.entries(INSTALLS)) {
+  test(title, async () => assert.equal(await errorsBothWays(install, { build: false }), [install[2], install[2]]));
+}
+
+for (const [title, install] of Object.entries(NEED_HELM)) {
+  test(`not compared without Helm: ${title}`, async () => {
+    for (const errors of await errorsBothWays(install, { build: false }))
+      assert.match(errors.join(), /^[^,]* not-compared(,[^,]* not-compared)*$/);
+  });
+}
+
+const KUBEBUILDER = {
+  'config/crd/bases/crd.yaml': WIDGETS,
+  'config/crd/kustomization.yaml': 'resources: [bases/crd.yaml]\n',
+  'config/default/kustomization.yaml': 'resources: [../crd]\n',
+  'other/kustomization.yaml': 'resources: [crd.yaml]\n',
+  'other/crd.yaml': WIDGETS.replaceAll('example.com', 'example.org'),
+  'README.md': '',
+};
+
+/** A stand-in for kustomize, which notes the folder that it is given and then runs `body`. */
+function withKustomize(body = 'exit 1') {
+  const bin = scratch({ kustomize: `#!/bin/sh\necho > "${'$'}{0%/*}/called-${'$'}{3##*/}"\n${body}\n` });
+  chmodSync(join(bin, 'kustomize'), 0o755);
+  return {
+    bin,
+    wasCalledFor: (folder) => existsSync(join(bin, `called-${folder}`)),
+  };
+}
+
+test('given the bases alone, it finds the kustomizations that use them', async () => {
+  const patch = '[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/size"}]';
+  const cwd = change(committed(scratch(KUBEBUILDER)), {
+    'config/default/kustomization.yaml': `resources: [../crd]\npatches:\n- target: {kind: CustomResourceDefinition}\n  patch: '${patch}'\n`,
+    'other/crd.yaml': NARROWER.replaceAll('example.com', 'example.org'),
+  });
+  assert.equal(await errorsOfGate(cwd, ['config/crd/bases'], { build: false, against: 'HEAD' }), [
+    'config/default/kustomization.yaml:4 field-pruned',
+  ]);
+});
+
+test('only the projects that read a changed file are built', async () => {
+  const calledAfter = async (files, build = true) => {
+    const { bin, wasCalledFor } = withKustomize();
+    await errorsOfGate(change(committed(scratch(KUBEBUILDER)), files), [], { against: 'HEAD', build, bin });
+    return ['crd', 'default', 'other'].filter(wasCalledFor);
+  };
+  assert.equal(await calledAfter({ 'config/crd/bases/crd.yaml': NARROWER }), ['crd', 'default']);
+  assert.equal(await calledAfter({ 'config/crd/bases/crd.yaml': NARROWER }, false), []);
+  assert.equal(await calledAfter({ 'README.md': 'a', 'docs/crd.yaml': 'a: 1\n' }), []);
+});
+
+test('a project that stops building fails', async () => {
+  const { bin } = withKustomize('grep -q broken "$3/kustomization.yaml" && exit 1; cat "$3/crd.yaml"');
+  const install = [
+    { 'kustomization.yaml': 'resources: [crd.yaml]\n', 'crd.yaml': WIDGETS },
+    { 'kustomization.yaml': 'resources: [crd.yaml] # broken\n' },
+  ];
+  assert.equal((await errorsBothWays(install, { bin }))[1], ['kustomization.yaml:1 not-compared']);
+});
+
+test('a remote base or a plugin is never run, and fails only where a change may reach a CRD through it', async () => {
+  const remote = (ref, more = '') => `resources: [crd.yaml, "https://example.invalid/a?ref=${ref}"]\n${more}`;
+  const onAny =
+    'patches:\n- target: {name: gadgets.example.com}\n  patch: \'[{"op": "remove", "path": "/spec/versions/0"}]\'\n';
+  const plugin = {
+    'kustomization.yaml': 'resources: [crd.yaml]\ntransformers: [plugin.yaml]\n',
+    'plugin.yaml': 'apiVersion: example.com/v1\nkind: Edit\nto: 1\n',
+  };
+  const inflating = {
+    'kustomization.yaml':
+      'resources: [crd.yaml]\nhelmCharts: [{name: a, repo: "https://example.invalid", version: 1.0.0}]\n',
+  };
+  for (const [before, changes, expected] of [
+    [{ 'kustomization.yaml': remote(1) }, { 'kustomization.yaml': remote(2) }, ['kustomization.yaml:1 not-compared']],
+    [
+      { 'kustomization.yaml': remote(1) },
+      { 'kustomization.yaml': remote(1, onAny) },
+      ['kustomization.yaml:3 not-compared'],
+    ],
+    [{ 'kustomization.yaml': remote(1) }, { 'kustomization.yaml': remote(1, 'images: [{name: a, newTag: b}]\n') }, []],
+    [{ 'kustomization.yaml': remote(1) }, { 'crd.yaml': NARROWER }, ['crd.yaml:22 value-refused']],
+    [plugin, { 'plugin.yaml': plugin['plugin.yaml'].replace('to: 1', 'to: 2') }, ['plugin.yaml:1 not-compared']],
+    [
+      plugin,
+      { 'crd.yaml': WIDGETS.replace('size:', 'name: {type: string}\n                size:') },
+      ['kustomization.yaml:1 not-compared'],
+    ],
+    [
+      inflating,
+      { 'kustomization.yaml': inflating['kustomization.yaml'].replace('1.0.0', '2.0.0') },
+      ['kustomization.yaml:1 not-compared'],
+    ],
+  ]) {
+    const { bin, wasCalledFor } = withKustomize();
+    const files = Object.assign({ 'crd.yaml': WIDGETS }, before);
+    assert.equal(await errorsBothWays([files, changes], { bin }), [expected, expected]);
+    assert.not(['before', 'after', 'tree'].some(wasCalledFor));
+  }
+});
+
+test('a dependency that is not in the chart is not compared when it changes', async () => {
+  const chart = (version) =>
+    `apiVersion: v2\nname: a\nversion: ${version}\ndependencies: [{name: b, version: 1.0.0, repository: "https://example.invalid"}]\n`;
+  const errorsAfter = async (text) =>
+    (
+      await errorsBothWays([{ 'Chart.yaml': chart('1.0.0'), 'crds/a.yaml': WIDGETS }, { 'Chart.yaml': text }], {
+        build: false,
+      })
+    )[1];
+  assert.equal(await errorsAfter(chart('2.0.0')), []);
+  assert.equal(await errorsAfter(chart('1.0.0').replace('b, version: 1', 'b, version: 2')), [
+    'Chart.yaml:1 not-compared',
+  ]);
+});
+
+test.run();

@@ -1,0 +1,107 @@
+import { execSync } from 'node:child_process';
+import { committed, git, scratch } from '../../support/files.js';
+import { errorsOfGate, NARROWER, WIDGETS } from '../../support/installs.js';
+import { assert, suite } from '../../support/suite.js';
+
+const test = suite('a revision is read as a checkout of it would be');
+
+const env = {
+  ...process.env,
+  GIT_CONFIG_COUNT: '3',
+  ...Object.fromEntries(
+    Object.entries({ 'user.name': 'test', 'user.email': 'test@example.com', 'protocol.file.allow': 'always' }).flatMap(
+      ([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ],
+    ),
+  ),
+};
+const COMMIT = 'git add -A && git commit -qm next';
+
+/** `first` makes the revision, and `then` the change. */
+async function codesAfter(files, first, then, paths = []) {
+  const cwd = committed(scratch({ 'README.md': '', ...files }));
+  execSync(`${first} && git tag base && ${then}`, { cwd, env, stdio: 'pipe' });
+  const errors = await errorsOfGate(cwd, paths, { build: false, against: 'base' });
+  return errors.map((error) => error.replace(/:\d+/, ''));
+}
+
+const BOTH = { 'all/wide/a.yaml': WIDGETS, 'all/narrow/a.yaml': NARROWER };
+
+test('a link that is pointed at a narrower file, or folder', async () => {
+  const linked = (target, link) => `mkdir -p crds && ln -sfn ${target} ${link}`;
+  for (const paths of [[], ['crds']]) {
+    const toFile = (name) => linked(`../all/${name}/a.yaml`, 'crds/a.yaml');
+    assert.equal(await codesAfter(BOTH, `${toFile('wide')} && ${COMMIT}`, toFile('narrow'), paths), [
+      'crds/a.yaml value-refused',
+    ]);
+    assert.equal(await codesAfter(BOTH, `${toFile('narrow')} && ${COMMIT}`, toFile('wide'), paths), []);
+    const toFolder = (name) => linked(`../all/${name}`, 'crds/v');
+    assert.equal(await codesAfter(BOTH, `${toFolder('wide')} && ${COMMIT}`, toFolder('narrow'), paths), [
+      'crds/v/a.yaml value-refused',
+    ]);
+  }
+});
+
+test('a link that stays, while what it leads to outside the paths changes', async () => {
+  const first = `mkdir crds && ln -s ../all/wide/a.yaml crds/a.yaml && ${COMMIT}`;
+  assert.equal(await codesAfter(BOTH, first, 'cp all/narrow/a.yaml all/wide', ['crds']), ['crds/a.yaml value-refused']);
+  const ofFolder = `mkdir crds && ln -s ../all/wide crds/v && ${COMMIT}`;
+  assert.equal(await codesAfter(BOTH, ofFolder, 'cp all/narrow/a.yaml all/wide', ['crds']), [
+    'crds/v/a.yaml value-refused',
+  ]);
+});
+
+test('a link that led out of the repository', async () => {
+  assert.equal(await codesAfter(BOTH, `ln -s ../nowhere.yaml a.yaml && ${COMMIT}`, 'ln -sf all/narrow/a.yaml a.yaml'), [
+    'a.yaml not-compared',
+  ]);
+});
+
+test('a file with a filter', async () => {
+  const filter = "git config filter.rot.clean 'tr a-z n-za-m' && git config filter.rot.smudge 'tr a-z n-za-m'";
+  const first = `${filter} && echo 'a.crd.yaml filter=rot' > .gitattributes && cp all/wide/a.yaml a.crd.yaml && ${COMMIT}`;
+  assert.equal(await codesAfter(BOTH, first, 'cp all/narrow/a.yaml a.crd.yaml'), ['a.crd.yaml value-refused']);
+  const pointer = (id) => `printf 'version https://git-lfs.github.com/spec/v1\\noid sha256:${id}\\n' > a.yaml`;
+  assert.ok((await codesAfter({}, `${pointer(1)} && ${COMMIT}`, pointer(2))).includes('a.yaml not-compared'));
+});
+
+test('a submodule that moves, loses a CRD, goes, or is not there', async () => {
+  const origin = committed(scratch({ 'a.yaml': WIDGETS, 'README.md': '' }));
+  git(origin, 'tag', 'wide');
+  execSync(`cat > a.yaml && ${COMMIT} && git tag narrow && git rm -q a.yaml && ${COMMIT} && git tag empty`, {
+    cwd: origin,
+    env,
+    input: NARROWER,
+  });
+  const first = `git submodule -q add ${origin} sub && git -C sub checkout -q wide && ${COMMIT}`;
+  const moveTo = (tag) => `git -C sub checkout -q ${tag} && git add sub`;
+  const ignoring = 'git config -f .gitmodules submodule.sub.ignore all';
+  for (const [then, expected] of [
+    ['true', []],
+    [moveTo('narrow'), ['sub/a.yaml value-refused']],
+    [`${moveTo('narrow')} && ${ignoring}`, ['sub/a.yaml value-refused']],
+    [moveTo('empty'), ['sub/a.yaml crd-missing']],
+    ['git rm -qf sub', ['sub/a.yaml crd-missing']],
+    ['git rm -qf sub && rm -rf .git/modules', ['sub not-compared']],
+    [`${moveTo('narrow')} && ${COMMIT} && git submodule -q deinit -f sub`, ['sub not-compared']],
+  ])
+    assert.equal(await codesAfter({}, first, then), expected, then);
+});
+
+test('a sparse checkout', async () => {
+  const files = {
+    'in/other.txt': '',
+    'out/a.yaml': WIDGETS,
+    'narrow.txt': NARROWER.replace('apiVersion', '# \napiVersion'),
+  };
+  const sparse = `${COMMIT} && git sparse-checkout set in`;
+  assert.equal(await codesAfter(files, 'true', `cp narrow.txt out/a.yaml && ${sparse}`), ['out/a.yaml value-refused']);
+  assert.equal(
+    await codesAfter(files, 'true', `cp narrow.txt in/a.yaml && echo >> out/a.yaml && ${sparse}`, ['in']),
+    [],
+  );
+});
+
+test.run();
