@@ -22,7 +22,8 @@ export type {
   VerifyOptions,
   VerifyPathsOptions,
 } from './commands/options.js';
-export type { FileResult, PathsResult } from './report/results.js';
+export type { Inputs } from './report/account.js';
+export type { FileResult, PathsResult, SkippedKinds } from './report/results.js';
 export { validate, type ValidateResult } from './commands/validate/validate-in-memory.js';
 export { validatePaths } from './commands/validate/validate-paths.js';
 export { verify, type VerifyResult } from './commands/verify/verify-in-memory.js';

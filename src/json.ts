@@ -69,3 +69,13 @@ export function missingFrom(other: Json | undefined, value: Json, path: Path = [
   if (typeof value !== 'object' || value === null) return value === other ? [] : [path];
   return entriesOf(value).flatMap(([key, inner]) => missingFrom(child(other, key), inner, [...path, key]));
 }
+
+/** The deepest paths at which two values differ. */
+export function differences(a: Json | undefined, b: Json | undefined, path: Path = []): Path[] {
+  if (isSameJson(a, b)) return [];
+  if (isObject(a) && isObject(b))
+    return Object.keys({ ...a, ...b }).flatMap((key) => differences(child(a, key), child(b, key), [...path, key]));
+  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length)
+    return a.flatMap((item, index) => differences(item, b[index], [...path, index]));
+  return [path];
+}

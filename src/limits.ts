@@ -1,15 +1,19 @@
 import { InputError } from './errors.js';
 import type { Json } from './json.js';
 
-/** Each is far above real use: the largest real CRD has 0.5 MB and 20,000 values, and the deepest has 33 levels. */
+/** Each is far above real use: the largest real CRD has 2.9 MB, and the deepest has 33 levels. */
 export const LIMITS = {
-  fileBytes: 32 * 1024 * 1024,
+  /** Just below the longest string that Node can hold. */
+  fileBytes: 500 * 1024 * 1024,
+  /** What an archive or a stored Helm release may hold, where a small file can unpack to a huge one. */
+  packedBytes: 32 * 1024 * 1024,
   depth: 200,
+  /** In a file with CRDs. Custom resources are read one at a time, and a file may have any number. */
   documents: 20_000,
-  /** Line ends and YAML indicators in one file, which bound its values before it is parsed. */
+  /** Line ends and YAML indicators in one document, which bound its values before it is parsed. */
   marks: 1_000_000,
-  /** The same in one document of objects, which may be the list of all that a cluster has. */
-  marksInList: 4_000_000,
+  /** The same in all that is parsed at once: a bundle of CRDs, or a list of them. */
+  marksInFile: 8_000_000,
   /** Values in one document, with aliases expanded and the schema copied to each version. */
   values: 1_000_000,
   /** Values that aliases add to one document. */
@@ -33,12 +37,20 @@ export function overLimit(what: string, limit: number, offset = 0): InputError {
 export function checkText(text: string): void {
   if (text.length > LIMITS.fileBytes) throw overLimit('too many characters', LIMITS.fileBytes);
   checkCount(text, /\n---|\n\.\.\.|\}\s*\{\s*"/g, LIMITS.documents, 'too many documents in one file');
-  checkCount(text, marks(), LIMITS.marks, 'too many lines and items in one file');
+  checkCount(text, marks(), LIMITS.marksInFile, 'too many lines and items in one file');
 }
 
-/** The same for one document, which starts at `offset`, where a file is parsed one at a time. */
+/** The same for one document, which starts at `offset`. */
 export function checkDocument(text: string, offset: number): void {
-  checkCount(text, marks(), LIMITS.marksInList, 'too many lines and items in one document', offset);
+  if (text.length <= LIMITS.marks) return;
+  const isList = /^items:|"kind": *"\w*List"/m.test(text);
+  checkCount(
+    text,
+    marks(),
+    isList ? LIMITS.marksInFile : LIMITS.marks,
+    'too many lines and items in one document',
+    offset,
+  );
 }
 
 function marks(): RegExp {

@@ -19,10 +19,10 @@ const HOSTILE = {
   'aliases.yaml': `${head}x0: &x0 []\n${repeated(30, (index) => `x${index + 1}: &x${index + 1} [*x${index}, *x${index}, *x${index}]\n`).join('')}`,
   'deep.yaml': `${head}x: ${'['.repeat(100_000)}${']'.repeat(100_000)}\n`,
   'deep-block.yaml': `${head}x:\n${'- '.repeat(5000)}1\n`,
+  'guards.yaml': `${'{{- if .Values.a }}\n'.repeat(5000)}${head}${'{{- end }}\n'.repeat(5000)}`,
   'documents.yaml': head + '---\na: 1\n'.repeat(30_000),
   'branches.yaml': toYaml(beta({ properties: { spec: { anyOf: repeated(2001, (index) => ({ minimum: index })) } } })),
   'items.yaml': `${head}x: [${'1,'.repeat(3_000_000)}]\n`,
-  'large.yaml': `${head}#${'a'.repeat(33 * 1024 * 1024)}\n`,
   'pattern.yaml': toYaml(beta({ properties: { spec: hugePattern } })),
   'versions.yaml': toYaml(
     beta({}, { versions: repeated(101, (index) => ({ name: `v${index}`, served: true, storage: index === 0 })) }),

@@ -25,5 +25,5 @@ export function runCommand(): void {
     process.exit();
   });
   process.stderr.on('error', () => undefined);
-  createProgram(process.argv.slice(2)).parseAsync().catch(stop);
+  createProgram().parseAsync().catch(stop);
 }

@@ -12,7 +12,7 @@ import { withUnusedExceptions, type Report } from '../report/results.js';
 import { readConfig } from './config.js';
 import { importModule } from './import-module.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
-import { interruption } from './signals.js';
+import { clearAwayOnSignal, interruption } from './signals.js';
 import { print, progressLine, showPatch } from './terminal.js';
 
 export interface SharedFlags extends ReportFlags {
@@ -66,10 +66,11 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   const prints = paths.length === 1 && !writes && (isPipe || (isFile(first) && !check && !diff));
   const command = {
     prints,
-    saysIfNoCrd: format !== 'json',
+    summarizes: format !== 'json',
     stdin: first === '-' ? process.stdin : undefined,
     explainsEdits: flags.verbose === true && format === 'text',
   };
+  if (prints) clearAwayOnSignal();
   // An excluded file would print as nothing.
   const report = await (prints
     ? runMigration(paths, { ...options, exclude: [] }, command)

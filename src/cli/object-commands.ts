@@ -6,11 +6,13 @@ import { clearAwayOnSignal } from './signals.js';
 
 interface ObjectFlags extends ReportFlags, ConfigFlags {
   kubeVersion?: string;
+  build?: boolean;
 }
 
 export interface ValidateFlags extends ObjectFlags {
   crds?: string[];
   against?: string;
+  requireCrds?: boolean;
 }
 
 export interface ImpactFlags extends ObjectFlags {
@@ -24,18 +26,23 @@ function stdinFor(...paths: (string[] | undefined)[]): NodeJS.ReadStream | undef
 }
 
 export async function validateCommand(paths: string[], flags: ValidateFlags): Promise<number> {
-  const { crds, against, kubeVersion } = flags;
+  const { crds, against, kubeVersion, build, requireCrds } = flags;
   const { allow, exclude } = readConfig(flags);
   clearAwayOnSignal();
-  const report = await runValidation(paths, { crds, against, kubeVersion, allow, exclude }, stdinFor(paths, crds));
+  const report = await runValidation(
+    paths,
+    { crds, against, kubeVersion, build, requireCrds, allow, exclude },
+    stdinFor(paths, crds),
+  );
   printReport(report, flags, 'validated');
   return exitCodeOf(report, 'validated');
 }
 
 export async function impactCommand(paths: string[], flags: ImpactFlags): Promise<number> {
-  const { objects, cluster, context, kubeVersion } = flags;
+  const { objects, cluster, context, kubeVersion, build } = flags;
   const { allow, exclude } = readConfig(flags);
-  const options = { objects, cluster, context, kubeVersion, allow, exclude };
+  clearAwayOnSignal(cluster);
+  const options = { objects, cluster, context, kubeVersion, build, allow, exclude };
   const report = await runImpact(paths, options, stdinFor(paths, objects));
   printReport(report, flags, 'assessed');
   return exitCodeOf(report, 'assessed');

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { oneLine } from '../report/formats/escape.js';
@@ -29,8 +28,7 @@ const MERGE_BASE = `
 To check a branch, compare with the merge base, or what main has gained since would look like your changes:
   crd-migrate verify --against "$(git merge-base origin/main HEAD)"`;
 
-const OBJECT_COMMANDS = ['impact', 'validate'];
-const REPORT_FLAGS = ['allow', 'exclude', 'config', 'format', 'verbose'];
+const AS_WRITTEN = 'judge files as they are written, and skip patches and templates';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -63,28 +61,16 @@ function flagsOf<Flags>(command: Command): Flags {
   return { ...command.parent?.opts(), ...Object.fromEntries(given) } as Flags;
 }
 
-export function createProgram(args: readonly string[]): Command {
+export function createProgram(): Command {
   const program = migrationProgram();
   addVerify(program);
-  if (!namesFolder(args)) addObjectCommands(program);
+  addObjectCommands(program);
   program
     .command('explain')
     .description('say what a finding means and what to do, or list all codes')
     .argument('[code]')
     .action((code: string | undefined) => print(explain(code)));
   return program;
-}
-
-/** A folder may be named like a command. It is meant where there is no other path, or a flag of a migration. */
-function namesFolder(args: readonly string[]): boolean {
-  const folders = OBJECT_COMMANDS.filter((name) => args.includes(name) && existsSync(name));
-  if (folders.length === 0) return false;
-  const trial = migrationProgram();
-  const { operands, unknown } = trial.parseOptions([...args]);
-  if (unknown.length > 0 || !folders.includes(operands[0] ?? '')) return false;
-  const isOfMigration = (key: string): boolean =>
-    trial.getOptionValueSource(key) === 'cli' && !REPORT_FLAGS.includes(key);
-  return Object.keys(trial.opts()).some(isOfMigration) || operands.toSorted().join() === folders.join();
 }
 
 function migrationProgram(): Command {
@@ -153,7 +139,9 @@ function addObjectCommands(program: Command): void {
     .command('validate')
     .description('say what a server would to CRDs and custom resources, with no cluster')
     .argument('<path...>', 'files, folders, or - for standard input')
-    .option('--crds <path>', 'CRDs to judge by, besides those among the paths (repeatable)', collect)
+    .option('--crds <path>', 'CRDs to judge by, which win over copies among the paths (repeatable)', collect)
+    .option('--require-crds', 'fail on a custom resource whose CRD is not known')
+    .option('--no-build', AS_WRITTEN)
     .option('--against <rev>', 'judge what this git revision had too as an update')
     .addOption(kubeVersionOption());
   withReportOptions(validate).action(async (paths: string[]) => {
@@ -166,6 +154,7 @@ function addObjectCommands(program: Command): void {
     .usage('[options] <live> <new> --objects <path>\n       crd-migrate impact [options] --cluster <new>')
     .argument('[path...]', 'the CRDs that the cluster has, and those to apply')
     .option('--objects <path>', 'the stored objects, as `kubectl get -o yaml` exports them (repeatable)', collect)
+    .option('--no-build', AS_WRITTEN)
     .option('--cluster', 'read the live CRDs and their objects with `kubectl get`')
     .option('--context <name>', 'with --cluster, the kubectl context in place of the current one')
     .addOption(kubeVersionOption());

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import once from 'lodash/once.js';
+import { stopPrograms } from '../files/programs.js';
 import { beforeTemporaryFolder, removeTemporaryFolders } from '../files/temporary.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -18,10 +19,13 @@ export function interruption(): AbortSignal {
 }
 
 /** For a run that only reads. A handler has to wait for work that is under way, so it comes only once it is needed. */
-export function clearAwayOnSignal(): void {
+export function clearAwayOnSignal(runsPrograms = false): void {
   const stop = (signal: NodeJS.Signals): void => {
+    stopPrograms();
     removeTemporaryFolders();
     process.exit(exitCodeForSignal(signal));
   };
-  beforeTemporaryFolder(once(() => SIGNALS.forEach((signal) => process.on(signal, stop))));
+  const listen = once(() => SIGNALS.forEach((signal) => process.on(signal, stop)));
+  beforeTemporaryFolder(listen);
+  if (runsPrograms) listen();
 }

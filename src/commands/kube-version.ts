@@ -1,7 +1,13 @@
 import { UsageError } from '../errors.js';
-import { FIRST_KNOWN_SERVER, LAST_KNOWN_SERVER, type Releases, type Server } from '../kubernetes/server.js';
-import { finding } from '../report/finding.js';
-import type { FileResult } from '../report/results.js';
+import {
+  CURRENT_RELEASES,
+  describeReleases,
+  FIRST_KNOWN_SERVER,
+  LAST_KNOWN_SERVER,
+  type Releases,
+  type Server,
+} from '../kubernetes/server.js';
+import { finding, type Finding } from '../report/finding.js';
 
 /** As people write it, and as `kubectl version` prints it: `1.29`, `v1.29.4`, `v1.29.4-eks-036c24b`. */
 const RELEASE = /^\s*v?1\.(\d+)(\.(\d+|x)([-+]\S*)?|\+)?\s*$/;
@@ -24,10 +30,14 @@ export function toReleases(kubeVersion: string): Releases {
   return { oldest: known(oldest), newest: known(newest) };
 }
 
-/** It is about no file. */
-export function noteOnRelease(kubeVersion: string | undefined): FileResult[] {
+export function noteOnRelease(kubeVersion: string | undefined): Finding[] {
   const [, newest = 0] = kubeVersion === undefined ? [] : minorsIn(kubeVersion);
   if (newest <= LAST_KNOWN_SERVER.minor) return [];
   const message = `Kubernetes 1.${newest} is judged as 1.${LAST_KNOWN_SERVER.minor}, the last release that is known`;
-  return [{ path: '', status: 'unchanged', findings: [finding('release-unknown', message)] }];
+  return [finding('release-unknown', message)];
+}
+
+/** As `--kube-version` takes it. */
+export function describeJudged(releases: Releases = CURRENT_RELEASES): string {
+  return describeReleases(releases).replace(' to ', '..');
 }

@@ -3,11 +3,13 @@ import type { Transform } from '../../transforms/core/contract.js';
 import { inOrderOfNeeds } from '../../transforms/engine/order.js';
 import { defaultTransforms, infer as inference } from '../../transforms/index.js';
 import { UsageError } from '../errors.js';
+import { readList } from '../kubernetes/lists.js';
+import { samplesIn } from '../sources/manifest/samples.js';
 import { codeOf, type Allowance } from '../report/allowance.js';
 import { canBeAllowed } from '../report/finding.js';
 import type { Json } from '../json.js';
 import type { Settings } from '../migrate/settings.js';
-import { objectsIn } from '../verify/index.js';
+import type { Sample } from '../verify/index.js';
 import { toReleases } from './kube-version.js';
 
 interface SharedOptions {
@@ -30,13 +32,20 @@ interface ServerOptions {
 
 interface ObjectOptions extends ServerOptions, Pick<SharedOptions, 'allow'> {}
 
-export interface ValidateOptions extends ObjectOptions {
+interface RequireOptions {
+  /** Make a custom resource an error if its CRD is not known. Built-in kinds are still skipped. */
+  requireCrds?: boolean;
+}
+
+export interface ValidateOptions extends ObjectOptions, RequireOptions {
   /** CRDs to judge by, besides those in the input: text, a parsed CRD, or a list of those. */
   crds?: string | object | readonly (string | object)[];
 }
 
-export interface ValidatePathsOptions extends ObjectOptions {
-  /** Files and folders with CRDs to judge by, besides those among the paths. */
+export interface ValidatePathsOptions extends ObjectOptions, RequireOptions {
+  /** With false, judge files as they are written, and skip patches and templates. */
+  build?: boolean;
+  /** Files and folders with CRDs to judge by. They win over copies among the paths. */
   crds?: readonly string[];
   /** A git revision. What it had too is judged as an update. */
   against?: string;
@@ -45,6 +54,8 @@ export interface ValidatePathsOptions extends ObjectOptions {
 }
 
 export interface ImpactPathsOptions extends ObjectOptions {
+  /** With false, judge files as they are written, and skip patches and templates. */
+  build?: boolean;
   /** Files and folders with the stored objects. */
   objects?: readonly string[];
   /** Read the live CRDs and their objects through kubectl. */
@@ -148,10 +159,25 @@ const verifyOptions = { ...sharedOptions, breaking: flag, kubeVersion };
 const objectOptions = { allow: sharedOptions.allow, kubeVersion };
 const validateOptions = {
   ...objectOptions,
+  requireCrds: flag,
   crds: z.optional(z.union([z.string(), anObject], 'must be text, an object or a list')),
 };
-const validatePathsOptions = { ...objectOptions, crds: words, against: z.optional(name), exclude: words };
-const impactOptions = { ...objectOptions, objects: words, cluster: flag, context: z.optional(name), exclude: words };
+const validatePathsOptions = {
+  ...objectOptions,
+  requireCrds: flag,
+  build: flag,
+  crds: words,
+  against: z.optional(name),
+  exclude: words,
+};
+const impactOptions = {
+  ...objectOptions,
+  build: flag,
+  objects: words,
+  cluster: flag,
+  context: z.optional(name),
+  exclude: words,
+};
 const verifyPathsOptions = {
   ...verifyOptions,
   against: z.optional(name),
@@ -262,8 +288,12 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
     quantities,
     skip,
     transforms,
-    samples: objectsIn(samples as Json).map((object) => ({ object })),
+    samples: toSamples(samples),
   };
+}
+
+function toSamples(given: readonly object[]): Sample[] {
+  return readList(given as Json).items.flatMap(({ object }) => samplesIn(object));
 }
 
 function checkNeeds(transforms: readonly Transform[]): void {

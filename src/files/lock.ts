@@ -29,9 +29,11 @@ function acquire(target: string): void {
   try {
     mkdirSync(dirname(lock), { recursive: true });
     removeIfAbandoned(lock);
-    writeFileSync(lock, `${process.pid} ${hostname()}`, { flag: 'wx' });
+    writeFileSync(lock, Buffer.from(`${process.pid} ${hostname()}`), { flag: 'wx' });
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === 'EEXIST';
+    // On a full disk the lock is created, and its owner cannot be written.
+    if ((error as NodeJS.ErrnoException).syscall === 'write') rmSync(lock, { force: true });
     throw new WriteError(target, isTaken ? 'another run is writing it; run again once that has ended' : causeOf(error));
   }
 }

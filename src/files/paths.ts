@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 
 /** The path itself, then each folder above it. */
 export function ancestors(path: string): string[] {
@@ -25,4 +25,20 @@ export function isFolder(path: string): boolean {
 
 export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
+}
+
+/** From the current folder, in a form that no program takes for a flag or for the name of a remote chart. */
+export function asArgument(path: string): string {
+  return `.${sep}${relative('', path)}`;
+}
+
+/** How many folders two paths share, at any depth. */
+export function likeness(a: string, b: string): number {
+  const steps = new Set(a.split('/'));
+  return b.split('/').filter((step) => steps.has(step)).length;
+}
+
+/** Absolute, with every link resolved but the last step. */
+export function entryPath(path: string): string {
+  return join(realPath(dirname(resolve(path))), basename(resolve(path)));
 }

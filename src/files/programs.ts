@@ -1,11 +1,28 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ChildProcess } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { LIMITS } from '../limits.js';
 import { isFile } from './paths.js';
 
-const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
+export interface ProgramFailure {
+  /** What it printed to standard error. That may quote a secret, and is never shown. */
+  errors: string;
+  /** How it ended, such as "it exited with status 1". */
+  ending: string;
+}
 
-export type ProgramResult = { output: string; failure?: undefined } | { output?: undefined; failure: string };
+export type ProgramResult = { output: string; failure?: undefined } | { output?: undefined; failure: ProgramFailure };
+
+/** A pattern in what a program prints when it fails, and the cause in our own words. */
+export type KnownCause = readonly [pattern: RegExp, cause: string];
+
+const OF_ANY_PROGRAM: KnownCause[] = [
+  [/no space left on device|disk quota exceeded/i, 'the disk is full'],
+  [/permission denied/i, 'it was denied permission to a file'],
+  [/unknown (flag|option|command)/i, 'it is too old for a flag that we give it'],
+];
+
+const running = new Set<ChildProcess>();
 
 export interface RunOptions {
   cwd: string;
@@ -31,25 +48,46 @@ function isExecutable(path: string): boolean {
   }
 }
 
-/** From `Error:` to the next empty line, or else the last line. */
-function lastWords(errors: string): string {
-  const words = /^error:.*(\n.+)*/im.exec(errors)?.[0] ?? errors.trim().split('\n').at(-1) ?? '';
-  return words.replaceAll(/\s+/g, ' ');
-}
-
-/** Runs a program with no shell and no input. A failure is its last words. */
+/** Runs a program with no shell and no input. */
 export function runProgram(
   program: string,
   args: readonly string[],
   { timeLimitMs, ...options }: RunOptions,
 ): Promise<ProgramResult> {
   return new Promise((resolve) => {
-    const settings = { ...options, timeout: timeLimitMs, killSignal: 'SIGKILL', maxBuffer: MOST_OUTPUT_BYTES } as const;
+    const settings = { ...options, timeout: timeLimitMs, killSignal: 'SIGKILL', maxBuffer: LIMITS.fileBytes } as const;
     const child = execFile(program, args, settings, (error, output, errors) => {
-      if (!error) resolve({ output });
-      else if (error.killed) resolve({ failure: `it took more than ${timeLimitMs / 1000} s` });
-      else resolve({ failure: lastWords(errors) || error.message });
+      running.delete(child);
+      if (!error) return resolve({ output });
+      const isTimedOut = error.killed === true && typeof error.code !== 'string';
+      const ending = isTimedOut
+        ? `it took more than ${timeLimitMs / 1000} s`
+        : describeEnding(error.code, error.signal);
+      resolve({ failure: { errors, ending } });
     });
+    running.add(child);
     child.stdin?.end();
   });
+}
+
+/** `status` is a string, such as ENOEXEC, where Node could not run the program to its end. */
+export function describeEnding(status: number | string | null | undefined, signal?: string | null): string {
+  if (typeof status === 'string') return `it could not be run (${status})`;
+  return signal ? `it was stopped by ${signal}` : `it exited with status ${status}`;
+}
+
+/** For a process that is about to exit, and would leave them running. */
+export function stopPrograms(): void {
+  for (const child of running) child.kill('SIGKILL');
+}
+
+/** Why a program failed. Any part of its message may be a secret of the user's, so none of its words are passed on. */
+export function knownCauseOf({ errors, ending }: ProgramFailure, causes: readonly KnownCause[]): string {
+  return [...causes, ...OF_ANY_PROGRAM].find(([pattern]) => pattern.test(errors))?.[1] ?? ending;
+}
+
+/** The command that the user can run to see all of a failure. */
+export function howToSeeMore(...words: string[]): string {
+  const quoted = words.map((word) => (/^[\w./=:@^,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`));
+  return `to see its own message, run: ${quoted.join(' ')}`;
 }

@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { InputError } from '../errors.js';
 import { decodeLoosely, hashOf } from '../files/encoding.js';
 import { describeReadError, readBytes, readChunks } from '../files/read.js';
 import { DISK, type FileTree } from '../files/tree.js';
+import { LIMITS } from '../limits.js';
+import { Account } from '../report/account.js';
 import { finding, type Finding } from '../report/finding.js';
 import { isArchive } from '../sources/archive.js';
 import { FileContexts } from '../sources/file-context.js';
@@ -11,8 +13,8 @@ import { mayBePatch } from '../sources/kustomize/rewrite/unlisted.js';
 import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
 import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
 import { describeUnsearched } from '../sources/leftovers/unpack.js';
-import { hasSignOfCrd, type TextContext } from '../sources/text-kind.js';
-import type { FoundFile } from './trees/find-files.js';
+import { hasSignOfCrd, MANIFEST_NAME, namesCrdApi, type TextContext } from '../sources/text-kind.js';
+import type { Found, FoundFile } from './trees/find-files.js';
 
 /** What a search of the text tells about a file, before anything is parsed. */
 export interface ScannedFile extends FoundFile {
@@ -22,6 +24,7 @@ export interface ScannedFile extends FoundFile {
   /** Why it cannot be read, where that matters. */
   fault?: Finding;
   hasSignOfCrd: boolean;
+  namesCrdApi: boolean;
   mayHaveLeftovers: boolean;
   mayBePatch: boolean;
   archive?: 'subchart' | 'other';
@@ -42,6 +45,7 @@ const NOTHING = {
   hash: '',
   size: 0,
   hasSignOfCrd: false,
+  namesCrdApi: false,
   mayHaveLeftovers: false,
   mayBePatch: false,
   showsCurrentGenerator: false,
@@ -64,22 +68,35 @@ export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): S
   return scanned.map((file) => ({ ...file, context: { ...file.context, hasCurrentGenerator: true } }));
 }
 
+/** Scans what was found, and enters all of it in the account. */
+export function scanFound(
+  { files, ignored }: Pick<Found, 'files' | 'ignored'>,
+  account: Account,
+  everyFileCounts = false,
+): ScannedFile[] {
+  for (const { path, reason } of ignored) account.ignore(path, reason);
+  const scanned = scanFiles(files);
+  for (const file of scanned) {
+    if (everyFileCounts || mayMatter(file)) account.found(file.path);
+    else account.ignore(file.path, 'not-a-manifest');
+  }
+  return scanned;
+}
+
+/** Whether a command has to look into a file. */
+export function mayMatter({ fault, context, isNamed, ...signs }: ScannedFile): boolean {
+  return fault !== undefined || isNamed || context.kind === 'manifest' || signs.hasSignOfCrd || signs.mayHaveLeftovers;
+}
+
 function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedFile {
-  let bytes: Uint8Array;
-  try {
-    bytes = readBytes(file);
-  } catch (error) {
-    if (error instanceof InputError && isArchive(file.path))
-      return { ...file, ...NOTHING, fault: describeUnsearched('this archive') };
-    // A file that is too large to parse is none of our business, unless it may hold a CRD.
-    const isHarmless =
-      error instanceof InputError &&
-      !file.isNamed &&
-      !showsSignOfCrd(file.bytes ? inSlices(file.bytes) : readChunks(file.path));
-    if (isHarmless) return { ...file, ...NOTHING };
-    throw error;
+  if ((file.bytes?.length ?? statSync(file.path).size) > LIMITS.packedBytes) {
+    if (isArchive(file.path)) return { ...file, ...NOTHING, fault: describeUnsearched('this archive') };
+    // A large file is searched in pieces first, since most are data that is none of our business.
+    const signs = MANIFEST_NAME.test(file.path) ? mayHoldObjects : hasSignOfCrd;
+    if (!file.isNamed && !file.bytes && !shows(signs, file.path)) return { ...file, ...NOTHING };
   }
 
+  const bytes = readBytes(file);
   const text = decodeLoosely(bytes);
   const isPipe = file.isNamed && file.bytes !== undefined;
   const context = contexts.of(file.real, text, file.isNamed, isPipe ? '' : basename(file.path));
@@ -92,6 +109,7 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
     hash: hashOf(bytes),
     size: text.length,
     hasSignOfCrd: context.kind !== 'binary' && hasSignOfCrd(text),
+    namesCrdApi: context.kind !== 'binary' && namesCrdApi(text),
     mayHaveLeftovers: context.kind !== 'binary' && mayHaveLeftovers(text),
     mayBePatch: isPlainManifest && !isPipe && mayBePatch(text, context.mayHoldCrd),
     archive: archiveKind(file, tree),
@@ -109,19 +127,23 @@ function archiveKind({ path, real }: FoundFile, tree: FileTree): ScannedFile['ar
 
 /** A file that can be searched, but not named in a report or a patch. */
 function scanMisnamed(file: FoundFile, rawPath: Buffer): ScannedFile {
-  const fault = finding('unreadable', 'it may hold a CRD, but its name is not UTF-8; rename it');
-  return { ...file, ...NOTHING, fault: showsSignOfCrd(readChunks(rawPath)) ? fault : undefined };
+  const fault = finding('unreadable', 'it may hold a CRD or a custom resource, but its name is not UTF-8; rename it');
+  return {
+    ...file,
+    ...NOTHING,
+    fault: shows(MANIFEST_NAME.test(file.path) || file.isNamed ? mayHoldObjects : hasSignOfCrd, rawPath)
+      ? fault
+      : undefined,
+  };
 }
 
-function showsSignOfCrd(chunks: Iterable<Buffer>): boolean {
-  for (const chunk of chunks) if (hasSignOfCrd(chunk.toString('latin1'))) return true;
+function mayHoldObjects(text: string): boolean {
+  return text.includes('apiVersion') || hasSignOfCrd(text);
+}
+
+function shows(hasSign: (text: string) => boolean, path: string | Buffer): boolean {
+  for (const chunk of readChunks(path)) if (hasSign(chunk.toString('latin1'))) return true;
   return false;
-}
-
-function* inSlices(bytes: Uint8Array): Iterable<Buffer> {
-  const step = 2 ** 24;
-  for (let start = 0; start < bytes.length; start += step)
-    yield Buffer.from(bytes.subarray(start, start + step + 1024));
 }
 
 function namesIn(text: string, pattern: RegExp): string[] {

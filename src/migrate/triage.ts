@@ -1,5 +1,6 @@
 import { oldFieldsIn } from '../../transforms/plain/field-map.js';
 import { objectAt, stringAt, toField, type JsonObject } from '../json.js';
+import { admit } from '../kubernetes/crd/admit.js';
 import { decodeCrd, type Decoded } from '../kubernetes/crd/decode-crd.js';
 import { readOriginal, type Original } from '../kubernetes/crd/original.js';
 import { awaitsValue, validateAsWritten } from '../kubernetes/crd/placeholders.js';
@@ -7,7 +8,7 @@ import { APPROVAL } from '../kubernetes/crd/validate-crd.js';
 import { isPatch, nameOf, V1, V1BETA1 } from '../kubernetes/definition.js';
 import { stopsLenientServer, type Problem } from '../kubernetes/schema/problems.js';
 import { observe, type Observation } from '../report/finding.js';
-import { describeProblem, REFUSED, shortened } from '../verify/index.js';
+import { describeDroppedKey, describeProblem, REFUSED, shortened } from '../verify/index.js';
 import { checkJunctors } from './junctor-limit.js';
 import type { Settings } from './settings.js';
 
@@ -50,7 +51,8 @@ export function triage(crd: JsonObject, mustInstall: boolean, settings: Settings
 }
 
 function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Triage {
-  const { problems } = validateAsWritten(crd);
+  const { refusals, droppedKeys } = admit(crd, undefined);
+  const problems = [...refusals, ...droppedKeys];
   const main = problems.find(({ kind }) => kind !== 'unknown-key') ?? problems[0];
   if (!main) return triageValidV1(crd, settings);
 
@@ -59,7 +61,7 @@ function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Tr
   if (!hasOldBody && !lacksOnlySupplied) {
     const describe = (problem: Problem): Observation =>
       describeProblem(problem, REFUSED, mustInstall && stopsLenientServer(problem) ? 'error' : 'warning');
-    return { observations: problems.map(describe) };
+    return { observations: [...refusals.map(describe), ...droppedKeys.map(describeDroppedKey)] };
   }
   const message = `repairing a CRD that says v1, but that a current server refuses: ${shortened(main.at)} ${main.message}`;
   const reading = readingOf(crd, problems);

@@ -85,8 +85,8 @@ export const CODES = {
   'not-compared': {
     severity: 'error',
     impact: 'unknown',
-    why: 'Something changed that may hold or change a CRD, and `verify` cannot read it: code, a template that computes part of a CRD, a project that cannot be built, or a submodule that is not there.',
-    fix: 'Install Helm or kustomize if it is their project. Otherwise give `verify` the rendered or extracted CRD of each side, and then accept the change with `--accept`, or leave the file out with `--exclude`.',
+    why: 'Something may hold or change a CRD or a custom resource, and the command cannot read it. For `verify`, it has also changed. It may be code, a template that computes part of a CRD, a project that cannot be built, or a submodule that is not there.',
+    fix: 'Install Helm or kustomize if it is their project. Otherwise give the command what it renders, and then accept the finding or leave the file out with `--exclude`.',
   },
   'name-clash': {
     severity: 'error',
@@ -210,9 +210,9 @@ export const CODES = {
     fix: 'Nothing, unless you thought that the object was valid.',
   },
   'no-object-checked': {
-    severity: 'warning',
-    why: 'Objects were asked for, and none belongs to a CRD of the run. So the result says nothing about your objects.',
-    fix: 'Check that the export is not empty, and that its `apiVersion` and `kind` are those of the CRD.',
+    severity: 'error',
+    why: 'Custom resources were to be checked, and none belongs to a CRD of the run. So the result says nothing about them.',
+    fix: 'Check the paths, and that the `apiVersion` and `kind` of the custom resources are those of the CRD. If there really are none, pass `--allow no-object-checked`.',
   },
   'invalid-object': {
     severity: 'error',
@@ -226,14 +226,19 @@ export const CODES = {
   },
   'unknown-kind': {
     severity: 'error',
-    why: 'The object is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning.',
+    why: 'The object is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning. With `--require-crds`, any custom resource whose CRD is not known has this error.',
     fix: 'Correct the `apiVersion` or the `kind`, or give its CRD with `--crds`.',
+  },
+  'crd-copies-differ': {
+    severity: 'note',
+    why: 'The run has several copies of a CRD that differ, and custom resources were judged by this one. A copy from `--crds` wins, and otherwise the one that is nearest to the custom resource.',
+    fix: 'Name the copy that your cluster has with `--crds`, or leave out the stale ones with `--exclude`.',
   },
   'not-rendered': {
     severity: 'note',
     isOncePerRun: true,
-    why: 'The objects in a template have no values until it is rendered, so they were skipped.',
-    fix: 'Pipe `helm template` into `crd-migrate validate -`.',
+    why: 'The custom resources in a template have no values until it is rendered, so they were skipped.',
+    fix: 'Run without `--no-build`, or pipe what the template renders into `crd-migrate validate -`.',
   },
   'feature-unavailable': {
     severity: 'error',
@@ -525,7 +530,7 @@ export const CODES = {
   },
   'not-built': {
     severity: 'note',
-    why: 'A chart or a kustomization was not checked by its own program: that is not installed, the original does not build, or the build would need the network or a plugin. The migration was still verified without it.',
+    why: 'A chart or a kustomization was not checked by its own program: that is not installed, the original does not build, or the build would need the network or a plugin. Our own model of the project was used in its place.',
     fix: 'Install the program or fetch the dependencies and run again, or build the project yourself. `--no-build` leaves out the check and this note.',
   },
   'embedded-crd': {

@@ -37,7 +37,7 @@ export interface Finding {
   change?: string;
   /** Set where it would be an error, but breaks nothing that the `released` revision had. */
   unreleased?: true;
-  /** A complete custom resource on which the two CRDs differ. Of a sample, it has the names and the field at fault. */
+  /** A complete custom resource on which the two CRDs differ. It is made up, and never one of the user's. */
   witness?: JsonObject;
   /** Set where the witness shows the difference as an update of this object. */
   stored?: JsonObject;

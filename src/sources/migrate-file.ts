@@ -11,8 +11,8 @@ import type { TextContext } from './text-kind.js';
 export interface FileOutcome {
   findings: Finding[];
   holdsCrd: boolean;
-  /** How many CRDs the result changes. */
-  migratedCrds?: number;
+  /** The names of the CRDs that the result changes. */
+  migratedCrds?: string[];
   /** The result, where it differs from the file. An error among the findings forbids using it. */
   text?: string;
   encoding?: string;
@@ -44,8 +44,9 @@ export function migrateFile(
     outcome: {
       ...outcomeOf(source, text, findings),
       holdsCrd: crds.length > 0,
-      migratedCrds: new Set(crds.filter(({ before, after }) => before !== after).map(({ before }) => nameOf(before)))
-        .size,
+      migratedCrds: structuredClone([
+        ...new Set(crds.filter(({ before, after }) => before !== after).map(({ before }) => nameOf(before))),
+      ]),
       edits,
       matched,
     },

@@ -13,7 +13,7 @@ import { manifestSource } from './manifest/manifest-source.js';
 import { withStoredReleases } from './release/release-source.js';
 import { STORED_RELEASE } from './release/stored-release.js';
 import { looksTemplated } from './template/lexer.js';
-import type { TextContext } from './text-kind.js';
+import { hasSignOfCrd, namesCrdApi, type TextContext } from './text-kind.js';
 
 /** To YAML these are comments, but ytt runs them, and they decide what the lines around them mean. */
 const YTT_CODE = /(?:^[ \t]*|[:-][ \t]+)#@[ a-z]/m;
@@ -39,8 +39,9 @@ export function openSource(text: string, context: TextContext, embedded: Embedde
 function openYaml(text: string, context: TextContext): Source {
   if (context.isChartFile) return sourceWithNoCrds(text, checkKubeVersion(text), []);
   try {
-    checkText(text);
-    if (context.language && looksTemplated(text)) return templateSource(text, context.language, context.chart);
+    const isTemplate = context.language && looksTemplated(text);
+    if (isTemplate || !context.skipsOtherObjects) checkText(text);
+    if (isTemplate) return templateSource(text, context.language, context.chart);
     return openYttFile(text) ?? openManifest(text, context);
   } catch (error) {
     const position = positionFinder(text)(error instanceof InputError ? error.offset : 0);
@@ -48,9 +49,9 @@ function openYaml(text: string, context: TextContext): Source {
   }
 }
 
-function openManifest(text: string, { dialect }: TextContext): Source {
+function openManifest(text: string, { dialect, skipsOtherObjects }: TextContext): Source {
   try {
-    const documents = readDocuments(text, dialect);
+    const documents = readDocuments(text, dialect, skipsOtherObjects ? mayBeCrd : undefined);
     const source = manifestSource(text, documents);
     return STORED_RELEASE.test(text) ? withStoredReleases(text, source, documents) : source;
   } catch (error) {
@@ -59,6 +60,10 @@ function openManifest(text: string, { dialect }: TextContext): Source {
       return templateSource(text);
     throw error;
   }
+}
+
+function mayBeCrd(document: string): boolean {
+  return namesCrdApi(document) || document.includes('CustomResourceDefinition') || hasSignOfCrd(document);
 }
 
 function openYttFile(text: string): Source | undefined {

@@ -21,6 +21,8 @@ export interface TextContext extends Surroundings, LeftoversContext {
   /** Where something else is made from the text of this file, and would change with it. */
   reusedBy?: string;
   dialect?: Dialect;
+  /** Set where the documents that hold no CRD are read later, one at a time. */
+  skipsOtherObjects?: boolean;
 }
 
 export interface Whereabouts {
@@ -33,12 +35,14 @@ export interface Whereabouts {
 
 export const GIVEN_TEXT: Whereabouts = { name: '', isNamed: true, isChartTemplate: false };
 
-const MANIFEST_NAME = /\.(ya?ml|json)(\.(j2|jinja2?|tpl|tmpl|gotmpl|template|in))?$|^Kustomization$/i;
+export const MANIFEST_NAME = /\.(ya?ml|json)(\.(j2|jinja2?|tpl|tmpl|gotmpl|template|in))?$|^Kustomization$/i;
 const PROSE_NAME = /\.(md|mdx|markdown|rst|adoc|txt|html?)$/i;
 const LOCK_FILE = /\.lock$|^(go\.(work\.)?sum|modules\.txt|Godeps\.json|package-lock\.json|pnpm-lock\.yaml)$/;
 const NEVER_MANIFEST =
   /\.(md|mdx|markdown|rst|adoc|html?|go|py|rb|java|rs|[cm]?[jt]sx?|sh|bash|bats|ps1|mk|tf|hcl|cue|jsonnet|libsonnet|patch|diff|orig|rej|bak|log)$|^(GNU)?Makefile|^Dockerfile|^NOTES\.txt$|~$/i;
 const STARTS_LIKE_MANIFEST = /^\uFEFF?\s*[{[]\s*["{]|^["']?apiVersion["']? *: *(&\w+ +)?["']?apiextensions/m;
+/** A file that is cut off there has no other sign of its last CRD. */
+const ENDS_IN_HEAD_OF_CRD = /apiVersion\W+apiext[\w./]*\W*(k\w*\W*\w*)?$/;
 const ESCAPE = /\\(?:x([\da-f]{2})|(?:u|U0000)([\da-f]{4})|(\/)|\r?\n[ \t]*)|\0+/gi;
 
 export function classify(text: string, { name, isNamed, isChartTemplate }: Whereabouts): TextContext {
@@ -61,7 +65,7 @@ export function classify(text: string, { name, isNamed, isChartTemplate }: Where
   const jinja = /\.(j2|jinja2?)$/i.test(name) ? 'jinja' : undefined;
   return {
     kind: 'manifest',
-    mayHoldCrd: hasSign || isNamed || asksTheCluster,
+    mayHoldCrd: hasSign || isNamed || asksTheCluster || ENDS_IN_HEAD_OF_CRD.test(text.slice(-100)),
     language: isChartTemplate ? 'go' : jinja,
   };
 }
@@ -90,4 +94,10 @@ function hasPlainSignOfCrd(plain: string): boolean {
   if (plain.includes('customResourceDefinitions') || STORED_RELEASE.test(plain)) return true;
   // One of the two may be misspelt, or come from a template.
   return (namesKind || namesApi) && /\bplural["']?\s*:/.test(plain);
+}
+
+/** Less than a sign: a CRD that is cut off has this too, and so has a Crossplane definition. */
+export function namesCrdApi(text: string): boolean {
+  const start = text.length < 40 ? text.trim() : '';
+  return text.includes('apiextensions') || (start !== '' && 'apiVersion: apiextensions'.startsWith(start));
 }

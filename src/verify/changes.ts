@@ -141,6 +141,6 @@ export type MergeStrategy = { by: 'keys'; keys: string[] } | { by: 'set' | 'whol
 export type SampleChange = { about: 'sample'; at: Path; version: string; sample: Sample } & (
   | { kind: 'refused-before'; rule: BrokenRule }
   | { kind: 'version-not-served' }
-  | { kind: 'refused'; rule: BrokenRule; witness: Witness }
-  | { kind: 'data-lost'; path: Path; witness: Witness }
+  | { kind: 'refused'; rule: BrokenRule }
+  | { kind: 'data-lost'; path: Path }
 );

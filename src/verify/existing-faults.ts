@@ -1,12 +1,12 @@
 import { closest } from '../../transforms/plain/spelling.js';
 import type { Path } from '../json.js';
-import { isPlaceholder } from '../kubernetes/crd/placeholders.js';
 import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/definition.js';
 import { fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
 import { ANNOTATION_BYTES } from '../kubernetes/schema/object-meta.js';
 import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
 import { schemaFor, subschemas, type Schema } from '../kubernetes/schema/schema.js';
+import { isPlaceholder } from '../kubernetes/schema/unknown-values.js';
 import { FIRST_RELEASE } from '../kubernetes/server.js';
 import { observe, type Observation } from '../report/finding.js';
 

@@ -1,6 +1,6 @@
 // All that the rest of the source may use of the verifier.
-export { findExistingFaults } from './existing-faults.js';
-export { describeDoubts, describeProblem, REFUSED, shortened } from './policy/problems.js';
-export { describeLacking, describeUnavailable, newestUse, releaseOf } from './releases.js';
-export { countChecked, objectsIn, samplesOf, sortsServedBy, type Sample } from './samples.js';
+export { describeDroppedKey, judgeAdmission } from './admission.js';
+export { describeProblem, REFUSED, shortened } from './policy/problems.js';
+export { describeUnavailable, newestUse, releaseOf } from './releases.js';
+export { countChecked, samplesOf, sortsServedBy, type Sample } from './samples.js';
 export { verifyCrd, type VerifySettings } from './verify-crd.js';

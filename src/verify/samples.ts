@@ -1,6 +1,6 @@
 import { InputError } from '../errors.js';
 import { indexBy } from '../index-by.js';
-import { canonicalJson, isObject, listAt, objectAt, stringAt, type Json, type JsonObject } from '../json.js';
+import { canonicalJson, listAt, objectAt, stringAt, type JsonObject } from '../json.js';
 import { checkSize } from '../limits.js';
 
 /** A user's custom resource, and the file and line that it came from. */
@@ -9,26 +9,6 @@ export interface Sample {
   source?: string;
   /** Found in the tree, not named by the user. */
   isIncidental?: boolean;
-}
-
-/** The objects in a document: itself, the items of a list, or the examples of an OLM ClusterServiceVersion. */
-export function objectsIn(document: Json | undefined): JsonObject[] {
-  // A caller's list may hold itself.
-  const seen = new Set<Json | undefined>();
-  const collect = (value: Json | undefined): JsonObject[] => {
-    if (seen.has(value)) return [];
-    seen.add(value);
-    if (Array.isArray(value)) return value.flatMap(collect);
-    if (!isObject(value)) return [];
-    if (stringAt(value, 'kind').endsWith('List') && Array.isArray(value.items)) return collect(value.items);
-    const examples = stringAt(value, 'metadata', 'annotations', 'alm-examples');
-    try {
-      return examples ? collect(JSON.parse(examples) as Json) : [value];
-    } catch {
-      return [value];
-    }
-  };
-  return collect(document);
 }
 
 /** The `apiVersion` and `kind` of each sort of object that a CRD serves, as one text. */

@@ -1,23 +1,22 @@
 import isEqual from 'lodash/isEqual.js';
 import type { Mode } from '../../transforms/core/contract.js';
 import { objectAt, type JsonObject } from '../json.js';
-import type { Decoded } from '../kubernetes/crd/decode-crd.js';
+import { admit, type Admission } from '../kubernetes/crd/admit.js';
 import { readOriginal } from '../kubernetes/crd/original.js';
-import { validateAsWritten } from '../kubernetes/crd/placeholders.js';
 import { isStuckOnFlag } from '../kubernetes/crd/update.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
 import { CURRENT_SERVER, type Releases } from '../kubernetes/server.js';
 import { abridged } from '../report/allowance.js';
 import { observe, type Observation } from '../report/finding.js';
+import { describeAdmission } from './admission.js';
 import { compareCrds } from './diff/crds.js';
 import { withInferredTypes } from './diff/inferred.js';
 import { replaySample } from './diff/samples.js';
-import { findExistingFaults } from './existing-faults.js';
 import { describeInferred } from './policy/inferred.js';
 import { judgeChanges } from './policy/policy.js';
-import { describeDoubts, describeIgnoredKeys, describeProblem } from './policy/problems.js';
-import { asOnOldestServer, describeRaisedRelease, describeUnavailable } from './releases.js';
+import { describeIgnoredKeys, describeProblem } from './policy/problems.js';
+import { asOnOldestServer, describeRaisedRelease } from './releases.js';
 import { samplesOf, type Sample } from './samples.js';
 
 export interface VerifySettings {
@@ -59,11 +58,8 @@ export function verifyCrd(
     return { refusals: [], observations: [stillOld], ignoredKeys };
   }
 
-  const {
-    crd: after,
-    problems: refusals,
-    doubts = [],
-  } = areBothOld ? decodeOld(afterJson) : validateAsWritten(afterJson);
+  const admission = areBothOld ? admitOld(afterJson) : admit(afterJson, settings.releases);
+  const { crd: after, refusals } = admission;
   const before = original.crd;
   if (!before || !after) {
     return { refusals, observations: describeUndecoded(before, original.problems, refusals, afterJson), ignoredKeys };
@@ -90,19 +86,18 @@ export function verifyCrd(
       isUpdate: settings.breaking || isStuck,
     }),
     ...describeInferred(inferred.declarations, samples.length),
-    ...describeUnavailable(after, settings.releases),
     ...(settings.breaking ? describeRaisedRelease(before, after) : []),
-    ...describeDoubts(afterJson, doubts, original.doubts),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
-    ...findExistingFaults(after),
+    ...describeAdmission(afterJson, admission, settings.releases, original.doubts),
   ];
   return { refusals, observations, ignoredKeys };
 }
 
 /** The old server's own rules are not modelled, so such a CRD only has to be readable. */
-function decodeOld(json: JsonObject): Decoded {
+function admitOld(json: JsonObject): Admission {
   const { crd, problems } = readOriginal(json);
-  return { crd, problems: problems.filter(({ kind }) => kind === 'shape') };
+  const refusals = problems.filter(({ kind }) => kind === 'shape');
+  return { crd, refusals, droppedKeys: [], doubts: [], lacking: [], updateRefusals: [] };
 }
 
 /** A CRD that cannot be decoded cannot be compared, and that must never pass in silence. */

@@ -56,7 +56,8 @@ export class TreeBuilder {
     if (tag) value = resolveTagged(text, tag);
     else if (style === 'plain') value = resolvePlain(text, this.dialect);
     const start = this.startOf(token);
-    if (Number.isNaN(value)) throw new InputError(`${text} has no JSON form, so kubectl refuses it`, start);
+    if (Number.isNaN(value))
+      throw new InputError('infinity and NaN have no JSON form, so kubectl rejects this value', start);
     const isSimple = style !== 'block' && tag === undefined && token.anchor === undefined;
     const node = isSimple
       ? new SimpleScalar(value, start)
@@ -70,7 +71,11 @@ export class TreeBuilder {
   alias(name: string, start: number): void {
     this.beginNode();
     const anchored = this.anchors.get(name);
-    if (!anchored) throw new InputError(`the alias *${name} has no complete anchor before it`, start);
+    if (!anchored)
+      throw new InputError(
+        'this alias has no complete anchor before it; put a value that starts with * in quotes',
+        start,
+      );
     this.weight += anchored.weight;
     this.aliasedWeight += anchored.weight;
     if (this.aliasedWeight > LIMITS.aliasedValues)

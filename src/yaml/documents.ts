@@ -1,5 +1,6 @@
 import { InputError } from '../errors.js';
 import type { Path } from '../json.js';
+import { checkDocument } from '../limits.js';
 import { parseTree } from './parse.js';
 import { startsAsJson, type Dialect } from './scalars.js';
 import { entriesAlong, type SyntaxNode } from './tree.js';
@@ -58,9 +59,14 @@ export function lineEndOf(text: string): string {
   return text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
 }
 
-/** Every document that is not empty. Throws an InputError. */
-export function readDocuments(text: string, dialect?: Dialect): SourceDocument[] {
-  return splitDocuments(text).flatMap((span) => readDocument(text, span, dialect) ?? []);
+/** Every document that is not empty, or those whose text `isWanted`. Throws an InputError. */
+export function readDocuments(
+  text: string,
+  dialect?: Dialect,
+  isWanted?: (written: string) => boolean,
+): SourceDocument[] {
+  const spans = splitDocuments(text).filter(({ start, end }) => !isWanted || isWanted(text.slice(start, end)));
+  return spans.flatMap((span) => readDocument(text, span, dialect) ?? []);
 }
 
 /** Undefined for an empty document. The offset of an error refers to the whole file. */
@@ -68,17 +74,23 @@ export function readDocument(file: string, span: Span, dialect: Dialect = 'kubec
   const stretch = file.slice(span.start, span.end);
   const text = stretch.endsWith('\n') ? stretch : stretch + lineEndOf(file);
   try {
+    checkDocument(text, 0);
     const misfit = /\r(?!\n)|\n---[ \t]/.exec(text) ?? /^---[ \t]/.exec(text);
     if (misfit?.[0] === '\r')
       throw new InputError('a line ends in a bare carriage return; save the file with LF or CRLF', misfit.index);
     if (misfit) throw new InputError('only a comment may follow --- on its line', misfit.index + 1);
-    const root = text.length < 4096 && ONLY_DIRECTIVES.test(text) ? undefined : parseTree(text, dialect);
+    const root =
+      text.length < 4096 && ONLY_DIRECTIVES.test(text) ? undefined : parseTree(text, dialect, isJsonFile(file));
     return root && root.value !== null ? { ...span, text, root, dialect } : undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const offset = Math.min(error.offset, stretch.trimEnd().length);
     throw new InputError(error.message + pastingHint(stretch, offset), span.start + offset, error.code);
   }
+}
+
+function isJsonFile(file: string): boolean {
+  return /^\s*(\[\s*)?\{\s*"/.test(file);
 }
 
 /** Names what a copy from a web page leaves behind, which the parser's message does not. */

@@ -14,6 +14,7 @@ import { LIMITS, overLimit } from '../limits.js';
 import { TreeBuilder, type ScalarToken } from './builder.js';
 import { hasUnusualBreaks, valueWithBreaks, withLineFeeds } from './line-breaks.js';
 import { decodeScalar, maskForStrictParser, replaceEscapedApostrophes, type Masked } from './mask.js';
+import { rejectYaml12 } from './only-yaml-1-2.js';
 import type { Dialect } from './scalars.js';
 import type { SyntaxNode } from './tree.js';
 
@@ -23,19 +24,20 @@ type ValueOf = (text: string, event: ScalarEvent) => string;
 const COLON_THAT_ENDS_AN_ITEM = /:[,\]}]/;
 
 /** Reads one document, which ends with a line end, as kubectl does. */
-export function parseTree(text: string, dialect: Dialect = 'kubectl'): SyntaxNode | undefined {
-  return parse(text, dialect, true);
+export function parseTree(text: string, dialect: Dialect = 'kubectl', isJson = false): SyntaxNode | undefined {
+  return parse(text, dialect, true, isJson);
 }
 
-/** The same, for a caller that needs no places in the text. */
+/** The same for text that we have printed, where no places are needed. */
 export function parseValue(text: string, dialect: Dialect): Json {
-  return parse(text, dialect, false)?.value ?? null;
+  return parse(text, dialect, false, true)?.value ?? null;
 }
 
-function parse(written: string, dialect: Dialect, keepsEntries: boolean): SyntaxNode | undefined {
+function parse(written: string, dialect: Dialect, keepsEntries: boolean, isLenient: boolean): SyntaxNode | undefined {
   const isUnusual = hasUnusualBreaks(written);
   const text = isUnusual ? withLineFeeds(written) : written;
   const { events, valueOf } = findEvents(text);
+  if (!isLenient) rejectYaml12(text, events);
   return buildTree(
     written,
     events,
@@ -79,7 +81,8 @@ function describeError({ reason, mark }: YAMLException, text: string, { joined }
   const offset = mark?.position ?? 0;
   const last = joined.findLast(({ start }) => start <= offset);
   const isRightAfter = last && offset >= last.end && !text.slice(last.end, offset).includes('\n');
-  if (!isRightAfter) return new InputError(reason, offset);
+  // Where the parser quotes the text, that comes after a colon or in quotes, and may be a password that starts with `!`.
+  if (!isRightAfter) return new InputError(reason.replace(/(: | ")[^]*/, ''), offset);
   const opener = /["']/.test(text.charAt(last.start)) ? 'quote' : 'bracket';
   return new InputError(`the ${opener} that opens here is not closed where its value ends`, last.start);
 }

@@ -92,6 +92,8 @@ test('JSON mirrors the library', () => {
   assert.equal(JSON.parse(cli(['--format', 'json', '-'], { input: crd }).stdout), {
     version: 1,
     files: [{ path: '-', ...migrate(crd), crds: 1 }],
+    inputs: { read: 1, unread: 0, ignored: [] },
+    kubeVersion: '1.34',
   });
 });
 
@@ -99,10 +101,9 @@ test('workers give the results of one process, in the same order', () => {
   const files = Object.fromEntries(
     Array.from({ length: 24 }, (_, index) => [`${index}.yaml`, index % 5 === 0 ? invalid : bulky(index)]),
   );
-  const [many, one] = [
-    scratch(files),
+  const [many, one] = [1, 2].map(() =>
     scratch({ ...files, 'idle.mjs': 'export default { name: "idle", run: () => [] };' }),
-  ];
+  );
   const run = (cwd, ...args) => cli(['--write', '--format', 'json', ...args, '.'], { cwd }).stdout;
   assert.is(run(many), run(one, '--transform', 'idle.mjs'));
   assert.is(contents(many)['7.yaml'], migrate(files['7.yaml']).text);
@@ -190,11 +191,11 @@ test('verify --against passes a migration and a move, and fails a dropped subres
   assert.match(cli(['verify', '--against', 'HEAD', 'typo'], { cwd }).stderr, 'neither in the working tree');
   writeFileSync(join(cwd, 'ops.yaml'), '- {op: remove, path: /spec/versions/0/subresources}\n');
   assert.match(cli(['verify', '--against', 'HEAD'], { cwd }).stdout, 'ops.yaml warning patch-not-verified');
-  assert.match(cli(['verify', '--against=--output=x'], { cwd }).stderr, 'no revision');
+  assert.match(cli(['verify', '--against=--output=x'], { cwd }).stderr, 'no such revision');
 });
 
 test('a changed kustomize patch gets one warning, not one for each side', () => {
-  const cwd = scratch({ 'ops.yaml': '- {op: remove, path: /spec/versions/0/subresources}\n' });
+  const cwd = scratch({ 'crd.yaml': crd, 'ops.yaml': '- {op: remove, path: /spec/versions/0/subresources}\n' });
   committed(cwd);
   writeFileSync(join(cwd, 'ops.yaml'), '- {op: remove, path: /spec/versions/1/subresources}\n');
   const { files } = JSON.parse(cli(['verify', '--against', 'HEAD', '--format', 'json'], { cwd }).stdout);

@@ -14,7 +14,7 @@ const test = suite('your own objects');
 test("validate gives kubectl's verdict", async () => {
   const crd = inGroup(CRD, 'validate.test');
   await install(crd);
-  for (const [object] of OBJECTS) {
+  for (const [object] of Object.values(OBJECTS)) {
     const text = toYaml(object).replace('example.com', 'validate.test');
     const create = () =>
       kubectl(servers.new, ['create', '--dry-run=server', '--validate=strict', '-f', join(scratch({ a: text }), 'a')]);

@@ -49,7 +49,8 @@ test('files with no sign of a CRD do not fail a run, whatever their size or name
   writeFileSync(latin1, 'a: b\n');
   assert.is(cli(['--check', '.'], { cwd }).status, 0);
   writeFileSync(latin1, old);
-  writeFileSync(join(cwd, 'big.json'), old, { flag: 'a' });
+  writeFileSync(join(cwd, 'big.json'), old);
+  truncateSync(join(cwd, 'big.json'), 501 * 2 ** 20);
   assert.match(cli(['--check', '.'], { cwd }).stdout, /its name is not UTF-8[^]*big\.json error limit-exceeded/);
   rmSync(latin1);
 });

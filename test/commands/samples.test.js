@@ -15,17 +15,16 @@ const MINE = widget({
 });
 const ofSamples = ({ findings }) => findings.filter(({ object }) => object);
 
-test('every fault of a sample is given, and its witness has only that field', () => {
+test('every fault of a sample is given, with its field and none of its values', () => {
   const findings = ofSamples(verify(BEFORE, AFTER, { samples: [MINE] }));
   assert.equal(
-    findings.map(({ code, witness }) => [code, witness.spec]),
+    findings.map(({ code, field, witness }) => [code, field, witness]),
     [
-      ['sample-refused', {}],
-      ['sample-refused', { size: 9 }],
-      ['sample-data-lost', { note: 'a' }],
+      ['sample-refused', '.spec', undefined],
+      ['sample-refused', '.spec.size', undefined],
+      ['sample-data-lost', '.spec.note', undefined],
     ],
   );
-  assert.equal(findings[0].witness.metadata, { name: 'a', namespace: 'b' });
 });
 
 test('a sample that was invalid before can still lose data', () => {

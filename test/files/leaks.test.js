@@ -47,6 +47,21 @@ test("a build's error shows no input of a generator, no dump of an object and no
   }
 });
 
+test('a full disk leaves no lock', () => {
+  const cwd = scratch({ 'a.yaml': crd });
+  const { status } = spawnSync(
+    'sh',
+    ['-c', 'trap "" XFSZ; ulimit -f 0; "$0" "$1" --write a.yaml', process.execPath, BIN],
+    { cwd },
+  );
+  assert.equal([status, contents(cwd)], [2, { 'a.yaml': crd }]);
+});
+
+test('an error of the parser shows no value', () => {
+  for (const value of ['*hunter2', '!hunter2!a b', '!hunter2{', '&hunter2.a b'])
+    assert.match(JSON.stringify(migrate(`${crd}a: ${value}\n`).findings), /^(?!.*hunter2).*unreadable/);
+});
+
 test('a result in --out-dir has the mode of its original', () => {
   const cwd = scratch({ 'in/a.yaml': crd, 'in/b.yaml': crd, 'out/b.yaml': '' });
   for (const name of ['a', 'b']) chmodSync(join(cwd, `in/${name}.yaml`), 0o600);
@@ -57,17 +72,28 @@ test('a result in --out-dir has the mode of its original', () => {
   );
 });
 
-test('a hang-up during a build leaves no copy of the project', async () => {
+test('a hang-up during a build leaves no copy of the project, and no program running', async () => {
   const files = { 'kustomization.yaml': 'resources: [crd.yaml]\n', 'crd.yaml': toYaml(current(XP)) };
   for (const args of [['.'], ['verify', '--against', 'HEAD']]) {
     const cwd = change(committed(scratch(files)), { 'crd.yaml': crd });
     const [TMPDIR, started] = [scratch(), join(scratch(), 'started')];
-    const env = { ...withProgram('kustomize', `touch "${started}"; exec sleep 5`), TMPDIR };
+    const env = {
+      ...withProgram('kustomize', `echo $$ > "${started}.new"; mv "${started}.new" "${started}"; exec sleep 50`),
+      TMPDIR,
+    };
     const child = spawn(process.execPath, [BIN, ...args], { cwd, env, stdio: 'ignore' });
     const ended = once(child, 'exit');
     while (!existsSync(started) && child.exitCode === null) await sleep(20);
     child.kill('SIGHUP');
     assert.equal([(await ended)[0], readdirSync(TMPDIR)], [129, []]);
+    const isRunning = () =>
+      /^[^Z]/.test(
+        spawnSync('ps', ['-o', 'stat=', '-p', readFileSync(started, 'utf8').trim()], {
+          encoding: 'utf8',
+        }).stdout.trim(),
+      );
+    for (let attempt = 0; attempt < 100 && isRunning(); attempt++) await sleep(20);
+    assert.not(isRunning());
   }
 });
 

@@ -5,15 +5,28 @@ import { build } from 'esbuild';
 import pLimit from 'p-limit';
 import { diceFor } from '../support/dice.js';
 
-// Puts one fault at a time into the model or the verifier, at places drawn at random, and prints those that no test
-// notices. MUTANTS and SEED set how many and which. Arguments such as `src/a.ts:12` choose lines instead.
+// Puts one fault at a time into the source, at places drawn at random, and prints those that no test notices. AREA says
+// where, and MUTANTS and SEED how many and which. Arguments such as `src/a.ts:12` choose lines instead.
 
-const FOLDERS = ['src/kubernetes', 'src/verify'];
-const TESTS = ['test/kubernetes', 'test/verify'].flatMap((folder) =>
-  readdirSync(folder).map((name) => `./${folder}/${name}`),
-);
+/** The source of each area, and the tests that run on it. */
+const AREAS = {
+  verifier: [
+    ['src/kubernetes', 'src/verify'],
+    ['test/kubernetes', 'test/commands/validate', 'test/commands/impact', 'test/verify'],
+  ],
+  commands: [
+    ['src/load', 'src/commands'],
+    ['test/load', 'test/commands', 'test/index.test.js', 'test/verify/gate.test.js'],
+  ],
+};
+const [FOLDERS, TEST_PATHS] = AREAS[process.env.AREA ?? 'verifier'];
+const TESTS = TEST_PATHS.flatMap((path) =>
+  path.endsWith('.js') ? path : readdirSync(path, { recursive: true }).map((name) => join(path, name)),
+)
+  .filter((path) => path.endsWith('.test.js'))
+  .map((path) => `./${path}`);
 const SCRATCH = 'node_modules/.cache/mutants';
-const TIMEOUT = 150_000;
+const TIMEOUT = 400_000;
 
 const FAULTS = [
   [/ && /g, ' || '],

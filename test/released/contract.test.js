@@ -65,7 +65,7 @@ for (const [line, status, output] of [
   ['missing.yaml', 2, /unreadable/],
   [`verify --exact ${SHARED} crontab/crd.yaml crontab/by-hand.yaml`, 1, /status-subresource-changed/],
   ['verify --prune --format markdown crontab/by-hand.yaml crontab/by-hand.yaml', 0, /verified/],
-  ['verify --against HEAD crontab', 0, /No changed CRD/],
+  ['verify --against HEAD crontab', 0, /No CRD changed/],
   ['explain field-pruned', 0, /^field-pruned \(error\)/],
 ]) {
   test(`crd-migrate ${line}`, () => {

@@ -62,7 +62,13 @@ const PRODUCERS = {
   'invalid-object': () => validate([bounded, widget({ spec: 0 })]),
   'unknown-field': () => validate([current(OBJECT), widget({ spec: 0 })]),
   'unknown-kind': () => validate([bounded, widget({ kind: 'Other' })]),
-  'not-rendered': () => ofCommand({ 'Chart.yaml': CHART, 'templates/a.yaml': 'a: {{ .a }}' }, ['validate', '.']),
+  'not-rendered': () =>
+    ofCommand({ 'crd.yaml': v1, 'a.yaml.j2': 'apiVersion: example.com/v1\na: {{ a }}' }, [
+      'validate',
+      '--no-build',
+      '.',
+    ]),
+  'crd-copies-differ': () => validate([bounded, widget({ spec: 1 })], { crds: current(OBJECT) }),
   'feature-unavailable': () => validate(ruled, { kubeVersion: '1.24' }),
   'oldest-release-raised': () => verify(current(withSpec({ type: 'integer' })), ruled, { breaking: true }),
   'release-unknown': () => validate(ruled, { kubeVersion: '1.99' }),

@@ -41,33 +41,42 @@ export const CRD = current(
 export const sized = (more, root) => widget({ spec: { size: 1, ...more }, ...root });
 const withMetadata = (more) => sized({}, { metadata: { name: 'a', ...more } });
 
-export const OBJECTS = [
-  [sized({ extra: { any: 1 }, mode: null }), []],
-  [sized({}, { status: { ready: 'dropped' } }), []],
-  [withMetadata({ creationTimestamp: null, resourceVersion: '5' }), []],
-  [sized({ size: 6 }), ['invalid-object .spec.size']],
-  [sized({ size: 'a' }), ['invalid-object .spec.size']],
-  [sized({ size: undefined }), ['invalid-object .spec']],
-  [sized({ ports: [{ name: 'a' }, { name: 'a', protocol: 'TCP' }] }), ['invalid-object .spec.ports']],
-  [
+export const OBJECTS = {
+  'a free-form field, and a null': [sized({ extra: { any: 1 }, mode: null }), []],
+  'a status beside the subresource': [sized({}, { status: { ready: 'dropped' } }), []],
+  'metadata of an export': [withMetadata({ creationTimestamp: null, resourceVersion: '5' }), []],
+  'a CEL rule fails': [sized({ size: 6 }), ['invalid-object .spec.size']],
+  'a wrong type': [sized({ size: 'a' }), ['invalid-object .spec.size']],
+  'a required field is missing': [sized({ size: undefined }), ['invalid-object .spec']],
+  'two items with one key, by a default': [
+    sized({ ports: [{ name: 'a' }, { name: 'a', protocol: 'TCP' }] }),
+    ['invalid-object .spec.ports'],
+  ],
+  'several faults at once': [
     sized({ mode: 'secret', token: 'secret', sise: 1 }),
     ['invalid-object .spec', 'invalid-object .spec.mode', 'unknown-field .spec.sise'],
   ],
-  [sized({ ports: [{ name: 'a', port: null }] }), ['unknown-field .spec.ports[0].port']],
-  [sized({}, { status: { redy: true } }), ['unknown-field .status.redy']],
-  [
+  'an unknown field that is null': [
+    sized({ ports: [{ name: 'a', port: null }] }),
+    ['unknown-field .spec.ports[0].port'],
+  ],
+  'an unknown field in the status': [sized({}, { status: { redy: true } }), ['unknown-field .status.redy']],
+  'a slip in embedded metadata': [
     sized({ pod: { apiVersion: 'v1', kind: 'Pod', metadata: { lables: {} } } }),
     ['unknown-field .spec.pod.metadata.lables'],
   ],
-  [withMetadata({ lables: {} }), ['unknown-field .metadata.lables']],
-  [
+  'a slip in the metadata': [withMetadata({ lables: {} }), ['unknown-field .metadata.lables']],
+  'a slip in an owner reference': [
     withMetadata({ ownerReferences: [{ apiVersion: 'v1', kind: 'Pod', name: 'a', uid: 'a', a: 1 }] }),
     ['unknown-field .metadata.ownerReferences[0].a'],
   ],
-  [withMetadata({ name: 'A' }), ['invalid-object .metadata.name']],
-  [{ ...withMetadata({ labels: { a: 1 } }), spec: {} }, ['invalid-object .metadata.labels', 'invalid-object .spec']],
-  [sized({}, { kind: 'Widgit' }), ['unknown-kind undefined']],
-  [sized({}, { apiVersion: 'example.com/v2' }), ['unknown-kind undefined']],
-  [sized({}, { apiVersion: 'v1' }), ['unknown-kind undefined']],
-  [sized({}, { apiVersion: undefined }), ['unknown-kind undefined']],
-];
+  'a name in upper case': [withMetadata({ name: 'A' }), ['invalid-object .metadata.name']],
+  'a label that is no string': [
+    { ...withMetadata({ labels: { a: 1 } }), spec: {} },
+    ['invalid-object .metadata.labels', 'invalid-object .spec'],
+  ],
+  'a misspelt kind': [sized({}, { kind: 'Widgit' }), ['unknown-kind undefined']],
+  'a version that is not served': [sized({}, { apiVersion: 'example.com/v2' }), ['unknown-kind undefined']],
+  'no group': [sized({}, { apiVersion: 'v1' }), ['unknown-kind undefined']],
+  'no apiVersion': [sized({}, { apiVersion: undefined }), ['unknown-kind undefined']],
+};

@@ -318,7 +318,6 @@ test('verifyPaths does what the command does', async () => {
   const results = await Promise.all([
     verifyPaths([cwd], { against: 'HEAD', breaking: true }),
     verifyPaths([before, after], { breaking: true }),
-    verifyPaths(before, after, { breaking: true }),
   ]);
   for (const { compared, files } of results) assert.equal([compared, codes(files[0], 'error')], [1, ['value-refused']]);
 });

@@ -1,16 +1,25 @@
-import { objectAt, stringAt, type JsonObject } from '../../json.js';
+import { dirname } from 'node:path';
+import maxBy from 'lodash/maxBy.js';
+import uniqBy from 'lodash/uniqBy.js';
+import { likeness } from '../../files/paths.js';
+import { indexBy } from '../../index-by.js';
+import { isSameJson, objectAt, stringAt, type JsonObject } from '../../json.js';
 import { leavesFlagOn } from '../../kubernetes/crd/update.js';
 import { nameOf, V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
+import { substitute } from '../../kubernetes/objects/substitutions.js';
 import type { Releases } from '../../kubernetes/server.js';
-import { finding, observe, type Finding } from '../../report/finding.js';
+import type { LoadedCrd } from '../../load/input.js';
+import { Collector } from '../../report/collector.js';
+import { observe, type Finding, type Observation } from '../../report/finding.js';
 import type { Fate } from '../../report/results.js';
+import type { Item } from '../../sources/manifest/objects.js';
+import { judgeAdmission } from '../../verify/index.js';
+import { findingsOn } from '../crd-findings.js';
 import { NameHolders, newClaims } from '../name-clashes.js';
-import { judgeAdmission } from '../objects/admission.js';
 import { findingsOnObject, onEachRelease } from '../objects/answers.js';
-import { FileFindings } from '../objects/file-findings.js';
-import { decodeAll, findingsOn, type FoundCrd, type KnownCrd } from '../objects/known-crds.js';
-import type { Item, Manifest } from '../objects/manifests.js';
+import { decodeAll, placeOfCrd, type KnownCrd } from '../objects/crd-index.js';
 import { dependsOnWebhook, judgeFate, type Upgrade } from './fate.js';
+import { describeUnknownValues } from './unknown-values.js';
 
 /** The gravest first. */
 const FATES: [Fate, code: Finding['code']][] = [
@@ -26,12 +35,16 @@ const FATES: [Fate, code: Finding['code']][] = [
 ];
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-const NOT_RENDERED =
-  'a template has no one content; pipe `helm template --include-crds` into `crd-migrate impact`, as -';
+
+/** One form in which a CRD is applied. */
+interface Applied extends Upgrade {
+  source: KnownCrd;
+  /** Set once the user has been told that a webhook decides. */
+  isSaid?: true;
+}
 
 /** What applying some CRDs does to a cluster: to the CRDs that it has, and then to each object that is added. */
 export class Assessment {
-  readonly findings = new FileFindings();
   readonly fates: Record<Fate, number> = {
     unaffected: 0,
     losesData: 0,
@@ -44,39 +57,59 @@ export class Assessment {
   };
   /** How many objects each CRD has that is not applied. */
   readonly untouched = new Map<string, number>();
-  private readonly upgrades = new Map<string, Upgrade & { source: KnownCrd }>();
+  unknownValues = 0;
+  private readonly upgrades = new Map<string, Applied[]>();
 
-  constructor(private readonly releases: Releases) {}
+  constructor(
+    private readonly releases: Releases,
+    private readonly collector: Collector,
+  ) {}
 
-  /** Of two copies of a CRD, the last is applied last. */
-  addCrds(live: readonly KnownCrd[], found: readonly FoundCrd[]): void {
-    const liveByName = new Map(live.map(({ crd }) => [crd.name, crd]));
+  addCrds(live: readonly KnownCrd[], found: readonly LoadedCrd[]): void {
+    const liveByName = indexBy(live, ({ crd }) => [crd.name]);
+    // Where the cluster's CRDs are given in several forms, as by overlays, each is followed by the one in the same place.
+    const liveFor = ({ json, input }: LoadedCrd): Crd | undefined =>
+      maxBy(liveByName.get(nameOf(json))?.toReversed(), (copy) =>
+        likeness(dirname(copy.input.real), dirname(input.real)),
+      )?.crd;
     const holders = new NameHolders();
     for (const json of new Map([...live, ...found].map((each) => [nameOf(each.json), each.json])).values())
       holders.add(json);
 
     for (const each of found) {
-      const before = liveByName.get(nameOf(each.json));
-      this.findings.addVerdict(each.manifest, [
-        ...(each.isTemplate ? [finding('not-compared', NOT_RENDERED, each.positionOf([]))] : []),
-        ...findingsOn(each, () => judgeAdmission(each, this.releases, before)),
+      const before = liveFor(each);
+      this.collector.addVerdict(each.input.path, [
+        ...findingsOn(each, () => judgeAdmission(each.json, this.releases, before)),
         ...holders.clashesOf(each, newClaims(each.json, before?.json)),
       ]);
     }
+    // Of two copies in one folder, the last is applied last. One in another folder may be applied in its place.
+    const applied = uniqBy(
+      found.toReversed(),
+      ({ json, input }) => `${dirname(input.real)} ${nameOf(json)}`,
+    ).toReversed();
     // Admission has named what cannot be decoded.
-    for (const source of decodeAll(found, () => undefined)) {
-      const before = liveByName.get(source.crd.name);
+    for (const source of decodeAll(applied)) {
+      const before = liveFor(source);
       if (before) this.addUpgrade(before, source);
     }
   }
 
   private addUpgrade(live: Crd, source: KnownCrd): void {
+    const others = this.upgrades.get(live.name) ?? [];
+    if (
+      others.some(
+        (other) =>
+          isSameJson(other.live.json.spec, live.json.spec) && isSameJson(other.source.json.spec, source.json.spec),
+      )
+    )
+      return;
     const staysOn = leavesFlagOn(live, source.crd) && !wasAppliedWithFlag(live.json);
-    this.upgrades.set(live.name, { live, next: { ...source.crd, keepsUnknownFields: staysOn }, source });
+    this.upgrades.set(live.name, [...others, { live, next: { ...source.crd, keepsUnknownFields: staysOn }, source }]);
     const message = `nothing is pruned yet, since the cluster keeps preserveUnknownFields: true; to see what pruning would drop, set it to false`;
     if (staysOn)
-      this.findings.add(
-        source.manifest,
+      this.collector.add(
+        source.input.path,
         findingsOn(source, () => [observe('pruning-off', ['spec'], message, { severity: 'note' })]),
       );
   }
@@ -85,30 +118,41 @@ export class Assessment {
     return this.upgrades.has(crd.name);
   }
 
-  addObject(manifest: Pick<Manifest, 'path'>, item: Item, crd: Crd, readIn: Version, usedIn = readIn.name): void {
-    const upgrade = this.upgrades.get(crd.name);
-    if (!upgrade) return void this.untouched.set(crd.name, (this.untouched.get(crd.name) ?? 0) + 1);
-    const stored = { object: item.object, readIn, usedIn };
-    const findings = findingsOnObject(
-      item,
-      () => onEachRelease(this.releases, (server) => judgeFate(server, upgrade, stored)),
-      crd.name,
+  addObject(path: string, item: Item, crd: Crd, readIn: Version, usedIn = readIn.name): void {
+    const upgrades = this.upgrades.get(crd.name);
+    if (!upgrades) return void this.untouched.set(crd.name, (this.untouched.get(crd.name) ?? 0) + 1);
+    const { object, unknown } = substitute(item.object, readIn.schema);
+    this.unknownValues += unknown.length;
+    const judge = (upgrade: Applied): Observation[] => {
+      const stored = {
+        object,
+        usedIn,
+        readIn: upgrade.live.versions.find(({ name }) => name === readIn.name) ?? readIn,
+      };
+      const found = [
+        ...onEachRelease(this.releases, (server) => judgeFate(server, upgrade, stored)),
+        ...describeUnknownValues(upgrade, stored, unknown),
+      ];
+      const suffix = upgrades.length > 1 && found.length > 0 ? ` (by the CRD at ${placeOfCrd(upgrade.source)})` : '';
+      return found.map((each) => ({ ...each, message: each.message + suffix }));
+    };
+    const leftToWebhook = upgrades.filter((upgrade) => this.isLeftToWebhook(upgrade, [readIn.name, usedIn]));
+    this.addFindings(
+      path,
+      findingsOnObject(item, () => upgrades.flatMap(judge), crd.name),
+      leftToWebhook.length > 0,
     );
-    this.addFindings(manifest, findings, this.isLeftToWebhook(upgrade, [readIn.name, usedIn]));
   }
 
-  addFindings(manifest: Pick<Manifest, 'path'>, findings: readonly Finding[], isUndecided = false): void {
+  addFindings(path: string, findings: readonly Finding[], isUndecided = false): void {
     const isHarmed = findings.some(({ severity }) => severity === 'error');
     const [fate = 'unaffected'] = FATES.find(([, code]) => findings.some((each) => each.code === code)) ?? [];
     this.fates[isUndecided && !isHarmed ? 'undecided' : fate]++;
-    this.findings.addVerdict(manifest, findings);
+    this.collector.addVerdict(path, findings);
   }
 
   /** Says so once for a CRD. No webhook is called for an object that is used in the version that it stays stored in. */
-  private isLeftToWebhook(
-    upgrade: Upgrade & { source: KnownCrd; isSaid?: true },
-    versions: readonly string[],
-  ): boolean {
+  private isLeftToWebhook(upgrade: Applied, versions: readonly string[]): boolean {
     const { live, next, source } = upgrade;
     const storedIn = [live, next].flatMap((crd) =>
       crd.versions.filter(({ storage }) => storage).map(({ name }) => name),
@@ -116,8 +160,8 @@ export class Assessment {
     if (!dependsOnWebhook(upgrade) || new Set([...versions, ...storedIn]).size === 1) return false;
     const message = `a conversion webhook decides what becomes of the objects of ${live.name} in other versions than their own`;
     if (!upgrade.isSaid)
-      this.findings.add(
-        source.manifest,
+      this.collector.add(
+        source.input.path,
         findingsOn(source, () => [observe('webhook-decides', ['spec', 'conversion'], message)]),
       );
     upgrade.isSaid = true;

@@ -1,16 +1,17 @@
 import { availableParallelism } from 'node:os';
+import { relative } from 'node:path';
 import groupBy from 'lodash/groupBy.js';
 import pLimit from 'p-limit';
 import { DISK } from '../../files/tree.js';
+import { withBuilds } from '../../load/builds/builds.js';
 import { helmProject } from '../../load/builds/helm.js';
 import { kustomizeProject } from '../../load/builds/kustomize.js';
 import type { Project } from '../../load/builds/project.js';
-import { TemporaryWorkshop } from '../../load/builds/workshop.js';
 import type { Settings } from '../../migrate/settings.js';
 import { finding, type Finding } from '../../report/finding.js';
 import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import type { Member, Unit } from '../../sources/migrate-file.js';
-import { BuildComparer, type BuildVerdict, type NotBuilt } from './compare-builds.js';
+import { BuildCheck, type BuildVerdict, type NotBuilt } from './build-check.js';
 import { isBlocked, withFindings } from './deliver.js';
 
 export interface BuildOptions {
@@ -78,32 +79,24 @@ async function buildAll(
   units: readonly Unit[],
   options: BuildOptions,
 ): Promise<[Project, BuildVerdict][]> {
-  if (projects.every(({ obstacle }) => obstacle))
-    return projects.map((project) => [project, { kind: 'not-built', cause: project.obstacle ?? '' }]);
   const migrated = new Map(changedMembers(units).map(({ file, outcome }) => [file.real, outcome]));
   const blocked = units.filter(isBlocked).flat();
-  const workshop = new TemporaryWorkshop(migrated, options.signal);
-  const comparer = new BuildComparer(workshop, options.settings);
   let done = 0;
-
-  const check = async (project: Project): Promise<[Project, BuildVerdict]> => {
-    const mustBeDone = changes(blocked, project).length === 0 && project.inputs.every(options.isDealtWith);
-    const verdict: BuildVerdict = project.obstacle
-      ? { kind: 'not-built', cause: project.obstacle }
-      : await comparer.compare(project, mustBeDone);
-    done++;
-    options.onBuild?.(done, projects.length);
-    return [project, verdict];
-  };
-  const limit = pLimit(availableParallelism());
-  const builds = projects.map((project) => limit(check, project));
-  try {
-    return await Promise.all(builds);
-  } finally {
-    // No build may be left to write into a folder that is gone.
-    await Promise.allSettled(builds);
-    workshop.remove();
-  }
+  return withBuilds({ migrated, signal: options.signal }, async (builds) => {
+    const check = new BuildCheck(builds, options.settings);
+    // Each holds the output of its first build while it waits for the next.
+    const limit = pLimit(availableParallelism());
+    const work = projects.map((project) =>
+      limit(async (): Promise<[Project, BuildVerdict]> => {
+        const mustBeDone = changes(blocked, project).length === 0 && project.inputs.every(options.isDealtWith);
+        const verdict = await check.run(project, mustBeDone);
+        options.onBuild?.(++done, projects.length);
+        return [project, verdict];
+      }),
+    );
+    await Promise.allSettled(work);
+    return Promise.all(work);
+  });
 }
 
 /** Makes one blocked unit of all that change the project. */
@@ -111,7 +104,10 @@ function block(units: readonly Unit[], project: Project, cause: string): Unit[] 
   const touching = units.filter((unit) => !isBlocked(unit) && changes(changedMembers([unit]), project).length > 0);
   const [first] = changes(changedMembers(touching), project);
   if (!first) return [...units];
-  const differs = finding('build-differs', `not written, since ${project.name} would build differently: ${cause}`);
+  const differs = finding(
+    'build-differs',
+    `not written, since ${relative('', project.file)} would build differently: ${cause}`,
+  );
   return [...units.filter((unit) => !touching.includes(unit)), addTo(touching.flat(), first, differs)];
 }
 
@@ -121,7 +117,7 @@ function withNotBuiltNote(units: readonly Unit[], notBuilt: ReadonlyMap<Project,
   const [first] = affected.flatMap(([project]) => changes(changed, project));
   if (!first) return [...units];
   const parts = Object.entries(groupBy(affected, ([, { cause }]) => cause)).map(([cause, group]) => {
-    const names = group.map(([{ name }]) => name);
+    const names = group.map(([{ file }]) => relative('', file));
     const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
     const detail = group[0]?.[1].detail;
     const example = detail ? ` (${names.length > 1 ? 'the first says: ' : ''}${detail})` : '';

@@ -99,7 +99,7 @@ async function resultOf({ file, outcome }: Member, extras: Extras): Promise<File
   if (extras.diff && text !== undefined) {
     result.diff = patchText(file.path, original(), text);
   }
-  if (text !== undefined && outcome.migratedCrds) result.crds = outcome.migratedCrds;
+  if (text !== undefined && outcome.migratedCrds?.length) result.crds = outcome.migratedCrds.length;
   if (edits.length > 0) result.edits = edits;
   return result;
 }

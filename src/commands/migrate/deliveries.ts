@@ -2,7 +2,6 @@ import type { FileReport } from '../../report/results.js';
 import type { Unit } from '../../sources/migrate-file.js';
 import { deliver, type Extras } from './deliver.js';
 import type { Destination } from './destination.js';
-import type { Results } from './result-list.js';
 
 const MOST_UNDER_WAY = 16;
 
@@ -13,7 +12,7 @@ export class Deliveries {
   constructor(
     private readonly destination: Destination,
     private readonly extras: Extras,
-    private readonly results: Results,
+    private readonly take: (unit: Unit, reports: FileReport[]) => void,
   ) {}
 
   async start(unit: Unit): Promise<void> {
@@ -32,6 +31,6 @@ export class Deliveries {
 
   private async takeOldest(): Promise<void> {
     const oldest = this.underWay.shift();
-    if (oldest) this.results.add(oldest.unit, await oldest.reports);
+    if (oldest) this.take(oldest.unit, await oldest.reports);
   }
 }

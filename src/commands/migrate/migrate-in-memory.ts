@@ -1,12 +1,12 @@
 import { UsageError } from '../../errors.js';
 import type { JsonObject } from '../../json.js';
-import { openValue } from '../../load/open-value.js';
 import { migrateSource, type Migration } from '../../migrate/migrate-source.js';
 import { describeUnmatched } from '../../migrate/named-fields.js';
 import type { Settings } from '../../migrate/settings.js';
 import { finding, forReport, hasErrors, type Finding } from '../../report/finding.js';
 import { describeUnusedExceptions } from '../../report/unused-exceptions.js';
 import { migrateText } from '../../sources/migrate-text.js';
+import { openValue } from '../../sources/read-crds.js';
 import { classify, GIVEN_TEXT } from '../../sources/text-kind.js';
 import { toMigrateSettings, type MigrateOptions } from '../options.js';
 

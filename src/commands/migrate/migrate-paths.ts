@@ -1,26 +1,34 @@
+import difference from 'lodash/difference.js';
+import { UsageError } from '../../errors.js';
 import { isWithin, realPath } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
-import { scanFiles, type ScannedFile } from '../../load/scan.js';
-import { findFiles, type Found, type FoundFile } from '../../load/trees/find-files.js';
+import { withBuilds } from '../../load/builds/builds.js';
+import { mayMatter, scanFound, type ScannedFile } from '../../load/scan.js';
+import { findFiles, type Found } from '../../load/trees/find-files.js';
 import { excludedBy } from '../../load/trees/ignored.js';
+import { describeUnmatched } from '../../migrate/named-fields.js';
 import type { Settings } from '../../migrate/settings.js';
 import type { Allowance } from '../../report/allowance.js';
-import { finding, forReport } from '../../report/finding.js';
+import { Collector } from '../../report/collector.js';
+import { finding, forReport, hasErrors } from '../../report/finding.js';
 import { withUnusedExceptions, type PathsResult, type Report } from '../../report/results.js';
 import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { migrateKustomizations } from '../../sources/kustomize/kustomize-source.js';
 import type { Member, Unit } from '../../sources/migrate-file.js';
 import { describeReuse } from '../../sources/migrate-text.js';
+import { countChecked } from '../../verify/index.js';
+import { describeJudged } from '../kube-version.js';
 import { checkPaths, toPathsSettings, type MigratePathsOptions } from '../options.js';
-import { sampleFinder, withNamedSamples, withSampleCount, withTreeSamples } from '../sample-files.js';
+import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.js';
 import { checkBuilds } from './check-builds.js';
 import { withFindings } from './deliver.js';
 import { Deliveries } from './deliveries.js';
 import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
 import { journalsIn, recover } from './recover.js';
-import { Results } from './result-list.js';
+import { Tally } from './tally.js';
 import { withTestDataWarning } from './test-data.js';
 import { runJobs } from './workers/pool.js';
+import { sampleFinder, withTreeSamples } from './workers/tree-samples.js';
 
 /** What the command asks of a run, beyond the library's options. */
 export interface CommandOptions {
@@ -29,7 +37,8 @@ export interface CommandOptions {
   /** The result is printed, and replaces nothing, so the project around the file is not at stake. */
   prints?: boolean;
   explainsEdits?: boolean;
-  saysIfNoCrd?: boolean;
+  /** Whether to count what only the summary line says. */
+  summarizes?: boolean;
   onBuild?: (done: number, total: number) => void;
 }
 
@@ -46,7 +55,9 @@ export async function runMigration(
 ): Promise<Report> {
   checkPaths(paths);
   const { explainsEdits = false, prints = false } = command;
-  const settings = await withNamedSamples({ ...toPathsSettings(options), explainsEdits }, options);
+  const given = { ...toPathsSettings(options), explainsEdits };
+  const collector = new Collector();
+  const settings = await withBuilds(options, (builds) => withNamedSamples(given, options, { builds, collector }));
 
   const find = (): Promise<Found> => findFiles(paths, { exclude: options.exclude, stdin: command.stdin });
   const found = withoutOutputJournals(await find(), options.outDir);
@@ -54,8 +65,10 @@ export async function runMigration(
   const unfinished = prints ? [] : await recover(found, paths, options.write === true);
   if (unfinished.length > 0) return { version: 1, files: unfinished };
 
-  const { files } = wasInterrupted ? await find() : found;
-  return migrateAndDeliver(files, { paths, options, command, settings });
+  const all = wasInterrupted ? await find() : found;
+  if (all.files.length + all.ignored.length === 0)
+    throw new UsageError(`there is no file in ${paths.join(', ') || 'the paths'}`);
+  return migrateAndDeliver(all, { paths, options, command, settings, collector });
 }
 
 interface Run {
@@ -63,28 +76,65 @@ interface Run {
   options: MigratePathsOptions;
   command: CommandOptions;
   settings: Settings;
+  collector: Collector;
 }
 
-async function migrateAndDeliver(files: readonly FoundFile[], run: Run): Promise<Report> {
-  const { paths, options, command, settings } = run;
-  const destination = destinationOf(paths, options, scanFiles(files));
-  const results = new Results(destination.inputs);
-  const deliveries = new Deliveries(destination, { diff: options.diff, text: command.prints }, results);
+async function migrateAndDeliver(found: Found, run: Run): Promise<Report> {
+  const { paths, options, command, settings, collector } = run;
+  const scanned = scanFound(found, collector.account);
+  const destination = destinationOf(paths, options, scanned);
+  const tally = new Tally(destination.inputs, collector);
+  // Nothing more is to be found in a file that has no sign of work, or that an earlier run has put into the output folder.
+  for (const file of scanned) if (!needsWork(file) && mayMatter(file)) collector.account.read(file.path);
+  for (const file of difference(scanned, destination.inputs)) collector.account.ignore(file.path, 'excluded');
+
+  const deliveries = new Deliveries(destination, { diff: options.diff, text: command.prints }, (unit, reports) =>
+    tally.add(unit, reports),
+  );
+  const units = migrateUnits(destination.inputs, run);
   try {
-    for await (const unit of migrateUnits(destination.inputs, run)) {
+    for await (const unit of asksForSamples(options) ? onceSamplesMatch(units, run) : units) {
       options.signal?.throwIfAborted();
       await deliveries.start(unit);
     }
   } finally {
     await deliveries.finish();
   }
-  const listed = withTestDataWarning(results.list(settings), paths, settings.allow);
-  const report: Report = {
-    version: 1,
-    files: listed,
-    ...(command.saysIfNoCrd && !results.holdsCrd && { foundNoCrd: true }),
+  const results = withTestDataWarning(tally.results(), paths, settings.allow);
+  for (const result of results) collector.addResult(result);
+  if (results[0]) collector.add(results[0].path, describeUnmatched(tally.matched, settings));
+  return {
+    ...collector.toReport((findings) => forReport(findings, settings.allow)),
+    kubeVersion: describeJudged(),
+    ...(asksForSamples(options) && { samples: countChecked(settings.samples, tally.matched) }),
+    ...(command.summarizes && { migratedCrds: tally.migratedCrds.size, ...(!tally.holdsCrd && { foundNoCrd: true }) }),
   };
-  return withSampleCount(report, options, settings, results.matched);
+}
+
+/** The samples are the user's guard against a loss, so nothing is written until one of them has met its CRD. */
+async function* onceSamplesMatch(
+  units: AsyncIterable<Unit>,
+  { options, settings, collector }: Run,
+): AsyncIterable<Unit> {
+  let waiting: Unit[] | undefined = [];
+  for await (const unit of units) {
+    const sorts = unit.flatMap(({ outcome }) => outcome.matched ?? []);
+    if (waiting && (sorts.length === 0 || countChecked(settings.samples, sorts) === 0)) waiting.push(unit);
+    else {
+      yield* [...(waiting ?? []), unit];
+      waiting = undefined;
+    }
+  }
+  if (!waiting) return;
+  const unchecked = describeUnchecked(settings.samples, []);
+  collector.add(options.samplePaths?.[0] ?? '', unchecked);
+  const blocked = finding('unit-blocked', 'not written, since no sample was checked');
+  const blocks = (member: Member): boolean =>
+    member.outcome.text !== undefined && hasErrors(forReport(unchecked, settings.allow));
+  for (const unit of waiting)
+    yield unit.map((member) =>
+      blocks(member) && member.outcome.hash !== undefined ? withFindings(member, [blocked]) : member,
+    );
 }
 
 /** Yields each unit as soon as nothing more can block it. */

@@ -7,7 +7,8 @@ import type { Code } from '../../report/codes.js';
 import { describeFailure } from '../../report/failure.js';
 import { finding, locate, type Finding, type Observation } from '../../report/finding.js';
 import { describeObject, referenceTo } from '../../report/object-reference.js';
-import type { Item } from './manifests.js';
+import { describeDemand } from '../../report/quoted.js';
+import type { Item } from '../../sources/manifest/objects.js';
 
 // What the model answers, as findings about one of the user's objects. None shows a value of the object.
 
@@ -30,10 +31,11 @@ export function atField(code: Code, at: Path, message: string): Observation {
 }
 
 /** `lead` goes before the fault. A rule may name the field that it is about. */
-export function describeViolation(code: Code, { path, message, rule }: Violation, lead = ''): Observation {
+export function describeViolation(code: Code, violation: Violation, lead = ''): Observation {
+  const { path, rule } = violation;
   const fieldPath = rule?.written.fieldPath;
   const at = [...path, ...(typeof fieldPath === 'string' ? stepsOfFieldPath(fieldPath) : [])];
-  return atField(code, at, `${lead}${toField(at) || 'it'} ${message}`);
+  return atField(code, at, `${lead}${toField(at) || 'it'} ${describeDemand(violation)}`);
 }
 
 /** What `judge` has to say of an object, at its lines and under its name. */

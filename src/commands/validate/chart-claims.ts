@@ -3,16 +3,17 @@ import maxBy from 'lodash/maxBy.js';
 import range from 'lodash/range.js';
 import { DISK, textOf } from '../../files/tree.js';
 import { indexBy } from '../../index-by.js';
+import { Collector } from '../../report/collector.js';
 import { finding } from '../../report/finding.js';
 import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { kubeVersionIn } from '../../sources/helm/read/refusals.js';
 import { isInRange } from '../../sources/template/functions.js';
 import { newestUse, releaseOf } from '../../verify/index.js';
-import type { KnownCrd, Report } from '../objects/known-crds.js';
+import type { KnownCrd } from '../objects/crd-index.js';
 
 /** Warns of each chart that lets itself be installed on a release on which one of its CRDs does not fully work. */
-export function checkChartClaims(crds: readonly KnownCrd[], report: Report): void {
-  const byChart = indexBy(crds, ({ manifest }) => (DISK.has(manifest.real) ? chartsAbove(manifest.real, DISK) : []));
+export function checkChartClaims(crds: readonly KnownCrd[], collector: Collector): void {
+  const byChart = indexBy(crds, ({ input }) => (DISK.has(input.real) ? chartsAbove(input.real, DISK) : []));
   for (const [folder, own] of byChart) {
     const file = join(folder, 'Chart.yaml');
     const { allowed, position } = kubeVersionIn(textOf(file, DISK));
@@ -25,6 +26,6 @@ export function checkChartClaims(crds: readonly KnownCrd[], report: Report): voi
 
     if (!range(needed).some(isClaimed)) continue;
     const message = `kubeVersion "${allowed}" takes releases before 1.${needed}, which ${newest.crd.name} needs for ${newest.use.name}`;
-    report({ path: relative('', file) }, [finding('kube-version-overclaimed', message, position)]);
+    collector.add(relative('', file), [finding('kube-version-overclaimed', message, position)]);
   }
 }

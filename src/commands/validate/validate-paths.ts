@@ -1,16 +1,22 @@
 import { UsageError } from '../../errors.js';
-import { isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { isFile, isFolder } from '../../files/paths.js';
+import { apiVersionsOf } from '../../kubernetes/api-groups.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
-import { Revision } from '../../load/trees/revision.js';
+import { withBuilds } from '../../load/builds/builds.js';
+import { loadEarlierState } from '../../load/changes/earlier-state.js';
+import { load } from '../../load/load.js';
+import { withRevision } from '../../load/trees/revision-tree.js';
+import { workingTree } from '../../load/trees/tree.js';
+import { Collector } from '../../report/collector.js';
+import { forReport, hasErrors } from '../../report/finding.js';
 import type { PathsResult } from '../../report/results.js';
-import { noteOnRelease } from '../kube-version.js';
-import { findManifests } from '../objects/manifests.js';
+import { describeJudged, noteOnRelease } from '../kube-version.js';
 import { checkPaths, toValidatePathsSettings, type ValidatePathsOptions } from '../options.js';
 import { checkChartClaims } from './chart-claims.js';
-import { EarlierRevision } from './earlier.js';
+import { EarlierObjects } from './earlier.js';
 import { Validation } from './validation.js';
 
-/** Says what a server would to the CRDs and custom resources in files and folders, under strict validation. */
+/** Says what a server would to the CRDs and custom resources that files and folders deploy, under strict validation. */
 export function validatePaths(paths: readonly string[], options: ValidatePathsOptions = {}): Promise<PathsResult> {
   return runValidation(paths, options);
 }
@@ -23,39 +29,51 @@ export async function runValidation(
 ): Promise<PathsResult> {
   checkPaths(paths);
   const { allow, releases = CURRENT_RELEASES } = toValidatePathsSettings(options);
-  const { crds = [], against, exclude } = options;
+  const { crds = [], against, exclude = [], requireCrds } = options;
   if (paths.length === 0) throw new UsageError('validate takes at least one path');
   if (paths.includes('-') && crds.includes('-')) throw new UsageError('standard input can be read only once');
-  const manifests = await findManifests(paths, { exclude, stdin });
-  const references = await findManifests(crds, { stdin });
-
-  const revision = against === undefined ? undefined : openRevision(against, paths);
-  let validation: Validation;
-  try {
-    const earlier = revision && new EarlierRevision(revision, [...manifests, ...references]);
-    validation = new Validation(manifests, references, releases, earlier);
-  } finally {
-    revision?.close();
-  }
-  checkChartClaims(validation.crds, validation.findings.add);
-
-  const { counts } = validation;
-  const files = validation.findings.toFiles(allow);
-  // A step before this one in a pipeline may have failed.
-  if (!files.some(({ status }) => status === 'blocked')) {
-    if (crds.length > 0 && validation.references.length === 0)
-      throw new UsageError(`there is no CRD in ${crds.join(', ')}`);
-    if (counts.crds + counts.objects + counts.skipped === 0)
-      throw new UsageError(`there is no object in ${paths.join(', ')}`);
-  }
-  return { version: 1, files: [...files, ...noteOnRelease(options.kubeVersion)], validated: counts };
-}
-
-function openRevision(name: string, paths: readonly string[]): Revision {
-  const pipe = paths.find((path) => !isFile(path) && !isFolder(path));
+  const pipe = against === undefined ? undefined : paths.find((path) => !isFile(path) && !isFolder(path));
   if (pipe !== undefined) throw new UsageError(`against needs files or folders, and cannot read ${pipe}`);
-  const revision = new Revision(name, paths[0] ?? '.');
-  const outside = paths.find((path) => !isWithin(realPath(path), revision.top));
-  if (outside !== undefined) throw new UsageError(`${outside} is not in the git work tree ${revision.top}`);
-  return revision;
+
+  return withBuilds(options, async (builds) => {
+    const collector = new Collector();
+    const { minor } = releases.newest;
+    const given = await load(workingTree({ stdin }), crds, {
+      builds,
+      collector,
+      cluster: { minor },
+      wantsOnlyCrds: true,
+    });
+    const references = given.crds();
+    if (crds.length > 0 && references.length === 0 && !hasErrors(collector.all))
+      throw new UsageError(`there is no CRD in ${crds.join(', ')}`);
+
+    // A chart may print a custom resource only for a cluster that serves its API.
+    const run = {
+      builds,
+      collector,
+      cluster: { minor, apiVersions: references.flatMap(({ json }) => apiVersionsOf(json)) },
+    };
+    const loaded = await load(workingTree({ exclude, stdin }), paths, run);
+    const validation = new Validation(loaded.crds(), references, { releases, collector, requireCrds });
+    const inputs = [...loaded.inputs, ...given.inputs];
+    const earlier =
+      against === undefined
+        ? undefined
+        : await withRevision(against, paths, (revision) =>
+            loadEarlierState(revision, paths, inputs, { ...run, exclude, isRelevant: validation.isRelevant }),
+          );
+    const counts = validation.run(loaded, earlier && new EarlierObjects(earlier));
+    checkChartClaims(validation.crds, collector);
+    collector.add('', noteOnRelease(options.kubeVersion));
+
+    const { crds: crdCount, objects, skipped } = counts.validated;
+    if (crdCount + objects + skipped === 0 && !hasErrors(collector.all))
+      throw new UsageError(`there is no object in ${paths.join(', ')}`);
+    return {
+      ...collector.toReport((findings) => forReport(findings, allow)),
+      kubeVersion: describeJudged(releases),
+      ...counts,
+    };
+  });
 }

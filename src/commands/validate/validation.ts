@@ -1,126 +1,155 @@
-import { objectAt, stringAt, toField, type JsonObject } from '../../json.js';
+import memoize from 'lodash/memoize.js';
+import { isSameJson, objectAt, stringAt, toField, type JsonObject } from '../../json.js';
+import { isCustomResource, mentionsCustomResource, qualifiedKindOf } from '../../kubernetes/api-groups.js';
 import { nameOf, type Crd, type Version } from '../../kubernetes/definition.js';
 import { handle } from '../../kubernetes/objects/handle.js';
 import { asStored, versionOf } from '../../kubernetes/objects/storage.js';
+import { substitute } from '../../kubernetes/objects/substitutions.js';
 import { unknownFields } from '../../kubernetes/objects/unknown-fields.js';
 import type { Releases } from '../../kubernetes/server.js';
-import { finding, type Observation } from '../../report/finding.js';
-import { describeUnavailable } from '../../verify/index.js';
-import { judgeAdmission } from '../objects/admission.js';
+import type { Input, LoadedCrd, LoadedObject } from '../../load/input.js';
+import type { Loaded } from '../../load/load.js';
+import type { Collector } from '../../report/collector.js';
+import { finding, hasErrors, type Observation } from '../../report/finding.js';
+import type { PathsResult } from '../../report/results.js';
+import { describeUnavailable, judgeAdmission } from '../../verify/index.js';
+import { findingsOn } from '../crd-findings.js';
 import { atField, describeViolation, findingsOnObject, onEachRelease } from '../objects/answers.js';
-import { FileFindings } from '../objects/file-findings.js';
-import {
-  CrdIndex,
-  decodeAll,
-  didYouMean,
-  findingsOn,
-  isCrd,
-  isPatchIn,
-  readCrds,
-  type KnownCrd,
-} from '../objects/known-crds.js';
-import { itemsIn, templateIn, type Item, type Manifest } from '../objects/manifests.js';
+import { CrdIndex, decodeAll, didYouMean, placeOfCrd, type KnownCrd } from '../objects/crd-index.js';
+import { isDeployed, Skipped } from '../objects/skipped-kinds.js';
 
 /** What a git revision had. */
 export interface Earlier {
   /** The object of that name, where it was there. */
-  find(object: JsonObject, manifest: Manifest): JsonObject | undefined;
+  find(object: JsonObject, input: Input): JsonObject | undefined;
   crdOf(known: KnownCrd): Crd | undefined;
 }
 
+export interface ValidationOptions {
+  releases: Releases;
+  collector: Collector;
+  requireCrds?: boolean;
+}
+
+export type Counts = Required<Pick<PathsResult, 'validated' | 'skippedKinds' | 'unknownValues'>>;
+
 const NOTHING_CHECKED = 'no object was checked: the CRD of none is known; give it with --crds';
-const NOT_RENDERED = 'objects in templates were skipped; pipe `helm template` into `crd-migrate validate -` for those';
 
-/** Judges the CRDs and custom resources of some manifests. */
+/** Judges CRDs, and then the custom resources that they define. */
 export class Validation {
-  readonly findings = new FileFindings();
-  readonly counts = { crds: 0, objects: 0, skipped: 0 };
-  /** Those of the manifests that could be decoded. */
+  /** Those under the paths that could be decoded. */
   readonly crds: KnownCrd[];
-  /** Those that were given only to judge by. */
-  readonly references: KnownCrd[];
+  private readonly references: KnownCrd[];
   private readonly index: CrdIndex;
+  private readonly skipped = new Skipped();
+  private objects = 0;
+  private unknownValues = 0;
+  private earlier: Earlier | undefined;
 
+  /** Says so once, where the copies of a CRD differ. It returns what to add to a finding. */
+  private readonly noteCopy = memoize((known: KnownCrd, copies: readonly KnownCrd[]): string => {
+    const other = copies.find(
+      ({ json }) => !isSameJson(objectAt(json, 'spec').versions, objectAt(known.json, 'spec').versions),
+    );
+    if (!other) return '';
+    const message = `custom resources were judged by this copy of ${known.crd.name}, and the one at ${placeOfCrd(other)} differs`;
+    this.options.collector.add(known.input.path, [
+      finding('crd-copies-differ', message, { crd: known.crd.name, ...known.positionOf([]) }),
+    ]);
+    return ` (by the CRD at ${placeOfCrd(known)})`;
+  });
+
+  /** `references` are given only to judge by. */
   constructor(
-    manifests: readonly Manifest[],
-    references: readonly Manifest[],
-    private readonly releases: Releases,
-    private readonly earlier?: Earlier,
+    private readonly found: readonly LoadedCrd[],
+    references: readonly LoadedCrd[],
+    private readonly options: ValidationOptions,
   ) {
-    const { add, addVerdict } = this.findings;
-    const found = readCrds(manifests, add);
     // Admission names what cannot be decoded.
-    this.crds = decodeAll(found, () => undefined);
-    this.references = decodeAll(readCrds(references, add), add);
-    this.counts.crds = found.length;
-    const byJson = new Map(this.crds.map((known) => [known.json, known]));
-    for (const each of found) {
-      const known = byJson.get(each.json);
-      addVerdict(
-        each.manifest,
-        findingsOn(each, () => judgeAdmission(each, releases, known && earlier?.crdOf(known))),
+    this.crds = decodeAll(found);
+    this.references = decodeAll(references, options.collector);
+    this.index = new CrdIndex([...this.references, ...this.crds], { preferred: new Set(this.references) });
+  }
+
+  readonly isRelevant = (text: string): boolean =>
+    this.index.isMentionedIn(text) || (this.options.requireCrds === true && mentionsCustomResource(text));
+
+  run(loaded: Loaded, earlier?: Earlier): Counts {
+    const { collector } = this.options;
+    this.earlier = earlier;
+    this.judgeCrds();
+    for (const item of loaded.objects(this.isRelevant)) this.judgeItem(item);
+
+    const validated = {
+      crds: new Set(this.found.map(({ json }) => nameOf(json))).size,
+      objects: this.objects,
+      skipped: this.skipped.total,
+    };
+    if (validated.crds + validated.objects === 0 && validated.skipped > 0 && !hasErrors(collector.all))
+      collector.add('', [finding('no-object-checked', NOTHING_CHECKED)]);
+    return { validated, skippedKinds: this.skipped.toKinds(), unknownValues: this.unknownValues };
+  }
+
+  private judgeCrds(): void {
+    const { collector, releases } = this.options;
+    const decoded = new Map(this.crds.map((known) => [known.positionOf, known]));
+    const asNew = memoize((json: JsonObject) => judgeAdmission(json, releases));
+    for (const each of this.found) {
+      const known = decoded.get(each.positionOf);
+      const live = known && this.earlier?.crdOf(known);
+      collector.addVerdict(
+        each.input.path,
+        findingsOn(each, () => (live ? judgeAdmission(each.json, releases, live) : asNew(each.json))),
       );
     }
-
     for (const each of this.references) {
       const lacking = (): Observation[] =>
         describeUnavailable(each.crd, releases).map((one) => ({ ...one, severity: 'warning' }));
-      add(each.manifest, findingsOn(each, lacking));
-    }
-
-    const own = new Set(this.crds.map(({ crd }) => crd.name));
-    this.index = new CrdIndex([...this.references.filter(({ crd }) => !own.has(crd.name)), ...this.crds]);
-    for (const manifest of manifests) this.judgeManifest(manifest);
-    const { crds, objects, skipped } = this.counts;
-    if (crds + objects === 0 && skipped > 0) add({ path: '' }, [finding('no-object-checked', NOTHING_CHECKED)]);
-  }
-
-  private judgeManifest(manifest: Manifest): void {
-    const content = manifest.read();
-    if (templateIn(manifest, content) !== undefined) {
-      this.counts.skipped += Number(!manifest.mayHoldCrd);
-      return this.findings.add(manifest, manifest.mayHoldCrd ? [] : [finding('not-rendered', NOT_RENDERED)]);
-    }
-    // A folder has other YAML too, and templates of all sorts. A fault matters in what may be an object of ours.
-    const mayBeOurs = manifest.isNamed || !('text' in content) || this.index.isMentionedIn(content.text);
-    for (const item of itemsIn(content)) {
-      if (!('code' in item)) this.judgeItem(item, manifest);
-      else if (mayBeOurs) this.findings.add(manifest, [item]);
-      else this.counts.skipped += Number(item.severity === 'error');
+      collector.add(each.input.path, findingsOn(each, lacking));
     }
   }
 
-  private judgeItem(item: Item, manifest: Manifest): void {
-    const { object } = item;
-    if (isCrd(object)) {
-      this.counts.skipped += Number(isPatchIn(manifest, object));
-      return;
-    }
-    const found = this.index.lookUp(object, manifest);
+  private judgeItem(item: LoadedObject): void {
+    const { object, input } = item;
+    const { collector } = this.options;
+    const found = this.index.lookUp(object, input);
     if (found.known) {
-      const { known, version } = found;
-      const judge = (): Observation[] => this.judgeObject(object, known, version, manifest);
-      this.counts.objects++;
-      return this.findings.addVerdict(manifest, findingsOnObject(item, judge, known.crd.name));
+      const { known, version, copies } = found;
+      const suffix = copies.length > 1 ? this.noteCopy(known, copies) : '';
+      const judge = (): Observation[] =>
+        this.judgeObject(item, known, version).map((each) => ({ ...each, message: each.message + suffix }));
+      this.objects++;
+      return collector.addVerdict(input.path, findingsOnObject(item, judge, known.crd.name));
     }
-    const miss = found.miss ?? (manifest.isNamed ? describeMissingType(object) : undefined);
-    this.counts[miss?.severity === 'error' ? 'objects' : 'skipped']++;
+    const miss =
+      this.describeRequired(item, found.miss) ??
+      (input.isNamed && !item.isEmbedded ? describeMissingType(object) : undefined);
+    if (found.miss?.severity === 'error') this.objects++;
+    else this.skipped.add(item);
     if (miss)
-      this.findings.add(
-        manifest,
+      collector.add(
+        input.path,
         findingsOnObject(item, () => [miss]),
       );
   }
 
-  private judgeObject(body: JsonObject, known: KnownCrd, version: Version, manifest: Manifest): Observation[] {
+  private describeRequired(item: LoadedObject, miss: Observation | undefined): Observation | undefined {
+    if (!this.options.requireCrds || !isDeployed(item) || !isCustomResource(item.object)) return miss;
+    const message = miss?.message ?? `no CRD is known for ${qualifiedKindOf(item.object)}; give it with --crds`;
+    return { ...finding('unknown-kind', message), at: miss?.at ?? ['kind'] };
+  }
+
+  private judgeObject(item: LoadedObject, known: KnownCrd, version: Version): Observation[] {
     const { crd } = known;
-    const stored = this.storedAs(body, known, manifest);
+    const { object: body, unknown } = substitute(item.object, version.schema);
+    this.unknownValues += unknown.length;
+    const stored = this.storedAs(item, known);
     const request = { verb: stored ? 'update' : 'create', version: version.name, body, findsEveryFault: true } as const;
     const ofFields = unknownFields(crd, version, body).map(({ path, known: names }) => {
       const hint = didYouMean(String(path.at(-1)), names);
       return atField('unknown-field', path, `${toField(path)} is no field of ${crd.names.kind}${hint}`);
     });
-    const ofValues = onEachRelease(this.releases, (server) => {
+    const ofValues = onEachRelease(this.options.releases, (server) => {
       const { violations = [], undecided = [] } = handle(server, crd, stored, request);
       const lead = stored ? 'as an update, ' : '';
       return [
@@ -132,12 +161,13 @@ export class Validation {
   }
 
   /** What the cluster holds, if the earlier object was applied under the earlier CRD. */
-  private storedAs(object: JsonObject, known: KnownCrd, manifest: Manifest): JsonObject | undefined {
-    const old = nameOf(object) === '' ? undefined : this.earlier?.find(object, manifest);
-    if (!old) return undefined;
+  private storedAs({ object, input }: LoadedObject, known: KnownCrd): JsonObject | undefined {
+    const manifest = nameOf(object) === '' ? undefined : this.earlier?.find(object, input);
+    if (!manifest) return undefined;
     const crd = this.earlier?.crdOf(known) ?? known.crd;
-    const version = versionOf(crd, old);
+    const version = versionOf(crd, manifest);
     if (!version) return undefined;
+    const old = substitute(manifest, version.schema).object;
     // A manifest's status is never stored beside the subresource.
     const { status: _status, ...rest } = old;
     return asStored(crd, version, version.hasStatus ? rest : old);

@@ -1,18 +1,11 @@
-import { validateAsWritten } from '../../kubernetes/crd/placeholders.js';
 import { nameOf } from '../../kubernetes/definition.js';
-import { changeOfContent } from '../../load/not-compared.js';
 import type { SourceCrd, Variant } from '../../migrate/source.js';
 import { acrossVariants } from '../../migrate/variants.js';
-import { describeFailure } from '../../report/failure.js';
-import { finding, locate, observe, type Finding, type Observation } from '../../report/finding.js';
+import { finding, observe, type Finding } from '../../report/finding.js';
+import { changeOfContent } from '../../report/not-compared.js';
 import { agree } from '../../sources/template/choices.js';
-import {
-  describeDoubts,
-  describeProblem,
-  describeUnavailable,
-  verifyCrd,
-  type VerifySettings,
-} from '../../verify/index.js';
+import { describeProblem, judgeAdmission, verifyCrd, type VerifySettings } from '../../verify/index.js';
+import { findingsOn } from '../crd-findings.js';
 
 export function nameOfCrd({ variants }: SourceCrd): string {
   return nameOf(variants[0]?.json);
@@ -25,7 +18,7 @@ export function compareSourceCrds(before: SourceCrd, after: SourceCrd, settings:
   );
   const results = pairs.map(({ was, is }) => ({
     choices: new Map([...(was.choices ?? []), ...(is.choices ?? [])]),
-    findings: findingsFor(is, () => {
+    findings: findingsOn(is, () => {
       const { refusals, observations, ignoredKeys } = verifyCrd(was.json, is.json, settings);
       return [...refusals.map((problem) => describeProblem(problem)), ...observations, ...ignoredKeys];
     }),
@@ -53,28 +46,11 @@ export function validateNewCrd(crd: SourceCrd, { breaking, releases }: VerifySet
   });
   const results = crd.variants.map((variant) => ({
     choices: variant.choices,
-    findings: findingsFor(variant, () => {
-      const { crd: decoded, problems, doubts = [] } = validateAsWritten(variant.json);
-      return [
-        ...problems.map((problem) => describeProblem(problem)),
-        ...describeDoubts(variant.json, doubts),
-        ...(decoded ? describeUnavailable(decoded, releases) : []),
-        ...(breaking ? [news] : []),
-      ];
-    }),
+    findings: findingsOn(variant, () => [...judgeAdmission(variant.json, releases), ...(breaking ? [news] : [])]),
   }));
   return acrossVariants(results);
 }
 
 function goTogether({ choices: a }: Variant, { choices: b }: Variant): boolean {
   return !a || !b || agree(a, b);
-}
-
-function findingsFor(variant: Variant, compare: () => Observation[]): Finding[] {
-  const name = nameOf(variant.json);
-  try {
-    return compare().map((observation) => locate(observation, variant.positionOf(observation.at), name));
-  } catch (error) {
-    return [describeFailure(error, { crd: name || undefined, ...variant.positionOf([]) })];
-  }
 }

@@ -1,24 +1,39 @@
+import { existsSync } from 'node:fs';
+import sortBy from 'lodash/sortBy.js';
 import { UsageError } from '../../errors.js';
+import { withBuilds, type Builds } from '../../load/builds/builds.js';
+import { sideFileOf } from '../../load/changes/side-files.js';
+import { loadSinceRevision } from '../../load/changes/since-revision.js';
+import { loadTwoPaths } from '../../load/changes/two-paths.js';
+import type { LoadedCrd } from '../../load/input.js';
+import { load } from '../../load/load.js';
+import { scanFiles, type ScannedFile } from '../../load/scan.js';
+import { findFiles } from '../../load/trees/find-files.js';
+import { withRevision } from '../../load/trees/revision-tree.js';
+import { workingTree } from '../../load/trees/tree.js';
+import type { Settings } from '../../migrate/settings.js';
+import { Collector } from '../../report/collector.js';
+import { hasErrors } from '../../report/finding.js';
 import { withUnusedExceptions, type PathsResult } from '../../report/results.js';
-import { noteOnRelease } from '../kube-version.js';
+import { MANIFEST_NAME } from '../../sources/text-kind.js';
+import { countChecked, sortsServedBy } from '../../verify/index.js';
+import { describeJudged, noteOnRelease } from '../kube-version.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
-import { withNamedSamples, withSampleCount } from '../sample-files.js';
+import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.js';
+import { compareSides, type Compared } from './compare-sides.js';
+import { presenterFor } from './present.js';
 import { unlessReleased } from './released.js';
-import type { Verdicts } from './verdicts.js';
-import { verifyAgainst } from './verify-against.js';
-import { verifyFolders } from './verify-folders.js';
 
 /** Compares two files or folders, or with `against` the given paths with a git revision. */
-export function verifyPaths(paths: readonly string[], options?: VerifyPathsOptions): Promise<PathsResult>;
-export function verifyPaths(before: string, after: string, options?: VerifyPathsOptions): Promise<PathsResult>;
-export async function verifyPaths(
-  first: readonly string[] | string,
-  second?: VerifyPathsOptions | string,
-  third?: VerifyPathsOptions,
-): Promise<PathsResult> {
-  const paths = typeof second === 'string' ? [first as string, second] : (first as readonly string[]);
-  const options = (typeof second === 'string' ? third : second) ?? {};
+export async function verifyPaths(paths: readonly string[], options: VerifyPathsOptions = {}): Promise<PathsResult> {
   return withUnusedExceptions(await runVerification(paths, options), options.allow);
+}
+
+interface Run {
+  settings: Settings;
+  exclude: readonly string[];
+  builds: Builds;
+  collector: Collector;
 }
 
 /** `stdin` is what the path `-` stands for. */
@@ -28,22 +43,80 @@ export async function runVerification(
   stdin?: AsyncIterable<Uint8Array>,
 ): Promise<PathsResult> {
   checkPaths(paths);
-  const settings = await withNamedSamples(toVerifyPathsSettings(options), options);
-  const { against, released, exclude = [], build = true } = options;
+  const given = toVerifyPathsSettings(options);
+  const { against, released, exclude = [] } = options;
   const [before = '', after = ''] = paths;
   if (against === undefined && paths.length !== 2)
     throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
   if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
-  if (released !== undefined && !settings.breaking) throw new UsageError('released goes with breaking');
+  if (released !== undefined && !given.breaking) throw new UsageError('released goes with breaking');
+  const current = against === undefined ? [after] : paths.length > 0 ? paths : ['.'];
 
-  const run = { exclude, build };
-  const current = against === undefined ? [after] : paths;
-  const since = (revision: string): Promise<Verdicts> =>
-    verifyAgainst(revision, current.length > 0 ? current : ['.'], settings, run);
-  const verdicts = await (against === undefined
-    ? verifyFolders(before, after, settings, { ...run, stdin })
-    : since(against));
-  const judge = released === undefined ? undefined : unlessReleased(released, (await since(released)).all);
-  const files = [...verdicts.toFiles(settings, judge), ...noteOnRelease(options.kubeVersion)];
-  return withSampleCount({ version: 1, files, compared: verdicts.compared }, options, settings, verdicts.sorts);
+  return withBuilds(options, async (builds) => {
+    const collector = new Collector();
+    const settings = await withNamedSamples(given, options, { builds, collector });
+    const run = { settings, exclude, builds, collector };
+    const compared =
+      against === undefined
+        ? compareSides(await loadTwoPaths(before, after, { ...run, stdin }), settings, collector)
+        : await compareSince(against, current, run);
+
+    const isEmpty =
+      against === undefined
+        ? !compared.hasCrds[0]
+        : !compared.hasCrds.includes(true) && !(await holdsCrd(current, run));
+    if (isEmpty && !hasErrors(collector.all))
+      throw new UsageError(
+        against === undefined
+          ? `there is no CRD in ${before}`
+          : `no CRD was found in ${current.join(', ')}, now or in ${against}`,
+      );
+    const samples = asksForSamples(options) ? countChecked(settings.samples, compared.sorts) : undefined;
+    if (samples === 0) {
+      // A sample whose CRD did not change has nothing to fear.
+      const unchanged = against === undefined ? [] : await crdsUnder(current, run);
+      collector.add(
+        options.samplePaths?.[0] ?? '',
+        describeUnchecked(
+          settings.samples,
+          unchanged.flatMap(({ json }) => sortsServedBy(json)),
+        ),
+      );
+    }
+    collector.add('', noteOnRelease(options.kubeVersion));
+
+    const sinceRelease = new Collector();
+    if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });
+    const judge = released === undefined ? undefined : unlessReleased(released, sinceRelease.all);
+    const report = collector.toReport(presenterFor(settings, judge));
+    return {
+      ...report,
+      kubeVersion: describeJudged(settings.releases),
+      compared: compared.names.size,
+      ...(samples !== undefined && { samples }),
+    };
+  });
+}
+
+function compareSince(name: string, paths: readonly string[], run: Run): Promise<Compared> {
+  return withRevision(name, paths, async (revision) =>
+    compareSides(await loadSinceRevision(revision, paths, run), run.settings, run.collector),
+  );
+}
+
+async function crdsUnder(paths: readonly string[], { exclude, builds }: Run): Promise<LoadedCrd[]> {
+  const options = { builds, collector: new Collector(), wantsOnlyCrds: true };
+  return (await load(workingTree({ exclude }), paths.filter(existsSync), options)).crds();
+}
+
+/** Most commits change no CRD, and must not wait for all to be read. So files that are named like one are tried first. */
+async function holdsCrd(paths: readonly string[], run: Run): Promise<boolean> {
+  const { files } = await findFiles(paths.filter(existsSync), run);
+  const likelyFirst = sortBy(
+    files,
+    ({ path }) => !MANIFEST_NAME.test(path),
+    ({ path }) => !/crd|xrd|definition/i.test(path),
+  );
+  const hasCrd = (file: ScannedFile): boolean => file.hasSignOfCrd && sideFileOf(file, '').read().crds.length > 0;
+  return likelyFirst.some((file) => scanFiles([file]).some(hasCrd)) || (await crdsUnder(paths, run)).length > 0;
 }

@@ -3,9 +3,18 @@ import { isConstant, type Expression, type ExpressionOf } from './expression.js'
 import type { Overload } from './functions/overloads.js';
 import { reckon } from './functions/prices.js';
 import { macroOf, NEW_LIST, NEW_MAP } from './macros.js';
-import { EvaluationError, fail, NotModelled } from './values/errors.js';
+import { EvaluationError, fail, NotModelled, UnknownValueRead } from './values/errors.js';
 import type { CelType } from './values/types.js';
-import { Optional, sizeOf, Struct, typeNameOf, type Value } from './values/values.js';
+import {
+  hasUnknownItem,
+  Optional,
+  sizeOf,
+  Struct,
+  typeNameOf,
+  UNKNOWN_ITEM,
+  withUnknownItems,
+  type Value,
+} from './values/values.js';
 
 /** What one rule may cost on one value. */
 export const CALL_LIMIT = 1_000_000;
@@ -18,6 +27,8 @@ export type Evaluation = { cost: number } & (
   | { result: 'too-costly' }
   /** It needs something that is not modelled, or costs about as much as the limit. */
   | { result: 'unknown' }
+  /** It reads a value that is filled in later. */
+  | { result: 'skipped' }
 );
 
 /** Each gives its value when it is read, which may be an error. */
@@ -35,7 +46,8 @@ export function evaluate(expression: Expression, variables: Variables = {}): Eva
     const { cost } = evaluator;
     if (error instanceof EvaluationError) return { result: 'error', message: error.message, cost };
     if (error instanceof TooCostly) return { result: 'too-costly', cost };
-    if (error instanceof NotModelled) return { result: 'unknown', cost };
+    if (error instanceof NotModelled)
+      return { result: error instanceof UnknownValueRead ? 'skipped' : 'unknown', cost };
     throw error;
   }
 }
@@ -58,7 +70,7 @@ class Evaluator {
       case 'index':
         return this.lookUp(this.evaluate(expression.of), this.evaluate(expression.index), expression.isOptional);
       case 'has':
-        return partOf(this.evaluate(expression.of), expression.field) !== undefined;
+        return hasPart(this.evaluate(expression.of), expression.field);
       case 'list':
         this.spend(isConstant(expression) ? 0 : NEW_LIST);
         return expression.items.map((item) => this.evaluate(item));
@@ -78,7 +90,7 @@ class Evaluator {
   }
 
   private lookUp(holder: Value, key: Value, isOptional: boolean): Value {
-    const found = partOf(holder, key);
+    const found = known(partOf(holder, key));
     this.spend(isOptional && found === undefined ? 0 : 1);
     if (isOptional) return new Optional(found);
     return found === undefined ? fail(Array.isArray(holder) ? 'index out of bounds' : 'no such key') : found;
@@ -96,6 +108,8 @@ class Evaluator {
     }
 
     const values = args.map((argument) => this.evaluate(argument));
+    const readsOnlyKeys = name === 'size' || name === '.size' || (name === 'in' && values[1] instanceof Map);
+    if (!readsOnlyKeys && values.some(hasUnknownItem)) throw new UnknownValueRead();
     const { run, price } = overloads.find((each) => takes(each, values)) ?? fail('no such overload');
     // The server works out constants beforehand, and makes a set of a constant list.
     const isFree = isConstant(expression) || (name === 'in' && second.kind === 'list' && isConstant(second));
@@ -114,7 +128,7 @@ class Evaluator {
     const [condition] = macro.conditions > 0 ? body : [];
     const [transform] = body.slice(macro.conditions);
     const passes = (values: readonly Value[]): boolean => {
-      for (const [position, variable] of variables.entries()) this.variables[variable] = () => values[position];
+      for (const [position, variable] of variables.entries()) this.variables[variable] = () => known(values[position]);
       this.spend(macro.cost.perItem);
       return !condition || asBool(this.evaluate(condition));
     };
@@ -127,7 +141,9 @@ class Evaluator {
       this.spend(macro.cost.perResult);
       kept.push([values[0], transform ? this.evaluate(transform) : values[0]]);
     }
-    return macro.collect(kept);
+    const collected = macro.collect(kept);
+    if (hasUnknownItem(range) && typeof collected === 'object' && collected) withUnknownItems.add(collected);
+    return collected;
   }
 }
 
@@ -153,6 +169,20 @@ function firstDecisive<Operand>(
   }
   if (fault) throw fault;
   return !decisive;
+}
+
+function known(value: Value): Value {
+  if (value === UNKNOWN_ITEM) throw new UnknownValueRead();
+  return value;
+}
+
+function hasPart(holder: Value, key: string): boolean {
+  try {
+    return partOf(holder, key) !== undefined;
+  } catch (error) {
+    if (error instanceof UnknownValueRead) return true;
+    throw error;
+  }
 }
 
 /** Undefined where it has none. */

@@ -3,7 +3,7 @@ import { isObject, objectAt, startsWith, valueAt, withValueAt, type Json, type J
 import { shownRule } from '../cel/validate-rules.js';
 import type { Crd } from '../definition.js';
 import { applyDefaults } from '../schema/prune.js';
-import type { Violation } from '../schema/validate-value.js';
+import { readsUnknownValue, type Violation } from '../schema/validate-value.js';
 import type { Server } from '../server.js';
 import { managerViolations, withCreator, withoutManagers } from './managers.js';
 import { mergeApplied, mergePatch, typingViolations } from './patch.js';
@@ -101,7 +101,8 @@ function decoding(
   body: JsonObject,
   next: (object: JsonObject) => Validated,
 ): Validated | Refused {
-  const { object, faults } = coerce(crd, version, body);
+  const { object, faults: undecodable } = coerce(crd, version, body);
+  const faults = undecodable.filter((fault) => !readsUnknownValue(fault, body));
   const validate = (): Validated => next(objectAt(applyDefaults(version.schema, object)));
   if (faults.length === 0) return validate();
   // What could not be decoded is gone, and would be missed.
@@ -112,10 +113,12 @@ function decoding(
 /** What is applied is not pruned: an undeclared field is refused, and a null stays to be validated. */
 function apply(endpoint: Endpoint, body: JsonObject, old: JsonObject | undefined): Validated | Refused {
   const { schema } = endpoint.version;
-  const violations = [...typingViolations(schema, body, false), ...(old ? typingViolations(schema, old, true) : [])];
+  const typing = (object: JsonObject, isStored: boolean): Violation[] =>
+    typingViolations(schema, object, isStored).filter((violation) => !readsUnknownValue(violation, object));
+  const violations = [...typing(body, false), ...(old ? typing(old, true) : [])];
   if (violations.length > 0) return { violations };
-  const object = objectAt(applyDefaults(schema, mergeApplied(schema, old, body)));
-  return old ? update(endpoint, object, old) : create(endpoint, object);
+  const merged = objectAt(applyDefaults(schema, mergeApplied(schema, old, body)));
+  return old ? update(endpoint, merged, old) : create(endpoint, merged);
 }
 
 function setReplicas(endpoint: Endpoint, path: string, replicas: Json = 0, old: JsonObject): Validated | Refused {

@@ -8,7 +8,7 @@ import { isDns1123Subdomain } from '../schema/names.js';
 import { metadataFaults, namespaceFaults, type Fault } from '../schema/object-meta.js';
 import { Correlation } from '../schema/ratcheting.js';
 import type { Keyword } from '../schema/schema.js';
-import { violations, type Violation } from '../schema/validate-value.js';
+import { readsUnknownValue, violations, type Violation } from '../schema/validate-value.js';
 import { supports, type Server } from '../server.js';
 import { SCALE_KEYS, scaleViolations } from './scale.js';
 
@@ -105,8 +105,9 @@ function withRules(
   { server, version, findsEveryFault }: Endpoint,
   object: JsonObject,
   correlation: Correlation | undefined,
-  found: Violation[],
+  ofSchema: Violation[],
 ): Validated {
+  const found = ofSchema.filter((violation) => !readsUnknownValue(violation, object));
   const blocking = found.filter(({ keyword }) => BLOCKING.includes(keyword));
   const hasWrongType = blocking.some(({ keyword }) => keyword === 'type' || keyword === 'intOrString');
   const isBlocked = findsEveryFault ? hasWrongType : blocking.length > 0;

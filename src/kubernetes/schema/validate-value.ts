@@ -1,12 +1,23 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/validation/validation.go with pkg/validation/validate of kube-openapi,
 // and pkg/apiserver/schema/listtype.
-import { canonicalJson, child, entriesOf, isObject, type Json, type JsonObject, type Path } from '../../json.js';
+import {
+  canonicalJson,
+  child,
+  entriesOf,
+  isObject,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../json.js';
 import { countCharacters } from '../go/strings.js';
 import { checkedFormat } from './formats.js';
 import { boundFor, isInt64, isMultiple } from './numbers.js';
 import { hasTypeMeta, isEmbeddedMetadata } from './object-meta.js';
 import { matches } from './patterns.js';
+import { RESOURCE_FIELDS } from './prune.js';
 import { schemaFor, typeOf, type Keyword, type Schema } from './schema.js';
+import { holdsUnknownValue, isUnknownValue } from './unknown-values.js';
 
 /** One demand of a schema on a value. What its fields and items must be is for their own schemas to say. */
 export interface Check {
@@ -182,4 +193,23 @@ export function identityOfItem(item: Json | undefined, keys: readonly string[] |
 
 function isUnique(list: readonly Json[], keys: readonly string[] | undefined): boolean {
   return new Set(list.map((item) => identityOfItem(item, keys))).size === list.length;
+}
+
+/** Whether the check that an object fails reads a value that is not known, so that it may pass after all. */
+export function readsUnknownValue({ path, schema, keyword }: Violation, object: Json): boolean {
+  const value = valueAt(object, path) ?? null;
+  if (isUnknownValue(value)) return true;
+  if (keyword === 'enum') return holdsUnknownValue(value);
+  if (keyword === 'embeddedResource')
+    return RESOURCE_FIELDS.some((name) => holdsUnknownValue(child(value, name) ?? null));
+  const isJunctor = keyword === 'allOf' || keyword === 'anyOf' || keyword === 'oneOf' || keyword === 'not';
+  return isJunctor && [schema?.[keyword] ?? []].flat().some((branch) => looksAtUnknownValue(branch, value));
+}
+
+function looksAtUnknownValue(schema: Schema | undefined, value: Json): boolean {
+  if (!schema) return false;
+  const isRead = checksOf(schema).some(({ keyword, message }) =>
+    readsUnknownValue({ path: [], schema, keyword, message }, value),
+  );
+  return isRead || entriesOf(value).some(([key, inner]) => looksAtUnknownValue(schemaFor(schema, key), inner));
 }

@@ -1,14 +1,30 @@
 import { basename, join, relative, sep } from 'node:path';
-import { realPath } from '../../files/paths.js';
-import { findProgram } from '../../files/programs.js';
+import { asArgument, realPath } from '../../files/paths.js';
+import { findProgram, howToSeeMore, knownCauseOf, type KnownCause, type ProgramFailure } from '../../files/programs.js';
 import { DISK, textOf } from '../../files/tree.js';
 import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/definition.js';
 import { isSubchart, settingsIn } from '../../sources/helm/chart/chart.js';
 import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../../sources/template/cluster.js';
-import { withoutValues } from './failure.js';
-import type { Project } from './project.js';
+import { ofHelmFailure } from './fingerprints.js';
+import type { BuildFailure, Project } from './project.js';
 
 const ASKS_FOR_OLD_API = /(\bhas\s+["`])apiextensions\.k8s\.io\/v1beta1(["`])/gi;
+
+const CAUSES: KnownCause[] = [
+  [/execution error at/, 'a template stops with `fail` or `required`'],
+  [/missing in charts\/ directory/, 'a dependency is missing from charts/, so run `helm dependency build`'],
+  [/YAML parse error on/, 'a template does not render to YAML'],
+  [/function "[^"]*" not defined/, 'a template calls a function that is not defined'],
+  [/parse error (at|in)/, 'a template cannot be parsed'],
+  [/nil pointer evaluating/, 'a template reads a field of a value that is not set'],
+  [/no template "[^"]*" associated|template "[^"]*" not defined/, 'a template includes one that is not defined'],
+  [/executing "[^"]*" at/, 'an action of a template fails'],
+  [/chart requires kubeVersion/, 'its kubeVersion excludes this release of Kubernetes'],
+  [/library charts? (are|is) not installable/, 'it is a library chart'],
+  [/cannot load values\.yaml/, 'its values.yaml is no YAML'],
+  [/meet the specifications of the schema/, 'its values do not fit their schema'],
+  [/Chart\.yaml|validation: chart\.|validation: dependenc/, 'its Chart.yaml is not valid'],
+];
 
 export function helmProject(folder: string): Project {
   const helm = findProgram('helm');
@@ -18,32 +34,41 @@ export function helmProject(folder: string): Project {
   );
   const hasArchives = files.some((path) => /\.(tgz|tar\.gz)$/.test(path));
   return {
-    name: relative('', join(folder, 'Chart.yaml')),
+    kind: 'chart',
+    folder,
+    file: join(folder, 'Chart.yaml'),
     inputs: files.map(realPath),
     reads: [...files, ...files.map(realPath)],
-    mayReadMore: false,
-    obstacle: helm ? undefined : 'helm is not on the PATH',
-    asksTheCluster: true,
+    patches: [],
+    missingProgram: helm ? undefined : 'helm is not on the PATH',
     isPartOfAnother: isSubchart(folder, DISK),
-    async build(stage, workshop) {
+    async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [] }, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);
       const copy = workshop.copy(stage, files, folder, isOld ? (text) => text : withoutOldApi);
-      const result = await workshop.run(helm ?? '', [
+      const { output, failure } = await workshop.run(helm ?? '', [
         'template',
         'release-name',
         copy,
         '--include-crds',
-        `--kube-version=${versionOf(isOld ? LAST_OLD_CLUSTER : CURRENT_CLUSTER)}`,
-        ...apis.map((api) => `--api-versions=${api}`),
+        `--kube-version=${versionOf(isOld ? LAST_OLD_CLUSTER : { minor })}`,
+        ...[...apis, ...apiVersions].map((api) => `--api-versions=${api}`),
         ...(hasArchives ? ['--skip-schema-validation'] : []),
       ]);
-      if (result.failure === undefined) return result;
-      const values = files
-        .filter((path) => basename(path) === 'values.yaml')
-        .map((path) => settingsIn(textOf(path, DISK)));
-      return { failure: withoutValues(result.failure, values) };
+      return failure ? { failure: describeFailure(failure, folder, files) } : { output };
     },
+  };
+}
+
+function describeFailure(failure: ProgramFailure, folder: string, files: readonly string[]): BuildFailure {
+  // Helm names a template after its chart, and puts that before any text of the user's.
+  const [, name = '', line] =
+    /[\s("][^\s/("]+\/((?:charts|templates)\/[^\s:)"]+)(?::(\d+)[:)])?/.exec(failure.errors) ?? [];
+  const place = files.includes(join(folder, name)) ? `, in ${name}${line ? `:${line}` : ''}` : '';
+  const values = files.filter((path) => basename(path) === 'values.yaml').map((path) => settingsIn(textOf(path, DISK)));
+  return {
+    reason: `helm failed: ${knownCauseOf(failure, CAUSES)}${place}; ${howToSeeMore('helm', 'template', asArgument(folder))}`,
+    fingerprint: ofHelmFailure(failure, values),
   };
 }
 

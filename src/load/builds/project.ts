@@ -2,25 +2,43 @@ import type { ProgramResult } from '../../files/programs.js';
 
 /** A chart or a kustomization that its own program can build. */
 export interface Project {
-  /** Its Chart.yaml or kustomization file, as the user would name it. */
-  name: string;
+  kind: 'chart' | 'kustomization';
+  /** Absolute, as are its Chart.yaml or kustomization file and all other paths. */
+  folder: string;
+  file: string;
   /** The real paths of all files that a build reads. */
   inputs: readonly string[];
   /** The same, with the links that lead to them. */
   reads: readonly string[];
-  /** Whether it may depend on more, such as a remote base or a file that is missing. */
-  mayReadMore: boolean;
-  /** Why it must not or cannot be built. */
+  /** The inputs that are no objects: patches, and the settings of kustomize. */
+  patches: readonly string[];
+  /** Why it must not be built. It then depends on more than its inputs, such as a remote base or a file that is missing. */
   obstacle?: string;
+  /** Set where its program is not installed, and says so. */
+  missingProgram?: string;
   /** A subchart may need the values of its parent, whose build covers it too. */
   isPartOfAnother?: boolean;
-  build(stage: Stage, workshop: Workshop): Promise<ProgramResult>;
-  /** Whether the program gives an old cluster other objects than a current one. */
-  asksTheCluster: boolean;
+  build(request: BuildRequest, workshop: Workshop): Promise<BuildResult>;
 }
 
-/** Which files are built, and for which cluster. */
+export interface BuildRequest {
+  /** Which files are built. The first is for the last cluster that served v1beta1. */
+  stage: Stage;
+  /** The minor release of the cluster, and the APIs that CRDs add to it, as a chart can ask for them. */
+  minor?: number;
+  apiVersions?: readonly string[];
+}
+
 export type Stage = 'original-on-old' | 'original' | 'migrated';
+
+export interface BuildFailure {
+  /** Safe to show. */
+  reason: string;
+  /** Changes when the program's message does. It is only ever hashed. */
+  fingerprint: string;
+}
+
+export type BuildResult = { output: string; failure?: undefined } | { output?: undefined; failure: BuildFailure };
 
 /** Where builds run: a temporary folder, with copies of the files. */
 export interface Workshop {
@@ -28,5 +46,6 @@ export interface Workshop {
   copy(stage: Stage, files: readonly string[], path: string, adapt?: (text: string) => string): string;
   /** Makes `path` lead to the copy of `real`. */
   link(stage: Stage, path: string, real: string): void;
+  /** In a failure, the copies have the paths of their originals. */
   run(program: string, args: readonly string[]): Promise<ProgramResult>;
 }

@@ -6,7 +6,6 @@ import { realPath } from '../../files/paths.js';
 import { runProgram, type ProgramResult } from '../../files/programs.js';
 import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
 import type { FileOutcome } from '../../sources/migrate-file.js';
-import { withoutDumps } from './failure.js';
 import type { Stage, Workshop } from './project.js';
 
 /** The largest real kustomizations build in under a minute. */
@@ -63,7 +62,8 @@ export class TemporaryWorkshop implements Workshop {
       signal: this.signal,
     });
     this.signal?.throwIfAborted();
-    return result.failure === undefined ? result : { failure: withoutDumps(this.withRealPaths(result.failure)) };
+    const { failure } = result;
+    return failure ? { failure: { ...failure, errors: this.withRealPaths(failure.errors) } } : result;
   }
 
   remove(): void {

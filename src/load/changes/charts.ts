@@ -1,33 +1,38 @@
 import { join, relative } from 'node:path';
 import { isFile } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { stringAt, type JsonObject, type Path } from '../../json.js';
+import { differences, stringAt, type JsonObject, type Path } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import { withOwnValues } from '../../migrate/variants.js';
 import type { Position } from '../../positions.js';
 import { finding } from '../../report/finding.js';
-import { readInstalledCrds, type ReadChart } from '../../sources/chart-crds.js';
+import { notCompared } from '../../report/not-compared.js';
 import { settingsIn } from '../../sources/helm/chart/chart.js';
 import { ConfigText } from '../../sources/kustomize/model/config-text.js';
 import { readOnlyCrd } from '../../sources/manifest/composite.js';
-import { differences } from '../builds/built-objects.js';
+import { Builds } from '../builds/builds.js';
+import { modelChart, type ModelledChart } from '../builds/chart-model.js';
 import { helmProject } from '../builds/helm.js';
-import type { Project, Workshop } from '../builds/project.js';
-import { notCompared } from '../not-compared.js';
-import { build } from './build.js';
-import type { BuiltCrd, FindingInFile, Installation } from './installation.js';
+import type { BuiltCrd } from '../builds/output.js';
+import type { Project } from '../builds/project.js';
+import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
 import type { Trees } from './trees.js';
 
-interface Side extends ReadChart {
+interface Side extends ModelledChart {
   folder: string;
-  project: Project;
+}
+
+/** A CRD that a chart installs, and the file that it comes from, relative to the chart. */
+interface Installed {
+  json: JsonObject;
+  source: string;
 }
 
 /** A template is compared by itself, for all its branches. This adds what a chart does with its own values. */
 export class Charts {
   constructor(
     private readonly trees: Trees,
-    private readonly workshop: () => Workshop | undefined,
+    private readonly builds: Builds,
   ) {}
 
   /** Undefined where it has not changed, is new or gone, or holds no CRD. */
@@ -39,40 +44,44 @@ export class Charts {
     const [was, is] = folders.map(helmProject) as [Project, Project];
     if (![...is.reads, ...was.reads.map((path) => trees.later(path))].some((path) => trees.isChanged(path)))
       return undefined;
-    const [before, after] = [sideOf(trees.earlier(folder), was), sideOf(folder, is)];
+    const [before, after] = [sideOf(was), sideOf(is)];
     if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
-    const builtBefore = await build(was, this.workshop());
-    const builtAfter = await build(is, this.workshop());
+    const builtBefore = await this.builds.build(was);
+    const builtAfter = await this.builds.build(is);
     const chartFile = trees.shown(join(folder, 'Chart.yaml'));
     const installation = { path: chartFile, covered: [new Map(), new Map()] as const, addsToFiles: true };
     if (builtBefore?.crds && builtAfter?.crds) {
-      const located = ({ json, source }: BuiltCrd): ReturnType<typeof readOnlyCrd> =>
+      const [old, current] = [installedBy(builtBefore.crds), installedBy(builtAfter.crds)];
+      const located = ({ json, source }: Installed): ReturnType<typeof readOnlyCrd> =>
         readOnlyCrd(json, (path) => this.blame(after, join(folder, source), nameOf(json), path));
-      const stays = ({ json }: BuiltCrd): boolean => builtAfter.crds.some((crd) => nameOf(crd.json) === nameOf(json));
-      const coveredBy = (crds: BuiltCrd[]): Map<string, Set<string>> =>
+      const stays = ({ json }: Installed): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
+      const coveredBy = (crds: Installed[]): Map<string, Set<string>> =>
         new Map(crds.map(({ source }) => [join(folder, source), new Set()]));
       return {
         ...installation,
-        crds: [builtBefore.crds.filter(stays).map(located), builtAfter.crds.map(located)],
-        covered: [coveredBy(builtBefore.crds), coveredBy(builtAfter.crds)],
-        findings: this.deletions(builtBefore.crds, builtAfter.crds, after),
+        crds: [old.filter(stays).map(located), current.map(located)],
+        covered: [coveredBy(old), coveredBy(current)],
+        findings: this.deletions(old, current, after),
       };
     }
 
     const findings = [
       ...this.deletions(modelled(before, [true]), modelled(after, [true, undefined]), after),
-      ...this.changedUnknowns(before, after),
+      ...[
+        ...this.changedUnknowns(before.unknowns, after.unknowns),
+        ...this.changedUnknowns(before.moreUnknowns, after.moreUnknowns),
+      ].slice(0, 1),
     ];
     if (builtBefore?.crds && builtAfter?.failure) {
-      const message = `what this installs was not compared: it does not build any more: ${builtAfter.failure}`;
-      findings.push({ path: chartFile, finding: notCompared(message, chartFile, builtAfter.failure) });
-    }
+      const message = `what this installs was not compared: it does not build any more: ${builtAfter.failure.reason}`;
+      findings.push({ path: chartFile, finding: notCompared(message, chartFile, builtAfter.failure.fingerprint) });
+    } else findings.push(...noteOnFailure(chartFile, builtBefore, builtAfter));
     return { ...installation, crds: [[], []], findings };
   }
 
   /** `helm upgrade` deletes what a template of the release no longer gives, and never looks at crds/. */
-  private deletions(before: readonly BuiltCrd[], after: readonly BuiltCrd[], side: Side): FindingInFile[] {
+  private deletions(before: readonly Installed[], after: readonly Installed[], side: Side): FindingInFile[] {
     return before.flatMap(({ json, source }) => {
       const crd = nameOf(json);
       const copies = after.filter((each) => nameOf(each.json) === crd);
@@ -115,15 +124,15 @@ export class Charts {
     const named = new Set(text.match(/(?<=\.Values\.|condition: *)[\w.-]+/g));
     // A subchart knows its values without its own name before them.
     const isNamed = (steps: Path): boolean => [steps, steps.slice(1)].some((some) => named.has(some.join('.')));
-    const value = changed.find(isNamed) ?? changed.find((steps) => /crd/i.test(steps.join())) ?? changed[0];
+    const value = changed.find(isNamed) ?? changed[0];
     const position = value && new ConfigText(valuesFile, textOf(valuesFile, DISK)).documents[0]?.positionOf(value);
     return position ? { ...position, file: trees.shown(valuesFile) } : inTemplate;
   }
 
-  private changedUnknowns(before: Side, after: Side): FindingInFile[] {
-    const earlier = new Map([...before.unknowns].map(([file, text]) => [this.trees.later(file), text]));
-    const changed = [...new Set([...after.unknowns.keys(), ...earlier.keys()])].filter(
-      (file) => earlier.get(file) !== after.unknowns.get(file),
+  private changedUnknowns(before: Side['unknowns'], after: Side['unknowns']): FindingInFile[] {
+    const earlier = new Map([...before].map(([file, text]) => [this.trees.later(file), text]));
+    const changed = [...new Set([...after.keys(), ...earlier.keys()])].filter(
+      (file) => earlier.get(file) !== after.get(file),
     );
     const message =
       'what this change does to the CRDs of the chart was not compared: it takes Helm, with the dependencies in charts/, to build both sides';
@@ -132,23 +141,20 @@ export class Charts {
       .slice(0, 1)
       .map((file) => ({
         path: this.trees.shown(file),
-        finding: notCompared(message, file, JSON.stringify(changed.map((each) => after.unknowns.get(each)))),
+        finding: notCompared(message, file, JSON.stringify(changed.map((each) => after.get(each)))),
       }));
   }
 }
 
-function sideOf(folder: string, project: Project): Side {
-  return {
-    folder,
-    project,
-    ...readInstalledCrds(
-      folder,
-      DISK.filesUnder(folder).filter((path) => !path.includes('/.git/')),
-    ),
-  };
+function sideOf({ folder }: Project): Side {
+  return { folder, ...modelChart(folder) };
 }
 
-function modelled({ crds, folder }: Side, installed: readonly (boolean | undefined)[]): BuiltCrd[] {
+function installedBy(crds: readonly BuiltCrd[]): Installed[] {
+  return crds.filter(({ isEmbedded }) => !isEmbedded).map(({ json, document }) => ({ json, source: document.source }));
+}
+
+function modelled({ crds, folder }: Side, installed: readonly (boolean | undefined)[]): Installed[] {
   return crds
     .filter(({ isInstalled }) => installed.includes(isInstalled))
     .flatMap(({ crd: { variants }, file }) => {

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../json.js';
 import type { SourceCrd } from '../../migrate/source.js';
-import type { Finding } from '../../report/finding.js';
+import { finding, type Finding } from '../../report/finding.js';
+import type { Built } from '../builds/builds.js';
 
 /** A finding with the file that it is in, as the user would name that. */
 export interface FindingInFile {
@@ -23,11 +23,8 @@ export interface Installation {
   findings: FindingInFile[];
 }
 
-/** One CRD of a program's output. */
-export interface BuiltCrd {
-  json: JsonObject;
-  /** The file that Helm names as its source, relative to the chart. */
-  source: string;
+/** Where a program fails on both sides, our model answers, and the user learns why. */
+export function noteOnFailure(path: string, ...builds: (Built | undefined)[]): FindingInFile[] {
+  const failure = builds.findLast((built) => built?.failure)?.failure;
+  return failure ? [{ path, finding: finding('not-built', `not checked by a build: ${failure.reason}`) }] : [];
 }
-
-export type Built = { crds: BuiltCrd[]; failure?: undefined } | { crds?: undefined; failure: string };

@@ -3,14 +3,14 @@ import { isWithin } from '../../files/paths.js';
 import { isSameJson, type JsonObject, type Path } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import type { Position } from '../../positions.js';
-import { KustomizeModel, type ModelledBuild } from '../../sources/kustomize/installed-crds.js';
+import { notCompared } from '../../report/not-compared.js';
 import { kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
 import { readOnlyCrd } from '../../sources/manifest/composite.js';
+import { Builds } from '../builds/builds.js';
+import { KustomizeModel, type ModelledBuild } from '../builds/kustomize-model.js';
 import { kustomizeProject } from '../builds/kustomize.js';
-import type { Project, Workshop } from '../builds/project.js';
-import { notCompared } from '../not-compared.js';
-import { build } from './build.js';
-import type { FindingInFile, Installation } from './installation.js';
+import type { Project } from '../builds/project.js';
+import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
 import type { Trees } from './trees.js';
 
 /** A kustomization in one tree. */
@@ -26,14 +26,14 @@ export class Kustomizations {
 
   constructor(
     private readonly trees: Trees,
-    private readonly workshop: () => Workshop | undefined,
+    private readonly builds: Builds,
   ) {}
 
   /** Undefined where nothing that it reads has changed, or it has nothing to do with the CRDs of the run. */
   async installationOf(folder: string): Promise<Installation | undefined> {
     const { trees } = this;
     const now = this.projectIn(folder);
-    const isTouched = !now || now.mayReadMore || now.reads.some((path) => trees.isChanged(path));
+    const isTouched = !now || now.obstacle !== undefined || now.reads.some((path) => trees.isChanged(path));
     if (!isTouched) return undefined;
     trees.prepare();
     const was = this.projectIn(trees.earlier(folder));
@@ -59,7 +59,7 @@ export class Kustomizations {
   }
 
   private projectIn(folder: string): Project | undefined {
-    return kustomizationIn(folder) && !this.model.isComponent(folder) ? kustomizeProject(folder, []) : undefined;
+    return kustomizationIn(folder) && !this.model.isComponent(folder) ? kustomizeProject(folder) : undefined;
   }
 
   /** The chart that a kustomization inflates is none of its inputs. */
@@ -78,13 +78,13 @@ export class Kustomizations {
     after: Side | undefined,
   ): Promise<Installation> {
     const { trees } = this;
-    const builtBefore = before && (await build(before.project, this.workshop()));
-    const builtAfter = after && (await build(after.project, this.workshop()));
+    const builtBefore = before && (await this.builds.build(before.project));
+    const builtAfter = after && (await this.builds.build(after.project));
     // Both sides come from the program, or both from the model.
     const isBuilt = (!before || builtBefore?.crds !== undefined) && (!after || builtAfter?.crds !== undefined);
     const crdsOf = (side: Side | undefined, built: typeof builtBefore): JsonObject[] | undefined =>
       side &&
-      (isBuilt && built?.crds ? built.crds : side.modelled.crds)
+      (isBuilt && built?.crds ? built.crds.filter(({ isEmbedded }) => !isEmbedded) : side.modelled.crds)
         .map(({ json }) => json)
         .filter((json) => this.isAskedAbout(json, file, [before, after]));
     const [was, is] = [crdsOf(before, builtBefore), crdsOf(after, builtAfter)];
@@ -95,7 +95,14 @@ export class Kustomizations {
     if (isUncertain && unknown && findings.length === 0)
       findings.push(this.cannotCompare(file, `its CRDs changed, and ${unknown.cause}`, is));
     if (builtBefore?.crds && builtAfter?.failure)
-      findings.push(this.cannotCompare(file, `it does not build any more: ${builtAfter.failure}`, builtAfter.failure));
+      findings.push(
+        this.cannotCompare(
+          file,
+          `it does not build any more: ${builtAfter.failure.reason}`,
+          builtAfter.failure.fingerprint,
+        ),
+      );
+    else findings.push(...noteOnFailure(trees.shown(file), builtBefore, builtAfter));
 
     const located = (json: JsonObject): ReturnType<typeof readOnlyCrd> =>
       readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, firstChanged));

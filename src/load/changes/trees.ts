@@ -1,3 +1,7 @@
+import { relative, sep } from 'node:path';
+import { entryPath, isWithin, realPath } from '../../files/paths.js';
+import { excludedBy, SKIPPED_FOLDERS } from '../trees/ignored.js';
+
 /** Two trees of files on disk that are compared. A path is absolute, and names a place in the second tree. */
 export interface Trees {
   /** The same place in the first tree. Its files may only be there after `prepare`. */
@@ -13,4 +17,21 @@ export interface Trees {
   /** The folders of the projects that may have changed, in either tree. */
   kustomizations: readonly string[];
   charts: readonly string[];
+}
+
+/** Whether the run would have found a file, had it not been deleted, replaced by a link, or dropped by git. */
+export function inRunTest(paths: readonly string[], exclude: readonly string[]): (place: string) => boolean {
+  const tops = paths.map((path) => ({
+    places: [realPath(path), entryPath(path)],
+    isExcluded: excludedBy(exclude, path),
+  }));
+  return (place) =>
+    tops.some(({ places, isExcluded }) =>
+      places.some((top) => {
+        const isSkipped = relative(top, place)
+          .split(sep)
+          .some((step) => SKIPPED_FOLDERS.includes(step));
+        return isWithin(place, top) && !isSkipped && !isExcluded(place, false);
+      }),
+    );
 }

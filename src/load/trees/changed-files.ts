@@ -1,12 +1,7 @@
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { isFolder, realPath } from '../../files/paths.js';
+import { join, relative } from 'node:path';
+import { isFolder } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
 import type { Revision } from './revision.js';
-
-/** Absolute, where the last step may be a link. */
-export function placeOf(path: string): string {
-  return join(realPath(dirname(resolve(path))), basename(resolve(path)));
-}
 
 /** With the files behind each link to a folder and each submodule, as they were and as they are. */
 export function changedFiles(revision: Revision): string[] {

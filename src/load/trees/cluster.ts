@@ -1,14 +1,31 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { findProgram, runProgram } from '../../files/programs.js';
+import { findProgram, howToSeeMore, knownCauseOf, runProgram, type KnownCause } from '../../files/programs.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { isObject, objectAt, stringAt, type Json, type JsonObject } from '../../json.js';
+import { isObject, type Json, type JsonObject } from '../../json.js';
+import { continueTokenOf, readList } from '../../kubernetes/lists.js';
 
 const PAGE_SIZE = 250;
 const TIME_LIMIT_MS = 60_000;
 /** A kubeconfig holds credentials, so nothing else of it is read. */
 const CURRENT_CONTEXT = /(?:^|[{,]\s*(?="))["']?current-context["']?: *(?:"([^"\n]*)"|'([^'\n]*)'|([^\s#,}]*))/m;
+
+const CAUSES: KnownCause[] = [
+  [/\(Forbidden\)/, 'the API server answered Forbidden, so your user may not list this'],
+  [/\(Unauthorized\)|must be logged in|provide credentials/, 'the API server answered Unauthorized, so log in again'],
+  [/\(NotFound\)/, 'the API server answered NotFound'],
+  [/\((Expired|Gone)\)/, 'the list expired while it was read, so run again'],
+  [/conversion webhook/, 'its conversion webhook failed'],
+  [/\(TooManyRequests\)/, 'the API server answered TooManyRequests'],
+  [/\((InternalError|ServiceUnavailable|(Server)?Timeout)\)/, 'the API server had an error of its own'],
+  [/context .*(does not exist|not found)|context was not found/, 'the kubeconfig has no such context'],
+  [/error loading config file|invalid configuration/, 'the kubeconfig cannot be read'],
+  [/getting credentials/, 'the credential plugin failed'],
+  [/x509|tls:/, "the API server's certificate is not trusted"],
+  [/refused/, 'the connection was refused'],
+  [/no such host|i\/o timeout|Unable to connect/, 'the API server cannot be reached'],
+];
 
 /** A cluster, which is only ever read: with `kubectl get`. */
 export class Cluster {
@@ -29,10 +46,11 @@ export class Cluster {
     let next = '';
     do {
       const search = new URLSearchParams({ ...query, limit: String(PAGE_SIZE), ...(next && { continue: next }) });
-      const { apiVersion, kind, items, metadata } = await this.get(path, search);
-      if (!Array.isArray(items)) throw this.failure(path, 'the answer is no list');
-      yield items.map((item) => ({ apiVersion, kind: stringAt(kind).replace(/List$/, ''), ...objectAt(item) }));
-      next = stringAt(metadata, 'continue');
+      const page = await this.get(path, search);
+      const { items, lists } = readList(page);
+      if (lists.length === 0) throw this.failure(path, 'the answer is no list');
+      yield items.map(({ object }) => object);
+      next = continueTokenOf(page);
     } while (next !== '');
   }
 
@@ -42,7 +60,8 @@ export class Cluster {
     const env = process.env as Record<string, string>;
     const options = { cwd: resolve(), env, timeLimitMs: TIME_LIMIT_MS, signal: undefined };
     const { output, failure } = await runProgram(this.kubectl, args, options);
-    if (output === undefined) throw this.failure(path, failure);
+    if (output === undefined)
+      throw this.failure(path, `${knownCauseOf(failure, CAUSES)}; ${howToSeeMore('kubectl', ...args)}`);
     try {
       const answer = JSON.parse(output) as Json;
       return isObject(answer) ? answer : {};

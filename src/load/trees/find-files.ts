@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { readStream, type Readable } from '../../files/read.js';
 import { isWorkFile } from '../../files/work-files.js';
-import { excludedBy, ignoredByFile, ignoredByGit, SKIPPED_FOLDERS, type Filter } from './ignored.js';
+import type { IgnoredFile, Reason } from '../../report/account.js';
+import { excludedBy, excludedInside, ignoredByFile, ignoredByGit, SKIPPED_FOLDERS, type Filter } from './ignored.js';
 
 export interface FoundFile extends Readable {
   /** As the user would name it: the argument, and the way down from there. */
@@ -20,6 +21,7 @@ export interface FoundFile extends Readable {
 
 export interface Found {
   files: FoundFile[];
+  ignored: IgnoredFile[];
   /** The journals, locks and staged files of other runs. */
   workFiles: string[];
 }
@@ -29,20 +31,26 @@ export interface FindOptions {
   exclude?: readonly string[];
   /** What the path `-` stands for. */
   stdin?: AsyncIterable<Uint8Array>;
+  /** For a directory of objects: what git ignores counts too, and so does what lies behind a symlink. */
+  everyFileCounts?: boolean;
 }
 
+/** What git and file managers leave in any directory, and our own settings. */
+const HOUSEKEEPING = /^\.(git(ignore|attributes|keep|modules)|keep|DS_Store|crd-migrate\.yaml)$/;
+
 /** Every file under the paths once, in a fixed order. Pipes are read at once. */
-export async function findFiles(paths: readonly string[], { exclude = [], stdin }: FindOptions = {}): Promise<Found> {
-  const walk = new Walk();
+export async function findFiles(paths: readonly string[], options: FindOptions = {}): Promise<Found> {
+  const { exclude = [], stdin, everyFileCounts = false } = options;
+  const walk = new Walk(everyFileCounts);
   for (const path of paths) {
     try {
       if (path === '-' && stdin) await walk.addPipe(path, stdin);
-      else await walk.addNamed(path, excludedBy(exclude, path));
+      else await walk.addNamed(path, (everyFileCounts ? excludedInside : excludedBy)(exclude, path));
     } catch (error) {
       walk.addFailure(path, error, true);
     }
   }
-  return { files: [...walk.files.values()], workFiles: walk.workFiles };
+  return { files: [...walk.files.values()], ignored: walk.ignored, workFiles: walk.workFiles };
 }
 
 /** What git ignores, or outside any work tree what the .gitignore files that were met do. */
@@ -53,12 +61,16 @@ interface Ignored {
 
 class Walk {
   readonly files = new Map<string, FoundFile>();
+  readonly ignored: IgnoredFile[] = [];
   readonly workFiles: string[] = [];
+  private readonly visited = new Set<string>();
+
+  constructor(private readonly everyFileCounts: boolean) {}
 
   async addNamed(path: string, isExcluded: Filter): Promise<void> {
     const stats = statSync(path);
-    if (stats.isDirectory()) this.addFolder(Buffer.from(path), { byGit: ignoredByGit(path) }, isExcluded, true);
-    else if (isExcluded(path, false)) return;
+    if (stats.isDirectory()) this.addFolder(Buffer.from(path), {}, isExcluded, true);
+    else if (!this.everyFileCounts && isExcluded(path, false)) this.ignored.push({ path, reason: 'excluded' });
     else if (stats.isFile()) this.add({ path, real: realpathSync.native(path), isNamed: true });
     else await this.addPipe(path, createReadStream(path));
   }
@@ -79,10 +91,12 @@ class Walk {
   /** Names are read as bytes, since a file whose name is not UTF-8 can be opened in no other way. */
   private addFolder(rawFolder: Buffer, inherited: Ignored, isExcluded: Filter, isTop = false): void {
     const folder = rawFolder.toString();
+    if (this.everyFileCounts && !this.isFirstVisit(rawFolder)) return;
     const entries = readdirSync(rawFolder, { withFileTypes: true, encoding: 'buffer' });
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name);
     // A repository inside another has its own rules, and none of the outer one's.
-    const ignored: Ignored = has('.git') && !isTop ? { byGit: ignoredByGit(folder) } : { ...inherited };
+    const asksGit = (isTop || has('.git')) && !this.everyFileCounts;
+    const ignored: Ignored = asksGit ? { byGit: ignoredByGit(folder) } : { ...inherited };
     if (!ignored.byGit && has('.gitignore')) ignored.byFiles = ignoredByFile(folder, ignored.byFiles);
     const isIgnored = ignored.byGit ?? ignored.byFiles;
 
@@ -90,19 +104,34 @@ class Walk {
       const name = entry.name.toString();
       const path = join(folder, name);
       const rawPath = Buffer.concat([rawFolder, Buffer.from(sep), entry.name]);
-      const isFolder = entry.isDirectory();
       if (isWorkFile(name)) {
         this.workFiles.push(path);
         continue;
       }
-      if (SKIPPED_FOLDERS.includes(name) || isIgnored?.(path, isFolder) || isExcluded(path, isFolder)) continue;
+      if (name === '.git') continue;
+      const reason = isExcluded(path, entry.isDirectory()) ? 'excluded' : this.reasonToIgnore(path, entry, isIgnored);
       try {
-        if (isFolder) this.addFolder(rawPath, ignored, isExcluded);
+        if (reason) this.ignored.push({ path, reason });
         else if (entry.isFile() || isLinkToFile(rawPath)) this.addFile(path, rawPath);
+        else if (entry.isDirectory() || this.everyFileCounts) this.addFolder(rawPath, ignored, isExcluded);
+        else this.ignored.push({ path, reason: entry.isSymbolicLink() ? 'symlink' : 'not-a-manifest' });
       } catch (error) {
         this.addFailure(path, error, false);
       }
     }
+  }
+
+  private reasonToIgnore(path: string, entry: Dirent<Buffer>, isIgnored: Filter | undefined): Reason | undefined {
+    const name = entry.name.toString();
+    if (this.everyFileCounts) return HOUSEKEEPING.test(name) ? 'not-a-manifest' : undefined;
+    if (SKIPPED_FOLDERS.includes(name)) return 'vendored';
+    return isIgnored?.(path, entry.isDirectory()) ? 'git-ignored' : undefined;
+  }
+
+  /** A symlink may lead round in a circle. */
+  private isFirstVisit(rawFolder: Buffer): boolean {
+    const real = realpathSync.native(rawFolder);
+    return !this.visited.has(real) && Boolean(this.visited.add(real));
   }
 
   private addFile(path: string, rawPath: Buffer): void {

@@ -1,8 +1,36 @@
 import { spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { UsageError } from '../../errors.js';
+import { describeEnding, howToSeeMore, knownCauseOf, type KnownCause } from '../../files/programs.js';
 
 const MOST_OUTPUT_BYTES = 1024 * 1024 * 1024;
+
+/** A repository's own settings must not make git start a program, and the user's must not change what we parse. */
+const SETTINGS = ['core.fsmonitor=false', `core.hooksPath=${devNull}`, 'color.ui=never', 'submodule.recurse=false'];
+const WITH_OWN_INDEX = ['core.sparseCheckout=false', 'core.splitIndex=false'];
+/** A hook inherits these. The first would hide the repository that a directory is in, and the last change what a path means. */
+const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|\w+_PATHSPECS)$/;
+
+export const NO_GIT = 'git is not on the PATH';
+export const NO_REPOSITORY = 'it is not in a git work tree';
+const CAUSES: KnownCause[] = [
+  [/not a git repository \(or any|must be run in a work tree/, NO_REPOSITORY],
+  [/not a git repository|invalid gitfile/, 'its .git leads to no repository'],
+  [
+    /dubious ownership|unsafe repository/,
+    "git finds dubious ownership, since the repository has another owner; add it to git's safe.directory",
+  ],
+  [/Needed a single revision|unknown revision|bad revision/, 'git has no such revision'],
+  [/bad config|bad \w+ config value|invalid key|bogus config/, "git's configuration has a mistake"],
+  [/(smudge|clean) filter|external filter|filter-process/, 'one of its filters failed, such as Git LFS or git-crypt'],
+  [/index file (corrupt|smaller)|bad (index|signature)/, "git's index is corrupt"],
+  [/promisor remote|lazy fetch/, 'this is a partial clone, and git cannot fetch what it lacks'],
+  [
+    /unable to read|bad object|not a tree object|corrupt|invalid object/,
+    'an object is missing from the repository, or corrupt',
+  ],
+  [/File name too long|invalid path/, 'it has a name that this system does not take'],
+];
 
 export interface GitOptions {
   input?: string;
@@ -10,42 +38,40 @@ export interface GitOptions {
   index?: string;
 }
 
-/** What git prints. Undefined where it fails, or is not installed. */
-export function tryGit(folder: string, args: readonly string[], options?: GitOptions): Buffer | undefined {
-  const { status, stdout } = spawnGit(folder, args, options);
-  return status === 0 ? stdout : undefined;
+export type GitResult =
+  { output: Buffer; cause?: undefined } | { output?: undefined; cause: string; status: number | null };
+
+/** For a caller that has a use for a failure. */
+export function tryGit(folder: string, args: readonly string[], { input, index }: GitOptions = {}): GitResult {
+  const settings = [...SETTINGS, ...(index === undefined ? [] : WITH_OWN_INDEX)].flatMap((setting) => ['-c', setting]);
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
+  const { status, signal, stdout, stderr, error } = spawnSync('git', [...settings, ...args], {
+    cwd: folder,
+    // The causes are recognized by their English words.
+    env: { ...env, LANGUAGE: 'en', ...(index !== undefined && { GIT_INDEX_FILE: index }) },
+    input,
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    maxBuffer: MOST_OUTPUT_BYTES,
+  });
+  if (status === 0) return { output: stdout };
+  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  const failure = { errors: String(stderr), ending: describeEnding(status ?? code, signal).replace(/^it/, 'git') };
+  return { cause: code === 'ENOENT' ? NO_GIT : knownCauseOf(failure, CAUSES), status };
 }
 
+/** What git prints. Where it fails, this throws a UsageError that starts with `failure`. */
 export function git(folder: string, args: readonly string[], failure: string, options?: GitOptions): Buffer {
-  const { status, stdout, error } = spawnGit(folder, args, options);
-  if (status === 0) return stdout;
-  const isMissing = error?.code === 'ENOENT';
-  throw new UsageError(isMissing ? '--against needs git on the PATH' : failure);
+  const { output, cause } = tryGit(folder, args, options);
+  if (output) return output;
+  throw gitError(failure, cause, folder, args);
+}
+
+export function gitError(failure: string, cause: string, folder: string, args: readonly string[]): UsageError {
+  const isPlain = cause === NO_GIT || cause === NO_REPOSITORY;
+  return new UsageError(`${failure}: ${cause}${isPlain ? '' : `; ${howToSeeMore('git', '-C', folder, ...args)}`}`);
 }
 
 /** The names in the output of a command with `-z`. */
 export function splitNames(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
-}
-
-function spawnGit(
-  folder: string,
-  args: readonly string[],
-  { input, index }: GitOptions = {},
-): { status: number | null; stdout: Buffer; error?: NodeJS.ErrnoException } {
-  // In a hook these point at the hook's repository, and would hide the one that `folder` is in.
-  const { GIT_DIR: _gitDir, GIT_WORK_TREE: _workTree, GIT_INDEX_FILE: _index, ...env } = process.env;
-  // A repository's own settings must not make git start a program.
-  const settings = [
-    'core.fsmonitor=false',
-    `core.hooksPath=${devNull}`,
-    ...(index === undefined ? [] : ['core.sparseCheckout=false', 'core.splitIndex=false']),
-  ];
-  return spawnSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-    cwd: folder,
-    env: index === undefined ? env : { ...env, GIT_INDEX_FILE: index },
-    input,
-    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'ignore'],
-    maxBuffer: MOST_OUTPUT_BYTES,
-  });
 }

@@ -1,21 +1,24 @@
 import { join, relative, resolve, sep } from 'node:path';
 import ignore from 'ignore';
+import { isFolder } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { splitNames, tryGit } from './git.js';
+import { gitError, NO_GIT, NO_REPOSITORY, splitNames, tryGit } from './git.js';
 
 /** Says whether a path is left out of a run. */
-export type Filter = (path: string, isFolder: boolean) => boolean;
+export type Filter = (path: string, isDirectory: boolean) => boolean;
 
 /** Folders that hold other people's files. */
 export const SKIPPED_FOLDERS: readonly string[] = ['.git', 'node_modules', 'vendor'];
 
-/** What git ignores under a folder. Undefined where git cannot say, or ignores the folder itself. */
+/** What git ignores under a folder. Undefined where there is no git or no repository, or git ignores the folder itself. */
 export function ignoredByGit(folder: string): Filter | undefined {
-  const listing = tryGit(folder, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  if (!listing) return undefined;
-  const names = splitNames(listing);
-  // Whoever names an ignored folder wants it searched.
-  if (names.includes('./') && tryGit(folder, ['check-ignore', '--quiet', '.'])) return undefined;
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const { output, cause } = tryGit(folder, args);
+  if (cause === NO_GIT || cause === NO_REPOSITORY) return undefined;
+  // Whoever names an ignored folder wants it searched. git fails to list one that lies deep in another.
+  const names = output && splitNames(output);
+  if ((!names || names.includes('./')) && tryGit(folder, ['check-ignore', '--quiet', '.']).output) return undefined;
+  if (!names) throw gitError('git cannot say which files it ignores', cause ?? '', folder, args);
   const ignored = new Set(names.map((name) => resolve(folder, name)));
   return (path) => ignored.has(resolve(path));
 }
@@ -24,10 +27,10 @@ export function ignoredByGit(folder: string): Filter | undefined {
 export function ignoredByFile(folder: string, above: Filter | undefined): Filter {
   const text = textOf(join(folder, '.gitignore'), DISK);
   const rules = ignore({ ignorecase: false }).add(text);
-  return (path, isFolder) => {
-    const below = relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '');
+  return (path, isDirectory) => {
+    const below = relative(folder, path).replaceAll(sep, '/') + (isDirectory ? '/' : '');
     const { ignored, unignored } = ignore.isPathValid(below) ? rules.test(below) : { ignored: false, unignored: false };
-    return ignored || (!unignored && above?.(path, isFolder) === true);
+    return ignored || (!unignored && above?.(path, isDirectory) === true);
   };
 }
 
@@ -35,7 +38,7 @@ export function ignoredByFile(folder: string, above: Filter | undefined): Filter
 export function excludedBy(patterns: readonly string[], top: string): Filter {
   if (patterns.length === 0) return () => false;
   const filters = [resolve(), resolve(top)].map((base) => excludedBelow(base, patterns));
-  return (path, isFolder) => filters.some((filter) => filter(path, isFolder));
+  return (path, isDirectory) => filters.some((filter) => filter(path, isDirectory));
 }
 
 function excludedBelow(base: string, patterns: readonly string[]): Filter {
@@ -44,8 +47,14 @@ function excludedBelow(base: string, patterns: readonly string[]): Filter {
     pattern.startsWith(base + sep) ? pattern.slice(base.length) : pattern.replace(/^\.\//, '/'),
   );
   const rules = ignore({ ignorecase: false }).add(anchored);
-  return (path, isFolder) => {
+  return (path, isDirectory) => {
     const below = relative(base, path).replaceAll(sep, '/');
-    return ignore.isPathValid(below) && rules.ignores(isFolder ? `${below}/` : below);
+    return ignore.isPathValid(below) && rules.ignores(isDirectory ? `${below}/` : below);
   };
+}
+
+/** The same for paths that the user gave as objects, which are often excluded from the run itself. */
+export function excludedInside(patterns: readonly string[], top: string): Filter {
+  const isExcluded = excludedBy(patterns, top);
+  return isExcluded(top, isFolder(top)) ? excludedBelow(resolve(top), patterns) : isExcluded;
 }

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { ancestors, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
 import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
-import { git, splitNames, tryGit } from './git.js';
+import { git, gitError, splitNames, tryGit } from './git.js';
 
 const SUBMODULE_MODE = '160000';
 const LINK_MODE = '120000';
@@ -19,8 +19,8 @@ export class Revision {
   readonly changed: Set<string>;
   /** The files that a sparse checkout leaves out of the working tree, which still has them as far as git is concerned. */
   readonly leftOut: Set<string>;
-  /** The submodules whose files could not be checked out. */
-  readonly unavailable = new Set<string>();
+  /** The submodules, and the files that have changed, which could not be checked out. Each has its cause. */
+  readonly unavailable = new Map<string, string>();
   private readonly commit: string;
   private readonly entries: Map<string, Entry>;
   private scratch: string | undefined;
@@ -35,15 +35,10 @@ export class Revision {
     const top = git(
       existsSync(start) ? start : '.',
       ['rev-parse', '--show-toplevel'],
-      `${path} is not in a git work tree`,
+      `cannot compare ${path} with ${name}`,
     );
     this.top = realPath(top.toString().trim());
-    const commit = git(
-      this.top,
-      ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`],
-      `git has no revision ${name}`,
-    );
-    this.commit = commit.toString().trim();
+    this.commit = findCommit(this.top, name);
     this.entries = entriesOf(this.top, this.list('ls-tree', '-r', '-z', this.commit));
 
     // git does not look at files that are marked assume-unchanged or skip-worktree, whose tag is not H.
@@ -75,6 +70,11 @@ export class Revision {
     return join(this.scratch, 'tree', relative(this.top, path));
   }
 
+  /** The reverse. */
+  inWorkingTree(checkedOut: string): string {
+    return join(this.top, relative(this.placeOf(this.top), checkedOut));
+  }
+
   /** Whether it has the file, or a submodule that may hold it. */
   has(path: string): boolean {
     return ancestors(path).some((each) => this.entries.has(each));
@@ -102,34 +102,25 @@ export class Revision {
   checkOut(paths?: readonly string[]): void {
     if (this.isWhole) return;
     this.isWhole = paths === undefined;
-    const names = paths?.filter((path) => this.entries.has(path)).map((path) => relative(this.top, path));
-    if (names?.length === 0) return;
-    git(this.top, ['read-tree', this.commit], `git cannot read ${this.name}`, this.withOwnIndex());
-    git(this.top, checkoutArguments(this.placeOf(this.top), names), `git cannot check out ${this.name}`, {
-      ...this.withOwnIndex(),
-      input: names?.join('\0'),
-    });
+    const wanted = paths?.filter((path) => this.entries.has(path)) ?? [...this.entries.keys()];
+    if (wanted.length === 0) return;
+    git(this.top, ['read-tree', this.commit], `cannot read ${this.name}`, this.withOwnIndex());
+    if (this.write(wanted) !== undefined)
+      this.writeEach(wanted.filter((path) => this.entries.get(path)?.mode !== SUBMODULE_MODE));
     if (this.isWhole) this.checkOutSubmodules(this.entries);
   }
 
   /** What a file that is left out would hold. */
   readLeftOut(path: string): Uint8Array {
     const name = relative(this.top, path);
-    return git(this.top, ['cat-file', '--filters', `:0:${name}`], `git cannot read ${name}`);
+    return git(this.top, ['cat-file', '--filters', `:0:${name}`], `cannot read ${name}`);
   }
 
   /** Every file that git knows of in the working tree, or that it does not ignore. */
-  listPresent(...patterns: string[]): string[] {
-    return this.list('ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...patterns).map((name) =>
+  listPresent(): string[] {
+    return this.list('ls-files', '-z', '--cached', '--others', '--exclude-standard').map((name) =>
       join(this.top, name),
     );
-  }
-
-  /** The files that match a pattern and hold one of the words. */
-  filesWith(words: readonly string[], patterns: readonly string[]): string[] {
-    const search = ['grep', '-l', '-z', '--untracked', '--fixed-strings', '-f', '-', '--', ...patterns];
-    const names = words.length > 0 ? tryGit(this.top, search, { input: words.join('\n') }) : undefined;
-    return (names ? splitNames(names) : []).map((name) => join(this.top, name));
   }
 
   isLink(path: string): boolean {
@@ -139,16 +130,40 @@ export class Revision {
   /** The links of the commit that now lead to one of the paths, or to a folder above one. */
   linksTo(paths: readonly string[]): string[] {
     const links = [...this.entries.keys()].filter((path) => this.isLink(path));
-    return links.filter((link) => paths.some((path) => isWithin(path, realPath(link))));
+    const targets = new Set(links.length > 0 ? paths.flatMap(ancestors) : []);
+    return links.filter((link) => targets.has(realPath(link)));
   }
 
   /** What the commit and the index have at a path. */
   describe(path: string): string {
-    return [this.entries.get(path)?.object, ...this.list('ls-files', '--stage', '-z', '--', path)].join();
+    return [
+      this.entries.get(path)?.object,
+      ...this.list('ls-files', '--stage', '-z', '--', `:(literal)${path}`),
+    ].join();
   }
 
   close(): void {
     if (this.scratch) removeTemporaryFolder(this.scratch);
+  }
+
+  /** Returns why git failed, if it did. */
+  private write(paths: readonly string[]): string | undefined {
+    const input = paths.map((path) => relative(this.top, path)).join('\0');
+    const args = [...checkoutArguments(this.placeOf(this.top)), '-z', '--stdin'];
+    return tryGit(this.top, args, { ...this.withOwnIndex(), input }).cause;
+  }
+
+  /** git stops at the first file that it cannot write, which may have nothing to do with CRDs. */
+  private writeEach(paths: readonly string[]): void {
+    for (const path of paths) {
+      if (!this.changed.has(path) && !this.isLink(path) && isFile(path)) {
+        mkdirSync(dirname(this.placeOf(path)), { recursive: true });
+        copyFileSync(path, this.placeOf(path));
+        continue;
+      }
+      const cause = this.write([path]);
+      if (cause !== undefined) this.unavailable.set(path, cause);
+    }
   }
 
   private checkOutSubmodules(entries: ReadonlyMap<string, Entry>): void {
@@ -157,21 +172,19 @@ export class Revision {
       const target = this.placeOf(path);
       mkdirSync(target, { recursive: true });
       // One that is no longer checked out may still have its objects in the repository.
-      const kept =
-        tryGit(this.top, ['rev-parse', '--git-path', `modules/${relative(this.top, path)}`])
-          ?.toString()
-          .trim() ?? '';
+      const [kept = ''] = this.list('rev-parse', '--git-path', `modules/${relative(this.top, path)}`);
       const location = [
-        `--git-dir=${existsSync(join(path, '.git')) ? join(path, '.git') : kept}`,
+        `--git-dir=${existsSync(join(path, '.git')) ? join(path, '.git') : kept.trim()}`,
         `--work-tree=${target}`,
       ];
-      const run = (args: string[]): Buffer | undefined => tryGit(this.top, [...location, ...args], this.withOwnIndex());
+      const run = (args: string[]): Buffer | undefined =>
+        tryGit(this.top, [...location, ...args], this.withOwnIndex()).output;
       const listing =
         run(['read-tree', object]) &&
-        run(checkoutArguments(target)) &&
+        run([...checkoutArguments(target), '--all']) &&
         run(['ls-tree', '-r', '-z', '--full-tree', object]);
       if (listing) this.checkOutSubmodules(entriesOf(path, splitNames(listing)));
-      else this.unavailable.add(path);
+      else this.unavailable.set(path, 'its history is not here');
     }
   }
 
@@ -180,19 +193,8 @@ export class Revision {
   }
 
   private list(...args: string[]): string[] {
-    return splitNames(git(this.top, args, `git cannot list the files of ${this.name}`));
+    return splitNames(git(this.top, args, `cannot list the files of ${this.name}`));
   }
-}
-
-function checkoutArguments(folder: string, names?: readonly string[]): string[] {
-  return [
-    '-c',
-    'core.symlinks=true',
-    'checkout-index',
-    '--force',
-    `--prefix=${folder}/`,
-    ...(names ? ['-z', '--stdin'] : ['--all']),
-  ];
 }
 
 function entriesOf(top: string, rows: readonly string[]): Map<string, Entry> {
@@ -202,4 +204,17 @@ function entriesOf(top: string, rows: readonly string[]): Map<string, Entry> {
       return [join(top, name), { mode, object }];
     }),
   );
+}
+
+function checkoutArguments(folder: string): string[] {
+  return ['-c', 'core.symlinks=true', 'checkout-index', '--force', `--prefix=${folder}/`];
+}
+
+function findCommit(top: string, name: string): string {
+  const args = ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`];
+  const { output, cause } = tryGit(top, args);
+  if (output) return output.toString().trim();
+  const isShallow = tryGit(top, ['rev-parse', '--is-shallow-repository']).output?.toString().trim() === 'true';
+  const hint = '; this clone is shallow, so fetch it, or check out with the whole history (fetch-depth: 0)';
+  throw gitError(`cannot read the revision ${name}`, cause + (isShallow ? hint : ''), top, args);
 }

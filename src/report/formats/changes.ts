@@ -3,6 +3,7 @@ import sortBy from 'lodash/sortBy.js';
 import uniq from 'lodash/uniq.js';
 import type { Report } from '../results.js';
 import { counted } from './counted.js';
+import { judgedBy } from './inputs.js';
 import { groupFindings, samplesChecked, withoutPlaceholders, type Located } from './summary.js';
 
 // What `verify --breaking` found, as people want it: each change once, and many of one kind together.
@@ -117,13 +118,15 @@ export function verdictOn(changes: readonly Change[], report: Report): string {
   const crds = uniq(failing.flatMap(({ findings }) => findings.flatMap(({ crd }) => crd ?? []))).length;
   const total = [`${counted(report.compared ?? 0, 'CRD')} compared`, samplesChecked(report)].filter(Boolean).join(', ');
   const accepted = inSection('accepted') > 0 ? `, besides ${inSection('accepted')} accepted` : '';
-  if (failing.length === 0) return `No breaking change${accepted}; ${total}`;
+  const isIdle = changes.length === 0 && report.compared === 0;
+  if (failing.length === 0)
+    return `No breaking change${accepted}${isIdle ? ', since no CRD changed' : ''}; ${total}${judgedBy(report)}`;
   const counts = [
     inSection('breaking') > 0 ? counted(inSection('breaking'), 'breaking change') : '',
     inSection('undecided') > 0 ? `${inSection('undecided')} undecided` : '',
     inSection('error') > 0 ? counted(inSection('error'), 'error') : '',
   ];
-  return `${counts.filter(Boolean).join(' and ')}${crds > 0 ? ` in ${counted(crds, 'CRD')}` : ''}; ${total}`;
+  return `${counts.filter(Boolean).join(' and ')}${crds > 0 ? ` in ${counted(crds, 'CRD')}` : ''}; ${total}${judgedBy(report)}`;
 }
 
 /** Whether `--accept` would write an exception for it. */

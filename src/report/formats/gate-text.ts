@@ -13,6 +13,7 @@ import {
   type Section,
 } from './changes.js';
 import { oneLine } from './escape.js';
+import { uncheckedLines } from './inputs.js';
 import { placeOf } from './summary.js';
 import type { Paint, TextOptions } from './text.js';
 import { witnessLines } from './witness.js';
@@ -45,6 +46,7 @@ export function gateReport(report: Report, { verbose, reminder, paint }: Omit<Te
 
   if (lines.length > 0) lines.push('');
   if (reminder) lines.push(oneLine(reminder));
+  lines.push(...uncheckedLines(report, verbose).map((line) => paint('dim', line)));
   lines.push(paint('bold', `${verdictOn(changes, report)}.`));
   if (changes.some(canBeAccepted))
     lines.push(

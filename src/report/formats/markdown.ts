@@ -1,5 +1,6 @@
 import type { Report } from '../results.js';
 import { codeSpan, markdownText } from './escape.js';
+import { uncheckedLines } from './inputs.js';
 import { distinctAdvice, groupFindings, headline, placeOf, shownPath, type Action, type Group } from './summary.js';
 
 /** A pull request comment holds 65,536 characters. */
@@ -20,6 +21,10 @@ export function markdownReport(report: Report, action: Action, reminder?: string
     '',
     `${headline(report, groups, action)}.`,
     '',
+    ...(action === 'validated' || action === 'assessed' ? uncheckedLines(report, false) : []).flatMap((line) => [
+      markdownText(line),
+      '',
+    ]),
     ...groups.flatMap(section),
     ...(changed.length > 0 ? fileList : []),
     ...(reminder ? [reminder, ''] : []),

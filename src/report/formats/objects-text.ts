@@ -5,6 +5,7 @@ import { gravityRank } from '../gravity.js';
 import { describeObject } from '../object-reference.js';
 import type { Report } from '../results.js';
 import { linePath, oneLine } from './escape.js';
+import { uncheckedLines } from './inputs.js';
 import { headline, placeOf, shownPath, withoutPlaceholders, type Located } from './summary.js';
 import { findingLine, type TextOptions } from './text.js';
 
@@ -21,9 +22,15 @@ function linesOf(finding: Located, { paint }: TextOptions): string[] {
   return finding.advice ? [line, paint('dim', `  fix: ${oneLine(finding.advice)}`)] : [line];
 }
 
-function withHeadline(lines: readonly string[], report: Report, { action, paint }: TextOptions): string {
+function withHeadline(lines: readonly string[], report: Report, { action, verbose, paint }: TextOptions): string {
   const last = paint('bold', `${oneLine(headline(report, [], action))}.`);
-  return [...lines, ...(lines.length > 0 ? [''] : []), last, ''].join('\n');
+  return [
+    ...lines,
+    ...(lines.length > 0 ? [''] : []),
+    ...uncheckedLines(report, verbose).map((line) => paint('dim', line)),
+    last,
+    '',
+  ].join('\n');
 }
 
 /** Every fault, in the order of the files and their lines. */

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import sumBy from 'lodash/sumBy.js';
 import { ancestors, isWithin } from '../../files/paths.js';
 import { adviceFor, type Finding, type Severity } from '../finding.js';
 import { gravityRank } from '../gravity.js';
 import type { FileResult, Report } from '../results.js';
 import { counted } from './counted.js';
+import { judgedBy } from './inputs.js';
 import { impactHeadline, validationHeadline } from './object-counts.js';
 
 export interface Located extends Finding {
@@ -71,20 +71,25 @@ export function placeOf({ path, line, column }: Pick<Located, 'path' | 'line' | 
   return [path, line, column].filter((part) => part !== undefined).join(':');
 }
 
-/** "3 files migrated, 1 blocked; 1 error, 2 warnings" */
+/** "3 files migrated, 1 blocked; 1 error, 2 warnings. Judged by Kubernetes 1.34" */
 export function headline(report: Report, groups: readonly Group[], action: Action): string {
+  return countsOf(report, groups, action) + judgedBy(report);
+}
+
+function countsOf(report: Report, groups: readonly Group[], action: Action): string {
   if (action === 'validated') return validationHeadline(report);
   if (action === 'assessed') return impactHeadline(report);
   const { files, compared } = report;
   const isComparison = action === 'verified' || action === 'gated';
-  if (files.length === 0) return isComparison ? 'No changed CRD found; 0 CRDs compared' : 'No CRD found';
+  if (files.length === 0)
+    return isComparison ? `No CRD changed; ${counted(compared ?? 0, 'CRD')} compared` : 'No CRD found';
   const labels = {
     migrated: action === 'planned' || action === 'checked' ? 'to migrate' : 'migrated',
     verified: 'verified',
     unchanged: 'unchanged',
     blocked: isComparison ? 'failed' : 'blocked',
   };
-  const crds = sumBy(files, (file) => (file.status === 'migrated' ? (file.crds ?? 0) : 0));
+  const crds = report.migratedCrds ?? 0;
   const ofCrds = crds > 0 ? ` (${counted(crds, 'CRD')})` : '';
   const statuses = Object.entries(labels)
     .map(([status, label]) => ({ label, count: files.filter((file) => file.status === status).length }))

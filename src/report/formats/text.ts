@@ -2,6 +2,7 @@ import { explanationOf } from '../codes.js';
 import type { FileReport, Report } from '../results.js';
 import { counted } from './counted.js';
 import { linePath, oneLine } from './escape.js';
+import { uncheckedLines } from './inputs.js';
 import {
   distinctAdvice,
   groupFindings,
@@ -47,6 +48,7 @@ export function textReport(report: Report, { action, verbose, reminder, paint }:
   );
   if (shown.length < migrated.length) lines.push(`and ${counted(migrated.length - shown.length, 'more file')}`);
   if (reminder) lines.push(paint('dim', reminder));
+  lines.push(...uncheckedLines(report, verbose).map((line) => paint('dim', line)));
   lines.push(paint('bold', `${headline(report, groups, action)}.`));
   if (migrated.length > 0 && action !== 'written') lines.push('Nothing was written: add --write.');
   if (groups.some(({ severity }) => severity === 'error'))

@@ -60,8 +60,11 @@ function openText(text: EmbeddedText, embedding: Embedding, depth: number): Sour
     return { ...source, crds: source.crds.map((crd) => ({ ...crd, isLeftAlone: isLeftAlone(crd) })) };
   }
 
-  const offsets =
-    found.length > 0 || source.crds.length === 0 ? found : [{ offset: 0, isV1beta1: source.crds.some(isOld) }];
+  // A manifest that is cut off in its first lines has no other sign of its CRD.
+  const isCutOff =
+    fault !== undefined && !embedding.hostLanguage && /^apiVersion: apiextensions\.k8s\.io\//.test(content);
+  const atStart = { offset: 0, isV1beta1: source.crds.some(isOld) || (isCutOff && content.includes(V1BETA1)) };
+  const offsets = found.length === 0 && (source.crds.length > 0 || isCutOff) ? [atStart] : found;
   const notCompared = `the CRD in this string was not compared: ${obstacle}`;
   return sourceWithNoCrds(
     content,

@@ -2,7 +2,7 @@ import { InputError } from '../../errors.js';
 import { readDocuments } from '../../yaml/documents.js';
 import { guessLanguage, type Language } from '../template/lexer.js';
 import { parseTemplate } from '../template/template.js';
-import type { EmbeddedText, HostLanguage } from './embedded-text.js';
+import { CRD_API, type EmbeddedText, type HostLanguage } from './embedded-text.js';
 import { GO_RAW_STRINGS } from './go.js';
 import { JAVASCRIPT_TEMPLATES } from './javascript.js';
 import { PYTHON_TRIPLE_QUOTES } from './python.js';
@@ -41,7 +41,14 @@ export function findInCode(host: string, language: HostLanguage): EmbeddedText[]
 
 /** `language` is set where the manifest is known to be a template. */
 export function findInManifest(host: string, language: Language | undefined): EmbeddedText[] {
-  const inYaml = language ? undefined : unlessUnreadable(() => findYamlStrings(host, readDocuments(host)));
+  const inYaml = language
+    ? undefined
+    : unlessUnreadable(() =>
+        findYamlStrings(
+          host,
+          readDocuments(host, 'kubectl', (document) => CRD_API.test(document)),
+        ),
+      );
   return (
     inYaml ?? unlessUnreadable(() => findTemplateStrings(parseTemplate(host, language ?? guessLanguage(host)))) ?? []
   );

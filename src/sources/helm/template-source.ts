@@ -103,7 +103,7 @@ export function isTemplateAt(text: string, offset: number): boolean {
       inside.some(({ line, block }) => line.kind === 'actions' || block) || readDocument(words, span) !== undefined
     );
   } catch (error) {
-    if (error instanceof InputError) return false;
+    if (error instanceof InputError) return error.code === 'limit-exceeded';
     throw error;
   }
 }

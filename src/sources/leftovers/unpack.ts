@@ -4,7 +4,7 @@ import { LIMITS } from '../../limits.js';
 import { finding, type Finding } from '../../report/finding.js';
 import { findEmbeddedCrds } from '../embedded/search.js';
 
-const MOST_UNPACKED_BYTES = 4 * LIMITS.fileBytes;
+const MOST_UNPACKED_BYTES = 4 * LIMITS.packedBytes;
 export const ADVICE = 'Unpack it, migrate the files, and pack it again. If it is only history, use `--exclude`.';
 
 const DEEPEST = 3;

@@ -1,10 +1,11 @@
 import { relocate, set } from '../../../transforms/core/contract.js';
 import type { Json, Path } from '../../json.js';
-import { V1 } from '../../kubernetes/definition.js';
+import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/definition.js';
+import { readList } from '../../kubernetes/lists.js';
 import type { Variant } from '../../migrate/source.js';
 import type { Position } from '../../positions.js';
 import { EditedValue } from '../../yaml/edited.js';
-import { findCrds, oldLists, type CrdPlace } from './crd-places.js';
+import { findCrds, type CrdPlace } from './crd-places.js';
 
 /** The value of one document, with the CRDs in it and the edits that are made to them. */
 export class CrdDocument {
@@ -25,7 +26,10 @@ export class CrdDocument {
 
   /** To be called once the CRDs have had their edits. */
   finishEdits(): void {
-    for (const list of oldLists(this.edited.value)) this.edited.apply(set([...list, 'apiVersion'], V1));
+    for (const { object, at } of readList(this.edited.value).lists) {
+      const isOldList = object.kind === `${CRD_KIND}List` && object.apiVersion === V1BETA1;
+      if (isOldList) this.edited.apply(set([...at, 'apiVersion'], V1));
+    }
   }
 
   private toVariant(place: CrdPlace, index: number): Variant {

@@ -1,4 +1,5 @@
 import type { Json } from '../../json.js';
+import { readList } from '../../kubernetes/lists.js';
 import type { Source } from '../../migrate/source.js';
 import { positionFinder } from '../../positions.js';
 import { finding, type Finding } from '../../report/finding.js';
@@ -6,6 +7,7 @@ import { afterEndMarker, offsetOf, replaceDocuments, type SourceDocument } from 
 import { shadowedEntries } from '../../yaml/tree.js';
 import { BOUNDS_COMMENTS } from './comments.js';
 import { CrdDocument } from './crd-document.js';
+import { describeIncomplete } from './objects.js';
 import { samplesIn } from './samples.js';
 
 /** Plain YAML or JSON, whose documents have been read. */
@@ -27,14 +29,24 @@ export function manifestSource(text: string, documents: readonly SourceDocument[
   const droppedCrds = parts.filter(({ source, document }) => dropped.has(source) && document.crds.length > 0);
   const positionsOfDropped = droppedCrds.map(({ source }) => positionAt(offsetOf(source, [])));
   const cause = 'kubectl drops this CRD, since it follows ... with no --- between';
+  const incomplete = documents.flatMap((document) =>
+    describeIncomplete(document.root.value, (path) => positionAt(offsetOf(document, path))),
+  );
 
   return {
     crds: variants.map((variant) => ({ variants: [variant] })),
-    findings: positionsOfDropped.map((position) => finding('ignored-document', cause, position)),
-    unread: positionsOfDropped.map((position) => finding('not-compared', `${cause}; add that line`, position)),
+    findings: [...positionsOfDropped.map((position) => finding('ignored-document', cause, position)), ...incomplete],
+    unread: [
+      ...positionsOfDropped.map((position) => finding('not-compared', `${cause}; add that line`, position)),
+      ...incomplete,
+    ],
     claimedLines: variants.flatMap((variant) => variant.positionOf(['apiVersion'])?.line ?? []),
     documents: documents.map(({ root }) => root.value),
-    samples: samplesIn(text, documents, (line) => `line ${line}`),
+    samples: documents.flatMap((document) =>
+      readList(document.root.value).items.flatMap(({ object, at }) =>
+        samplesIn(object, `line ${positionAt(offsetOf(document, at)).line}`),
+      ),
+    ),
     write() {
       const replacements: [SourceDocument, string][] = [];
       for (const { source, document } of parts) {
@@ -58,7 +70,7 @@ export function objectSource(value: Json): Source {
   return {
     crds: document.crds.map((variant) => ({ variants: [variant] })),
     findings: [],
-    unread: [],
+    unread: describeIncomplete(value, () => undefined),
     claimedLines: [],
     documents: [value],
     write() {

@@ -1,21 +1,14 @@
-import { listAt, type Json, type Path } from '../../json.js';
-import { positionFinder } from '../../positions.js';
-import { objectsIn, type Sample } from '../../verify/index.js';
-import { offsetOf, type SourceDocument } from '../../yaml/documents.js';
+import { stringAt, type Json, type JsonObject } from '../../json.js';
+import { readList } from '../../kubernetes/lists.js';
+import type { Sample } from '../../verify/index.js';
 
-/** The objects of a text, each with its line. `placeOf` words a line for a message. */
-export function samplesIn(
-  text: string,
-  documents: readonly SourceDocument[],
-  placeOf: (line: number) => string,
-): Sample[] {
-  const positionAt = positionFinder(text);
-  return documents.flatMap((document) => {
-    const { value } = document.root;
-    const items = new Map(listAt(value, 'items').map((item, index): [Json, Path] => [item, ['items', index]]));
-    return objectsIn(value).map((object) => ({
-      object,
-      source: placeOf(positionAt(offsetOf(document, items.get(object) ?? [])).line),
-    }));
-  });
+/** An object as a sample, or in place of an OLM ClusterServiceVersion its examples. */
+export function samplesIn(object: JsonObject, source?: string): Sample[] {
+  const examples = stringAt(object, 'metadata', 'annotations', 'alm-examples');
+  try {
+    const objects = examples ? readList(JSON.parse(examples) as Json).items : [{ object }];
+    return objects.map((item) => ({ object: item.object, source }));
+  } catch {
+    return [{ object, source }];
+  }
 }

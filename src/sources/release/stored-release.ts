@@ -2,6 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import isEqual from 'lodash/isEqual.js';
 import { InputError } from '../../errors.js';
 import { objectAt, stringAt, type Json } from '../../json.js';
+import { readList } from '../../kubernetes/lists.js';
 import { LIMITS, overLimit } from '../../limits.js';
 import type { SourceDocument } from '../../yaml/documents.js';
 import { entryAt, type SyntaxNode } from '../../yaml/tree.js';
@@ -17,15 +18,11 @@ const MANIFEST_KEY = /"manifest"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")/g;
 /** The manifest of each release in these documents. Throws an InputError for a release that does not decode. */
 export function findStoredReleases(documents: readonly SourceDocument[]): EmbeddedText[] {
   return documents.flatMap((document) =>
-    objectsOf(document.root).flatMap((object) => {
-      const node = isRelease(object.value) ? entryAt(object, ['data', 'release'])?.node : undefined;
-      return node ? [toText(node, document, stringAt(object.value, 'kind') === 'Secret')] : [];
+    readList(document.root.value).items.flatMap(({ object, at }) => {
+      const node = isRelease(object) ? entryAt(document.root, [...at, 'data', 'release'])?.node : undefined;
+      return node ? [toText(node, document, object.kind === 'Secret')] : [];
     }),
   );
-}
-
-function objectsOf(root: SyntaxNode): SyntaxNode[] {
-  return entryAt(root, ['items'])?.node.entries.map(({ node }) => node) ?? [root];
 }
 
 function isRelease(object: Json): boolean {
@@ -52,10 +49,10 @@ function toText(node: SyntaxNode, document: SourceDocument, isSecret: boolean): 
 function unpack(stored: string, isSecret: boolean, offset: number): string {
   const base64 = isSecret ? Buffer.from(stored, 'base64').toString('latin1') : stored;
   try {
-    return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: LIMITS.fileBytes }).toString();
+    return gunzipSync(Buffer.from(base64, 'base64'), { maxOutputLength: LIMITS.packedBytes }).toString();
   } catch (error) {
     if (error instanceof RangeError)
-      throw overLimit('too many bytes in this Helm release, unpacked', LIMITS.fileBytes, offset);
+      throw overLimit('too many bytes in this Helm release, unpacked', LIMITS.packedBytes, offset);
     throw new InputError('this Helm release is not gzipped data in base64; export it again', offset);
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors.js';
+import { LIMITS, overLimit } from '../../limits.js';
 import type { Span } from '../../yaml/documents.js';
 import { lex, type Language, type Token } from './lexer.js';
 import { readLines, type Line } from './lines.js';
@@ -59,9 +60,11 @@ export function parseTemplate(text: string, language: Language): Template {
         end: token.end,
       };
       blocks.push(block);
+      if (branchesAround(branch).length >= LIMITS.templateBlocks)
+        throw overLimit('too many nested blocks in this template', LIMITS.templateBlocks, token.start);
       branch = extend(block, action);
     } else if (token.role === 'else' || token.role === 'close') {
-      if (!branch) throw new InputError(`${token.text} belongs to no if, with or range`, token.start);
+      if (!branch) throw new InputError('this action belongs to no if, with or range', token.start);
       branch = extend(branch.block, action);
     }
     action.nextBranch = branch;

@@ -1,28 +1,17 @@
-import pick from 'lodash/pick.js';
 import uniqBy from 'lodash/uniqBy.js';
-import {
-  child,
-  isObject,
-  missingFrom,
-  objectAt,
-  stringAt,
-  toField,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../../json.js';
+import { missingFrom, stringAt, toField, type JsonObject, type Path } from '../../json.js';
 import { V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
 import { handle } from '../../kubernetes/objects/handle.js';
 import { withUsableMetadata } from '../../kubernetes/objects/object-names.js';
 import { asStored } from '../../kubernetes/objects/storage.js';
+import { substitute } from '../../kubernetes/objects/substitutions.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Server } from '../../kubernetes/server.js';
-import type { SampleChange, Witness } from '../changes.js';
+import type { SampleChange } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
 import { storing } from '../witnesses/histories.js';
-import { describeRefusal } from '../witnesses/outcomes.js';
 
 /** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
 export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): SampleChange[] {
@@ -33,7 +22,7 @@ export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): S
   if (!was) return [];
   const subject = { about: 'sample', version, sample } as const;
 
-  const body = withUsableMetadata(object);
+  const body = withUsableMetadata(substitute(object, was.schema).object);
   const oldFaults = faultsOf(server, before, was, body);
   // One that happens to be in the tree may be a patch, or a test of what is refused.
   if (oldFaults.length > 0 && sample.isIncidental) return [];
@@ -52,20 +41,10 @@ export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): S
     apiVersion: '',
   });
   const lost = missingFrom(kept(after, is), kept(before, was));
-  const witness = (path: Path, outcome: string): Witness => ({
-    witness: withOnlyField(object, path),
-    outcome: { before: 'stored', after: outcome },
-  });
   return [
     ...ofOld,
-    ...faults.map((rule): SampleChange => {
-      const shown = witness(rule.path, describeRefusal([rule]));
-      return { ...subject, kind: 'refused', at: rule.schema?.at ?? is.at, rule, witness: shown };
-    }),
-    ...lost.map((path): SampleChange => {
-      const shown = witness(path, `stored without ${toField(path)}`);
-      return { ...subject, kind: 'data-lost', at: nearestSchema(is, path), path, witness: shown };
-    }),
+    ...faults.map((rule): SampleChange => ({ ...subject, kind: 'refused', at: rule.schema?.at ?? is.at, rule })),
+    ...lost.map((path): SampleChange => ({ ...subject, kind: 'data-lost', at: nearestSchema(is, path), path })),
   ];
 }
 
@@ -79,18 +58,6 @@ function faultsOf(server: Server, crd: Crd, version: Version, body: JsonObject):
     stored = response.stored ?? asStored(crd, version, step.body ?? {});
   }
   return uniqBy(faults, ({ path, message }) => `${toField(path)} ${message}`);
-}
-
-/** An object may hold secrets, so this has its names and one field. Of an object or a list there, it has no content. */
-function withOnlyField(object: JsonObject, path: Path): JsonObject {
-  const only = (value: Json | undefined, [key, ...rest]: Path): Json => {
-    if (Array.isArray(value)) return key === undefined ? [] : [only(child(value, key), rest)];
-    if (!isObject(value)) return value ?? null;
-    return key === undefined || !Object.hasOwn(value, key) ? {} : { [key]: only(value[key], rest) };
-  };
-  const shown = objectAt(only(object, path));
-  const names = pick(objectAt(object, 'metadata'), 'name', 'namespace');
-  return { ...pick(object, 'apiVersion', 'kind'), ...shown, metadata: { ...names, ...objectAt(shown, 'metadata') } };
 }
 
 function nearestSchema(version: Version, path: Path): Path {

@@ -2,6 +2,7 @@ import { toField } from '../../json.js';
 import { abridged } from '../../report/allowance.js';
 import { observe, type Observation } from '../../report/finding.js';
 import { describeObject, referenceTo } from '../../report/object-reference.js';
+import { describeDemand } from '../../report/quoted.js';
 import type { BrokenRule, SampleChange } from '../changes.js';
 import type { Sample } from '../samples.js';
 
@@ -26,7 +27,6 @@ export function judgeSample(change: SampleChange): Observation {
       const details = {
         version,
         object,
-        ...change.witness,
         field: toField(change.rule.path) || '.',
         change: ofSample(change.rule.message),
       };
@@ -37,7 +37,6 @@ export function judgeSample(change: SampleChange): Observation {
       return observe('sample-data-lost', at, `${name} loses ${field}`, {
         version,
         object,
-        ...change.witness,
         field,
         change: ofSample('loses it'),
       });
@@ -49,6 +48,6 @@ function describeSample({ object, source }: Sample): string {
   return `${describeObject(referenceTo(object))}${source ? ` (${source})` : ''}`;
 }
 
-function describeRule({ path, message }: BrokenRule): string {
-  return `${toField(path) || 'it'} ${message}`;
+function describeRule(rule: BrokenRule): string {
+  return `${toField(rule.path) || 'it'} ${describeDemand(rule)}`;
 }

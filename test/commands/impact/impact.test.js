@@ -16,7 +16,7 @@ const filesOf = (live, next, objects) => ({
 
 function impact(live, next, objects, options) {
   const cwd = scratch(filesOf(live, next, objects));
-  return impactPaths(join(cwd, 'live.yaml'), join(cwd, 'next.yaml'), {
+  return impactPaths([join(cwd, 'live.yaml'), join(cwd, 'next.yaml')], {
     objects: [join(cwd, 'objects.yaml')],
     ...options,
   });
@@ -130,7 +130,7 @@ test('what a webhook or a rule that is not modelled decides is undecided', async
 });
 
 test('no object, or one of a misspelt kind, is never a silent pass', async () => {
-  assert.equal(found(await impact(sized(), sized(), [])), ['warning no-object-checked']);
+  assert.equal(found(await impact(sized(), sized(), [])), ['error no-object-checked']);
   assert.equal(found(await impact(sized(), sized(), [{ ...NINE, kind: 'Widgit' }])), ['error unknown-kind']);
 });
 
@@ -159,7 +159,10 @@ test('the report has the apply, then each object once, then the count', () => {
     stdout,
     /^Widget o2, at objects\.yaml:\d+\nWidget a\/twin, at .*\n {2}- it cannot be created again, though other edits pass: /m,
   );
-  assert.match(stdout, /\n5 objects: 1 unaffected, 2 lose data, 2 cannot be created again\.\n$/);
+  assert.match(
+    stdout,
+    /\n5 objects: 1 unaffected, 2 lose data, 2 cannot be created again\. Judged by Kubernetes 1\.34\.\n$/,
+  );
 });
 
 /** A stand-in for kubectl, which notes its calls. `secondPage` is a shell command. */
@@ -179,6 +182,36 @@ function withCluster(secondPage, ...flags) {
   const result = cli(['impact', '--cluster', 'next.yaml', ...flags], { cwd, env });
   return { ...result, calls: readFileSync(join(cwd, 'calls'), 'utf8').trim().split('\n') };
 }
+
+test('a field that only the storage version holds is lost too', async () => {
+  const versions = (stored) => [
+    { name: 'v1', served: true, storage: false, schema: { openAPIV3Schema: withSpec({ type: 'object' }) } },
+    {
+      name: 'v2',
+      served: true,
+      storage: true,
+      schema: { openAPIV3Schema: withSpec({ type: 'object', properties: stored }) },
+    },
+  ];
+  const [live, next] = [{ size: { type: 'integer' } }, {}].map((stored) =>
+    current(XP, {}, { versions: versions(stored) }),
+  );
+  const stored = { ...NINE, apiVersion: 'example.com/v2' };
+  const unserved = {
+    ...next,
+    spec: { ...next.spec, versions: next.spec.versions.map((version) => ({ ...version, served: !version.storage })) },
+  };
+  assert.ok(found(await impact(live, unserved, [stored])).includes('error object-loses-data'));
+});
+
+test('a new CRD cannot take a name that a live one has', async () => {
+  const rival = {
+    ...sized(),
+    metadata: { name: 'gadgets.example.com' },
+    spec: { ...sized().spec, names: { kind: 'Gadget', plural: 'gadgets', shortNames: ['widget'] } },
+  };
+  assert.ok(found(await impact(sized(), rival, [NINE])).includes('error name-clash'));
+});
 
 test('a cluster is read in pages, with get alone, in the context that is named', () => {
   const { status, stdout, calls } = withCluster('cat second');

@@ -92,10 +92,10 @@ test('a result that does not build is blocked, and an original that does not is 
   const { status, findings } = runWith(
     'kustomize',
     project(),
-    'console.error("Error: no such thing"); process.exit(1)',
+    'console.error("Error: cycle detected"); process.exit(1)',
   );
   assert.equal([status, codes({ findings })], [0, ['not-built']]);
-  assert.match(findings[0].message, 'no such thing');
+  assert.match(findings[0].message, 'it includes itself; to see its own message, run: kustomize build');
 });
 
 test('a missing program is noted once, and --no-build runs and notes nothing', () => {

@@ -1,7 +1,6 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { validate, validatePaths } from '../../../src/index.ts';
-import { beta, codes, current, toYaml, widget, withSpec } from '../../support/crds.js';
+import { validate, validatePaths, verify } from '../../../src/index.ts';
+import { beta, codes, current, toYaml, widget, withSpec, XP } from '../../support/crds.js';
 import { cli, committed, scratch } from '../../support/files.js';
 import { change } from '../../support/installs.js';
 import { CRD, OBJECTS, sized } from '../../support/object-cases.js';
@@ -11,8 +10,8 @@ const test = suite('validate');
 
 const messages = (input, options) => validate(input, { crds: CRD, ...options }).findings.map(({ message }) => message);
 
-for (const [object, expected] of OBJECTS) {
-  test(JSON.stringify(object), () => {
+for (const [name, [object, expected]] of Object.entries(OBJECTS)) {
+  test(name, () => {
     const result = validate(toYaml(CRD, object));
     assert.equal(result.findings.map(({ code, field }) => `${code} ${field}`).toSorted(), expected);
     assert.is(result.status, expected.length > 0 ? 'blocked' : 'verified');
@@ -102,7 +101,12 @@ test('an object is judged by the nearest copy of its CRD, and other YAML in a fo
     'foreign.yaml': 'a: [\n',
     'ours.yaml': 'apiVersion: example.com/v1\na: [\n',
   });
-  assert.equal((await errorsIn(cwd)).toSorted(), ['a/one.yaml invalid-object', 'ours.yaml unreadable']);
+  assert.equal((await errorsIn(cwd)).toSorted(), [
+    'a/crd.yaml crd-copies-differ',
+    'a/one.yaml invalid-object',
+    'b/crd.yaml crd-copies-differ',
+    'ours.yaml unreadable',
+  ]);
 });
 
 test('what a revision had too is judged as an update', async () => {
@@ -136,24 +140,105 @@ test('the command reads a pipe, and an empty one or missing CRDs exit 2', () => 
   assert.is(status, 1);
   assert.match(
     stdout,
-    /^-:6:3 error invalid-object .*\n\n0 CRDs and 1 object checked, 1 of other kinds skipped; 1 error\.\n$/,
+    /^-:6:3 error invalid-object .*\n\nBuilt-in kinds, .*: Secret \(1\)\.\n0 CRDs and 1 object checked, 1 of other kinds skipped; 1 error\. Judged by Kubernetes 1\.34\.\n$/,
   );
   assert.equal([run(toYaml(sized())).status, run('').status, run(toYaml(sized()), 'none.yaml').status], [0, 2, 2]);
 });
 
-test('a folder that is named like a command is still migrated', () => {
-  const cwd = scratch({
-    'validate/crd.yaml': toYaml(beta()),
-    'impact/crd.yaml': toYaml(beta()),
-    'crd.yaml': toYaml(CRD),
-  });
-  const last = (...args) => cli(args, { cwd }).stdout.match(/^\d.*/m)[0];
-  assert.match(last('validate'), /^1 file to migrate/);
-  assert.match(last('--format', 'text', 'validate', 'impact'), /^2 files to migrate/);
-  assert.match(last('impact', 'crd.yaml', '--write'), /^1 file migrated/);
-  assert.match(last('validate', 'crd.yaml'), /^1 CRD and 0 objects/);
-  rmSync(join(cwd, 'validate'), { recursive: true });
+test('a folder that is named like a command is migrated as ./validate', () => {
+  const cwd = scratch({ 'validate/crd.yaml': toYaml(beta()) });
+  assert.match(cli(['./validate'], { cwd }).stdout, /^1 file to migrate/m);
   assert.is(cli(['validate'], { cwd }).status, 2);
+});
+
+test('--crds wins over a copy in the tree, and a finding names the copy that was used', async () => {
+  const stale = current(withSpec({ type: 'object', ...XP }));
+  const cwd = scratch({
+    'current.yaml': toYaml(CRD),
+    'repo/crd.yaml': toYaml(stale),
+    'repo/a.yaml': toYaml(sized({ size: 6 })),
+  });
+  const { files } = await validatePaths([join(cwd, 'repo')], { crds: [join(cwd, 'current.yaml')] });
+  assert.match(
+    files.find(({ status }) => status === 'blocked').findings[0].message,
+    /by the CRD at .*current\.yaml:1\)$/,
+  );
+});
+
+test('skipped kinds are listed, and --require-crds fails the custom resources among them', () => {
+  const others = [
+    'apps/v1 Deployment',
+    'networking.k8s.io/v1 Ingress',
+    'gateway.networking.k8s.io/v1 Gateway',
+    'kubelet.config.k8s.io/v1 Settings',
+  ].map((sort) => {
+    const [apiVersion, kind] = sort.split(' ');
+    return { apiVersion, kind };
+  });
+  const { skippedKinds, status } = validate([CRD, ...others]);
+  assert.equal(
+    [status, Object.keys(skippedKinds.builtIn).length, skippedKinds.customResources],
+    ['verified', 3, { 'Gateway.gateway.networking.k8s.io': 1 }],
+  );
+  const { findings } = validate([CRD, ...others], { requireCrds: true });
+  assert.equal(
+    findings.map(({ severity, code, object }) => [severity, code, object.kind]),
+    [['error', 'unknown-kind', 'Gateway']],
+  );
+});
+
+test('an error about an enum lists the allowed values', () => {
+  assert.match(messages(sized({ mode: 'Old' }))[0], /in its enum: "Boil"$/);
+});
+
+test('a Crossplane definition gives a composite and a claim, with the fields that Crossplane adds', () => {
+  const schema = {
+    openAPIV3Schema: withSpec({ type: 'object', properties: { size: { type: 'integer', maximum: 5 } } }),
+  };
+  const definition = {
+    apiVersion: 'apiextensions.crossplane.io/v1',
+    kind: 'CompositeResourceDefinition',
+    spec: {
+      group: 'example.com',
+      names: { kind: 'XWidget', plural: 'xwidgets' },
+      claimNames: { kind: 'Widget', plural: 'widgets' },
+      versions: [{ name: 'v1', served: true, referenceable: true, schema }],
+    },
+  };
+  const claim = widget({ spec: { size: 9, compositionRef: { name: 'a' }, compositeDeletePolicy: 'Foreground' } });
+  for (const input of [[definition, claim, { ...claim, kind: 'XWidget' }]].flatMap((all) => [all, toYaml(...all)])) {
+    const { findings } = validate(input, { requireCrds: true });
+    assert.equal(findings.map(({ object, field }) => `${object.kind} ${field}`).toSorted(), [
+      'Widget .spec.size',
+      'XWidget .spec.compositeDeletePolicy',
+      'XWidget .spec.size',
+    ]);
+  }
+});
+
+test('two CRDs on one line each get their finding', () => {
+  const items = ['a.example.com', 'b.example.com'].map((group) => current(withSpec({ type: 'int' }), {}, { group }));
+  assert.is(validate(JSON.stringify({ kind: 'List', items })).findings.length, 2);
+});
+
+test('verify and validate agree on a key that the API server drops', () => {
+  const crd = current(
+    withSpec({ type: 'array', items: { type: 'string', maxlength: 1 } }),
+    {},
+    { group: 'example.org' },
+  );
+  assert.equal([codes(validate(crd)), codes(verify([CRD], [CRD, crd]))], [['ignored-key'], ['ignored-key']]);
+});
+
+test('an object of that name in another namespace is another object', async () => {
+  const inNamespace = (namespace, disk) => toYaml(sized({ disk }, { metadata: { name: 'a', namespace } }));
+  const cwd = change(
+    committed(scratch({ 'crd.yaml': toYaml(CRD), 'a.yaml': `${inNamespace('x', 'a')}---\n${inNamespace('z', 'b')}` })),
+    {
+      'a.yaml': `${inNamespace('x', 'b')}---\n${inNamespace('z', 'b')}`,
+    },
+  );
+  assert.equal(await errorsIn(cwd, { against: 'HEAD' }), ['a.yaml invalid-object']);
 });
 
 test.run();

@@ -10,6 +10,7 @@ import {
   NEED_HELM,
   WIDGETS,
 } from '../../support/installs.js';
+import { binWith, HELM } from '../../support/programs.js';
 import { assert, suite } from '../../support/suite.js';
 
 // The cluster suite has the same cases with the real programs.
@@ -129,6 +130,15 @@ test('a dependency that is not in the chart is not compared when it changes', as
   assert.equal(await errorsAfter(chart('1.0.0').replace('b, version: 1', 'b, version: 2')), [
     'Chart.yaml:1 not-compared',
   ]);
+});
+
+test('a chart that Helm renders without its CRD fails, as one that it renders with a narrower one does', async () => {
+  const bin = binWith({ helm: HELM });
+  const template = `{{- if .Values.on }}\n${NARROWER.replace('maximum: 5', 'maximum: {{ .Values.size }}')}{{- end }}\n`;
+  const chart = { 'Chart.yaml': 'name: c\n', 'templates/a.yaml': template, 'values.yaml': '"on": true\nsize: 9\n' };
+  const errorsAfter = async (values) => (await errorsBothWays([chart, { 'values.yaml': values }], { bin }))[1];
+  assert.equal(await errorsAfter('"on": false\nsize: 9\n'), ['values.yaml:1 crd-missing']);
+  assert.equal(await errorsAfter('"on": true\nsize: 5\n'), ['values.yaml:2 value-refused']);
 });
 
 test.run();

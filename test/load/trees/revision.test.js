@@ -1,6 +1,8 @@
 import { execSync } from 'node:child_process';
+import { validatePaths, verifyPaths } from '../../../src/index.ts';
 import { committed, git, scratch } from '../../support/files.js';
-import { errorsOfGate, NARROWER, WIDGETS } from '../../support/installs.js';
+import { binWith, errorsIn, inDirectory } from '../../support/programs.js';
+import { change, errorsOfGate, NARROWER, WIDGETS } from '../../support/installs.js';
 import { assert, suite } from '../../support/suite.js';
 
 const test = suite('a revision is read as a checkout of it would be');
@@ -102,6 +104,69 @@ test('a sparse checkout', async () => {
     await codesAfter(files, 'true', `cp narrow.txt in/a.yaml && echo >> out/a.yaml && ${sparse}`, ['in']),
     [],
   );
+});
+
+const PATCHED = {
+  'crd.yaml': WIDGETS,
+  'kustomization.yaml':
+    'resources: [crd.yaml]\npatches: [{path: my limit.yaml, target: {kind: CustomResourceDefinition}}]\n',
+  'my limit.yaml': limit(10),
+};
+
+function limit(maximum) {
+  return `- {op: add, path: /spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/size/maximum, value: ${maximum}}\n`;
+}
+
+const gate = (cwd, options, variables, bin = binWith()) =>
+  inDirectory(cwd, bin, () => verifyPaths([], { breaking: true, against: 'HEAD', ...options }), variables);
+
+test("the user's git settings change nothing", async () => {
+  const cwd = change(committed(scratch(PATCHED)), { 'my limit.yaml': limit(5) });
+  for (const setting of ['color.ui always', 'submodule.recurse true', 'diff.relative true', 'grep.patternType perl'])
+    git(cwd, 'config', ...setting.split(' '));
+  assert.equal(errorsIn(await gate(cwd, {}, { GIT_LITERAL_PATHSPECS: '1', GIT_ICASE_PATHSPECS: '1' })), [
+    'my limit.yaml:1 value-refused',
+  ]);
+});
+
+test("git's reason reaches the user, without its words", async () => {
+  const cwd = committed(scratch(PATCHED));
+  const failing = (message) => binWith({ git: `echo "fatal: ${message}" >&2; exit 128` });
+  await assert.rejects(
+    gate(cwd, {}, {}, failing('detected dubious ownership')),
+    /another owner; add it to git's safe\.directory/,
+  );
+  await assert.rejects(
+    inDirectory(cwd, failing('hunter2'), () =>
+      validatePaths(['.']).then(({ files }) => Promise.reject(new Error(files[0].findings[0].message))),
+    ),
+    /^(?!.*hunter2).*git exited with status 128; to see/,
+  );
+  const clone = scratch();
+  git(clone, 'clone', '-q', '--depth=1', `file://${cwd}`, '.');
+  await assert.rejects(gate(clone, { against: 'HEAD~1' }), /this clone is shallow/);
+});
+
+test('a file that cannot be checked out fails the run only if it has changed and may hold a CRD', async () => {
+  const errorsAfter = async (name, changes) => {
+    const cwd = committed(scratch({ ...PATCHED, [name]: 'a: 1\n', '.gitattributes': `${name} filter=broken\n` }));
+    for (const [key, value] of Object.entries({ smudge: 'false', clean: '/bin/cat', required: 'true' }))
+      git(cwd, 'config', `filter.broken.${key}`, value);
+    return errorsIn(await gate(change(cwd, { 'my limit.yaml': limit(5), ...changes })));
+  };
+  const narrowed = 'my limit.yaml:1 value-refused';
+  assert.equal(await errorsAfter('a.yaml', {}), [narrowed]);
+  assert.equal(await errorsAfter('a.png', { 'a.png': 'b' }), [narrowed]);
+  assert.equal(await errorsAfter('a.yaml', { 'a.yaml': 'a: 2\n' }), ['a.yaml not-compared', narrowed]);
+});
+
+test('a release that cannot be read lets no change pass as unreleased', async () => {
+  const cwd = committed(scratch({ 'a.yaml': `${WIDGETS}a: [\n` }));
+  git(cwd, 'tag', 'v1');
+  git(change(cwd, { 'a.yaml': WIDGETS }), 'commit', '-qam', 'Next');
+  assert.equal(errorsIn(await gate(change(cwd, { 'a.yaml': NARROWER }), { released: 'v1' })), [
+    'a.yaml:22 value-refused',
+  ]);
 });
 
 test.run();

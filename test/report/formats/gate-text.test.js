@@ -32,7 +32,7 @@ test('one change is one entry, however many CRDs share it, and what breaks comes
            refused: {"spec":{"mode":"Simmer"}}
 added      .spec.lid is added [as, bs, cs, ds v1]
 
-1 breaking change in 4 CRDs; 4 CRDs compared.
+1 breaking change in 4 CRDs; 4 CRDs compared. Judged by Kubernetes 1.34.
 Undo what is not meant. To accept all that is left, add --accept REASON, which lists it in .crd-migrate.yaml.
 `,
   );
@@ -59,7 +59,7 @@ test("a generator's version stamp is no change", () => {
     crd({}).replace('metadata:\n', `metadata:\n  annotations: {controller-gen.kubebuilder.io/version: ${version}}\n`);
   assert.is(
     gate(repository({ 'a.yaml': stamped('v1') }, { 'a.yaml': stamped('v2') })).stdout,
-    'No breaking change; 1 CRD compared.\n',
+    'No breaking change; 1 CRD compared. Judged by Kubernetes 1.34.\n',
   );
 });
 

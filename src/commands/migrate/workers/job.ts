@@ -4,7 +4,7 @@ import { checkArchive } from '../../../sources/archive.js';
 import { migrateFile, type FileOutcome } from '../../../sources/migrate-file.js';
 import { checkPackagedChart } from '../../../sources/packaged-chart.js';
 import type { TextContext } from '../../../sources/text-kind.js';
-import { withTreeSamples, type SampleFile } from '../../sample-files.js';
+import { withTreeSamples, type SampleFile } from './tree-samples.js';
 
 /** The work on one file. It is plain data, so that a worker can do it. */
 export interface Job extends Readable {

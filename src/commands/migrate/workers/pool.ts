@@ -3,9 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ScannedFile } from '../../../load/scan.js';
 import type { Settings } from '../../../migrate/settings.js';
 import type { FileOutcome, Member } from '../../../sources/migrate-file.js';
-import type { SampleFile } from '../../sample-files.js';
 import { runJob, type Job } from './job.js';
 import { findWorkerScript, Workers } from './processes.js';
+import type { SampleFile } from './tree-samples.js';
 
 /** Below this much text, workers take longer to start and warm up than they save. */
 const BYTES_FOR_WORKERS = 3_000_000;

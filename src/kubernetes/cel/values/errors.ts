@@ -4,6 +4,9 @@ export class CompileError extends Error {}
 /** The server may well know what to do with it, but this model does not. */
 export class NotModelled extends Error {}
 
+/** The rule reads a value that is filled in later. */
+export class UnknownValueRead extends NotModelled {}
+
 export class UnmodelledFunction extends NotModelled {
   /** `called` has a dot before the name of a method. */
   constructor(readonly called: string) {

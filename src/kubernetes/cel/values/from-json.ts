@@ -1,10 +1,20 @@
 // Mirrors apiserver: pkg/cel/common/values.go.
 import { canonicalJson, child, isObject, isSameJson, type Json, type JsonObject } from '../../../json.js';
 import { altered, ANYTHING, mapValues, type Schema } from '../../schema/schema.js';
-import { fail, NotModelled } from './errors.js';
+import { isUnknownValue } from '../../schema/unknown-values.js';
+import { fail, NotModelled, UnknownValueRead } from './errors.js';
 import { parseDuration, parseTimestamp } from './time.js';
 import { declaresIdentity, typeOfSchema } from './types.js';
-import { equals, Opaque, Struct, unorderedLists, type Value } from './values.js';
+import {
+  equals,
+  hasUnknownItem,
+  Opaque,
+  Struct,
+  UNKNOWN_ITEM,
+  unorderedLists,
+  withUnknownItems,
+  type Value,
+} from './values.js';
 
 const STRING = altered(ANYTHING, { type: 'string' });
 const METADATA = altered(ANYTHING, {
@@ -18,6 +28,7 @@ export const RESOURCE_SCHEMAS = new Map(Object.entries({ apiVersion: STRING, kin
 export function toValue(json: Json, schema: Schema, isResource = schema.embeddedResource === true): Value {
   const type = schema.intOrString && typeof json === 'number' ? 'integer' : schema.intOrString ? 'string' : schema.type;
   if (json === null && schema.nullable) return null;
+  if (isUnknownValue(json)) throw new UnknownValueRead();
   if (type === 'string' && typeof json === 'string') return fromString(json, schema);
   if (type === 'integer' && typeof json === 'number' && Number.isInteger(json)) return BigInt(json);
   if ((type === 'number' || type === 'boolean') && typeof json === type) return json;
@@ -39,6 +50,7 @@ function fromString(text: string, schema: Schema): Value {
 
 /** The server fails only on the items that a rule reads. Which those are is not known here. */
 function toItem(json: Json, schema: Schema): Value {
+  if (isUnknownValue(json)) return UNKNOWN_ITEM;
   try {
     return toValue(json, schema);
   } catch {
@@ -48,6 +60,7 @@ function toItem(json: Json, schema: Schema): Value {
 
 function fromList(json: Json[], { items = ANYTHING, listType }: Schema): Value[] {
   const list = json.map((item) => toItem(item, items));
+  if (list.some(hasUnknownItem)) withUnknownItems.add(list);
   if (listType === 'set' || listType === 'map') unorderedLists.add(list);
   return list;
 }
@@ -55,7 +68,9 @@ function fromList(json: Json[], { items = ANYTHING, listType }: Schema): Value[]
 function fromObject(json: JsonObject, schema: Schema, isResource: boolean): Value {
   const values = mapValues(schema);
   if (!values) return new JsonStruct(json, schema, isResource);
-  return new Map(Object.entries(json).map(([key, inner]) => [key, toItem(inner ?? null, values)]));
+  const map = new Map(Object.entries(json).map(([key, inner]) => [key, toItem(inner ?? null, values)]));
+  if ([...map.values()].some(hasUnknownItem)) withUnknownItems.add(map);
+  return map;
 }
 
 /** Its fields are converted as they are read. */

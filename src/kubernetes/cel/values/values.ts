@@ -1,5 +1,6 @@
 // Mirrors cel-go: common/types.
 import { countCharacters } from '../../go/strings.js';
+import { UnknownValueRead } from './errors.js';
 
 /** An int is a bigint, a double a number, a list an array and a map a Map. The other types have a class here. */
 export type Value = unknown;
@@ -60,7 +61,17 @@ export function sizeOf(value: Value): number {
 
 const NUMBERS = ['int', 'uint', 'double'];
 
+/** An item of a list or a map that is filled in later. A rule can count it, and cannot read it. */
+export const UNKNOWN_ITEM = new Opaque('unknown', '', null);
+export const withUnknownItems = new WeakSet<object>();
+
+export function hasUnknownItem(value: Value): boolean {
+  if (value instanceof Optional) return hasUnknownItem(value.value);
+  return value === UNKNOWN_ITEM || (typeof value === 'object' && value !== null && withUnknownItems.has(value));
+}
+
 export function equals(a: Value, b: Value): boolean {
+  if (a === UNKNOWN_ITEM || b === UNKNOWN_ITEM) throw new UnknownValueRead();
   if (a === b) return true;
   const [type, otherType] = [typeNameOf(a), typeNameOf(b)];
   if (NUMBERS.includes(type) && NUMBERS.includes(otherType)) return compare(a, b) === 0;

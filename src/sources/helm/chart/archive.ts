@@ -16,6 +16,6 @@ export function isPackagedChart(path: string, tree: FileTree): boolean {
 
 /** Its files, under `/`. Throws where it is no archive, or is too large. */
 export function unpack(archive: Uint8Array): FileTree {
-  const members = parseTar(gunzipSync(archive, { maxOutputLength: 4 * LIMITS.fileBytes }));
+  const members = parseTar(gunzipSync(archive, { maxOutputLength: 4 * LIMITS.packedBytes }));
   return listedTree(new Map(members.flatMap(({ name, data }) => (data ? [[join('/', name), () => data]] : []))));
 }

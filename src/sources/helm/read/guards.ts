@@ -1,5 +1,5 @@
-import { isPlaceholder } from '../../../kubernetes/crd/placeholders.js';
 import { V1BETA1 } from '../../../kubernetes/definition.js';
+import { isPlaceholder } from '../../../kubernetes/schema/unknown-values.js';
 import { isPossible } from '../../template/choices.js';
 import { BEFORE_V1_CLUSTER, CURRENT_CLUSTER, LAST_OLD_CLUSTER, type Cluster } from '../../template/cluster.js';
 import type { Decide } from '../../template/evaluation.js';

@@ -2,7 +2,7 @@ import { objectAt, stringAt, type Json } from '../../../json.js';
 import type { Place } from './config-text.js';
 import { BUILT_IN_SPECS, changeFields } from './field-specs.js';
 import { itemsOf, settingOf, valueOf } from './kustomization.js';
-import { isClusterScoped, isCrd, type Gathered, type Resource } from './resource.js';
+import { isClusterScoped, type Gathered, type Resource } from './resource.js';
 import type { FieldsStep } from './steps.js';
 
 /** Gives a field spec, as it was or as it is edited. */
@@ -38,5 +38,5 @@ function reaches(path: string, { section }: FieldsStep, resource: Resource): boo
   if (renames) return !NEVER_RENAMED.includes(stringAt(resource.value, 'kind'));
   // An object's own namespace goes by its scope, whatever the specs say.
   if (path === 'metadata/namespace') return false;
-  return isCrd(resource) || path.startsWith('metadata/');
+  return resource.isWhole || path.startsWith('metadata/');
 }

@@ -5,7 +5,7 @@ import { applyOperation } from './json-patch.js';
 import { settingOf, valueOf } from './kustomization.js';
 import { applyMergePatch } from './merge-patch.js';
 import { applyReplacement, describeSource, isTargetOf } from './replacements.js';
-import { isCrd, type Gathered, type Resource } from './resource.js';
+import { effectiveNamespace, type Gathered, type Resource } from './resource.js';
 import { selects } from './selectors.js';
 import type { BuildStep, PatchStep, ReplacementStep } from './steps.js';
 
@@ -41,13 +41,16 @@ export function applyStep(step: BuildStep, gathered: Gathered): Effect[] {
 function patchSelects({ target, patch: { value: patch } }: PatchStep, resource: Resource): boolean {
   if (target) return selects(target, resource);
   const { value, original } = resource;
-  return stringAt(patch, 'kind') === value.kind && [value, original].some((object) => nameOf(object) === nameOf(patch));
+  const isInNamespace = (object: JsonObject): boolean =>
+    !resource.isWhole || effectiveNamespace(object) === effectiveNamespace(objectAt(patch));
+  const isNamed = (object: JsonObject): boolean => nameOf(object) === nameOf(patch) && isInNamespace(object);
+  return stringAt(patch, 'kind') === value.kind && [value, original].some(isNamed);
 }
 
 export function applyPatch({ target, entry, patch: document }: PatchStep, patch: Json, before: Resource): Effect {
   // Its apiVersion only says which object a patch is for.
   const content = Array.isArray(patch) ? patch : { ...objectAt(patch), apiVersion: undefined };
-  const history = isCrd(before) ? before.history : [...before.history, JSON.stringify(content)];
+  const history = before.isWhole ? before.history : [...before.history, JSON.stringify(content)];
   if (Array.isArray(patch)) {
     const { value, failure } = applyOperations(before, patch);
     return { before, after: { ...before, value, history }, failure: failure ?? faultOfFlowList(document.owner.text) };
@@ -58,7 +61,7 @@ export function applyPatch({ target, entry, patch: document }: PatchStep, patch:
     ? `it says ${stringAt(patch, 'apiVersion')}, and the CRD is ${stringAt(before.value, 'apiVersion')}`
     : undefined;
   if (objectAt(patch).$patch === 'delete') return { before, after: undefined, failure };
-  const known = isCrd(before)
+  const known = before.isWhole
     ? objectAt(patch)
     : { kind: stringAt(patch, 'kind'), metadata: objectAt(patch, 'metadata') };
   const value = applyMergePatch(before.value, known, objectAt(settingOf(valueOf(entry), 'options')));
@@ -70,7 +73,7 @@ function applyOperations(resource: Resource, operations: readonly Json[]): { val
   for (const operation of operations) {
     const result = applyOperation(value, operation);
     // Of any other object, the model lacks all but the metadata.
-    if (!result && isCrd(resource))
+    if (!result && resource.isWhole)
       return { value, failure: `its operation on ${stringAt(operation, 'path')} does not apply` };
     value = result ?? value;
   }

@@ -110,7 +110,7 @@ export class Builder {
         kind: 'unknown',
         entry,
         target: undefined,
-        cause: `the component ${reference} cannot be read here`,
+        cause: 'one of its components cannot be read here',
       } as const;
       return { ...this.take(step, gathered, parent, {}), unseenSource: reference };
     }

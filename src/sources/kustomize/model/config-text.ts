@@ -24,6 +24,8 @@ export class ConfigText {
     readonly text: string,
     readonly findings: Finding[] = [],
     hostPosition?: Position,
+    /** Set for a string whose lines are those of the file, from the one after its key on. */
+    readonly isBlock = false,
   ) {
     this.positionAt = hostPosition ? () => hostPosition : positionFinder(text);
     try {
@@ -82,9 +84,10 @@ export class ConfigDocument {
   inline(at: Path): ConfigText {
     const key = JSON.stringify(at);
     const { file, findings } = this.owner;
+    const isBlock = this.source.text[entryAt(this.source.root, at)?.node.start ?? -1] === '|';
     const known = this.inlineTexts.get(key) ?? {
       at,
-      text: new ConfigText(file, stringAt(this.value, ...at), findings, this.positionOf(at)),
+      text: new ConfigText(file, stringAt(this.value, ...at), findings, this.positionOf(at), isBlock),
     };
     this.inlineTexts.set(key, known);
     return known.text;
@@ -114,6 +117,14 @@ export class ConfigDocument {
 
   positionOf(path: Path): Position {
     return this.owner.positionAt(offsetOf(this.source, path));
+  }
+
+  /** The same, but inside an inline patch too. */
+  exactPositionOf(path: Path): Position {
+    const outer = this.positionOf(path);
+    if (!this.owner.isBlock) return outer;
+    const inner = positionFinder(this.owner.text)(offsetOf(this.source, path));
+    return { line: outer.line + inner.line, column: outer.column + 1 + inner.column };
   }
 
   /** The line of its apiVersion, and those of the strings in it that were read as texts of their own. */

@@ -1,7 +1,8 @@
-import { isAbsolute, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { isFile, isFolder, realPath } from '../../../files/paths.js';
 import { readText } from '../../../files/read.js';
 import { listAt, objectAt, stringAt, type Json } from '../../../json.js';
+import { readList } from '../../../kubernetes/lists.js';
 import { ConfigText } from './config-text.js';
 import { isInlineText, isRemote, kustomizationIn } from './kustomization.js';
 
@@ -11,6 +12,8 @@ import { isInlineText, isRemote, kustomizationIn } from './kustomization.js';
 export interface BuildInputs {
   /** The real paths of all that a build reads. */
   files: string[];
+  /** Those of them that are no objects: kustomizations, patches and other settings. */
+  patches: string[];
   /** Paths that lead through a link, with where they lead. */
   links: Map<string, string>;
   /** Why it must not be built. */
@@ -28,11 +31,19 @@ class Unbuildable extends Error {}
 export function inputsOf(folder: string): BuildInputs {
   const finder = new InputFinder();
   finder.addKustomization(folder);
-  return { files: [...finder.files], links: finder.links, obstacle: finder.obstacle };
+  const files = [...finder.files];
+  return {
+    files,
+    patches: files.filter((file) => !finder.manifests.has(file)),
+    links: finder.links,
+    obstacle: finder.obstacle,
+  };
 }
 
 class InputFinder {
   readonly files = new Set<string>();
+  /** The resources, and the files from which a generator makes a ConfigMap or a Secret. */
+  readonly manifests = new Set<string>();
   readonly links = new Map<string, string>();
   obstacle: string | undefined;
 
@@ -44,7 +55,8 @@ class InputFinder {
       const [kustomization] = documentsOf(this.addFile(folder, file ?? 'kustomization.yaml', true));
       const keys = Object.keys(objectAt(kustomization));
       const unknown = keys.find((key) => !KEYS_WITHOUT_PATHS.test(key) && !KEYS_WITH_PATHS.test(key));
-      if (unknown) this.obstacle ??= `it uses ${unknown}, which may need a plugin or the network`;
+      if (unknown)
+        this.obstacle ??= `it uses ${/^\w+$/.test(unknown) ? unknown : 'an unknown key'}, which may need a plugin or the network`;
       if (runner && keys.some((key) => !/^(apiVersion|kind|metadata|resources|bases)$/i.test(key))) {
         throw new Unbuildable('it changes its own transformers');
       }
@@ -53,17 +65,10 @@ class InputFinder {
         this.attempt(() => this.addResource(folder, reference, runner));
       for (const reference of stringsUnder(kustomization, ...PLUGIN_LISTS))
         this.attempt(() => this.addResource(folder, reference, folder));
-      const entries = valuesUnder(
-        kustomization,
-        'patches',
-        'patchesJson6902',
-        'replacements',
-        'openapi',
-        'configMapGenerator',
-        'secretGenerator',
-      );
+      const entries = valuesUnder(kustomization, 'patches', 'patchesJson6902', 'replacements', 'openapi');
       const listed = stringsUnder(kustomization, 'crds', 'configurations', 'patchesStrategicMerge', 'patches');
       this.addFiles(folder, [...listed, ...entries.flatMap(pathsIn)]);
+      this.addFiles(folder, valuesUnder(kustomization, 'configMapGenerator', 'secretGenerator').flatMap(pathsIn), true);
     });
   }
 
@@ -76,26 +81,28 @@ class InputFinder {
     if (isFolder(path) && runner && this.files.has(kustomizationIn(path) ?? '')) return;
     if (isFolder(path)) this.addKustomization(path, runner);
     else if (runner) this.addPlugins(this.addFile(folder, reference), runner);
-    else this.addFiles(folder, [reference]);
+    else this.addFiles(folder, [reference], true);
   }
 
   private addPlugins(text: ConfigText, runner: string): void {
-    const configs = documentsOf(text).flatMap((value) =>
-      stringAt(value, 'kind') === 'List' ? listAt(value, 'items') : [value],
-    );
+    const configs = documentsOf(text).flatMap((value) => readList(value, [], false).items.map(({ object }) => object));
     for (const config of configs) {
       const kind = stringAt(config, 'kind');
       if (stringAt(config, 'apiVersion') !== 'builtin' || kind.startsWith('Helm'))
-        throw new Unbuildable(`it needs the plugin ${kind}`);
+        throw new Unbuildable(`it needs the plugin ${/^\w+$/.test(kind) ? kind : 'that it configures'}`);
       this.addFiles(runner, [config, ...valuesUnder(config, 'replacements')].flatMap(pathsIn));
     }
   }
 
-  private addFiles(folder: string, references: readonly string[]): void {
+  private addFiles(folder: string, references: readonly string[], areManifests = false): void {
     for (const reference of references) {
       // The content of a patch may have a URL in it. A path that is one starts with it.
       if (isInlineText(reference) && !/^\s*[\w+.-]+:\/\//.test(reference)) continue;
-      this.attempt(() => this.files.add(this.locateFile(folder, reference)));
+      this.attempt(() => {
+        const path = this.locateFile(folder, reference);
+        this.files.add(path);
+        if (areManifests) this.manifests.add(path);
+      });
     }
   }
 
@@ -103,7 +110,7 @@ class InputFinder {
     const path = this.locateFile(folder, reference, mayBeAbsolute);
     this.files.add(path);
     const source = readText({ path });
-    if (!('text' in source)) throw new Unbuildable(`${reference} cannot be read`);
+    if (!('text' in source)) throw new Unbuildable(`${basename(path)} cannot be read`);
     return new ConfigText(path, source.text);
   }
 

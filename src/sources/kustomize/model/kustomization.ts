@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { isFile } from '../../../files/paths.js';
 import { listAt, objectAt, valueAt, type Json } from '../../../json.js';
+import { readList } from '../../../kubernetes/lists.js';
 import type { ConfigDocument, Place } from './config-text.js';
 
 const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -54,4 +55,9 @@ export function isInlineText(entry: string): boolean {
 /** Whether kustomize would fetch this, even if a local file has that name. */
 export function isRemote(reference: string): boolean {
   return /:\/\/|^git::|^[\w.-]+@[\w.-]+[:/]|^(www\.)?github\.com[:/]|\?(ref|version)=/i.test(reference);
+}
+
+/** The objects of a document, with its lists opened. */
+export function objectsOf(document: ConfigDocument): Place[] {
+  return readList(document.value, [], false).items.map(({ at }) => ({ document, at }));
 }

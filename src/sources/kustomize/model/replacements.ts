@@ -70,7 +70,7 @@ export function applyReplacement(resource: Resource, target: Json | undefined, s
   for (const fieldPath of fieldPaths) {
     if (!isCrd(resource)) history = [...history, `${fieldPath} from ${source}`];
     const steps = splitFieldPath(fieldPath);
-    if (!isCrd(resource) && !['labels', 'annotations'].includes(steps[1] ?? '')) continue;
+    if (!resource.isWhole && !['labels', 'annotations'].includes(steps[1] ?? '')) continue;
     const paths = fieldsAt(value, steps, creates);
     if (paths.length === 0 && isCrd(resource)) return undefined;
     value = edited(

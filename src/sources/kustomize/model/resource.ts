@@ -4,8 +4,9 @@ import type { Place } from './config-text.js';
 
 /** An object at some point of a build. Each step that changes it makes a new one. */
 export interface Resource {
-  /** All of a CRD, and of any other object only its apiVersion, kind and metadata. */
+  /** Unless it `isWhole`, only its apiVersion, kind and metadata. */
   value: JsonObject;
+  isWhole: boolean;
   /** The real path of the file that it came from. */
   file: string;
   /** As that file has it. Targets match the first name and namespace as well as the current ones. */
@@ -24,10 +25,10 @@ export interface Gathered {
   unseenSource: string | undefined;
 }
 
-export function toResource(object: JsonObject, file: string): Resource {
+export function toResource(object: JsonObject, file: string, isWhole = object.kind === CRD_KIND): Resource {
   const { apiVersion, kind, metadata } = object;
-  const value = kind === CRD_KIND ? object : { apiVersion, kind, metadata: objectAt(metadata) };
-  return { value, file, original: value, history: [] };
+  const value = isWhole ? object : { apiVersion, kind, metadata: objectAt(metadata) };
+  return { value, isWhole, file, original: value, history: [] };
 }
 
 export function isCrd({ original }: Resource): boolean {

@@ -1,8 +1,8 @@
 // Mirrors kustomize: api/types/selector.go and Select in api/resmap/reswrangler.go, with apimachinery's label selectors.
 import { child, objectAt, stringAt, type Json, type JsonObject } from '../../../json.js';
-import { isPlaceholder } from '../../../kubernetes/crd/placeholders.js';
 import { CRD_KIND, nameOf } from '../../../kubernetes/definition.js';
 import { matches } from '../../../kubernetes/schema/patterns.js';
+import { isPlaceholder } from '../../../kubernetes/schema/unknown-values.js';
 import { settingOf } from './kustomization.js';
 import { effectiveNamespace, groupAndVersion, NotModelled, type Resource } from './resource.js';
 
@@ -39,7 +39,7 @@ function meetsAll(selector: string, labels: JsonObject): boolean {
 
 function meets(requirement: string, labels: JsonObject): boolean {
   const { absent, key, operator, operand = '' } = REQUIREMENT.exec(requirement)?.groups ?? {};
-  if (key === undefined) throw new NotModelled(`the selector "${requirement}" is not understood`);
+  if (key === undefined) throw new NotModelled('its selector is not understood');
   const written = child(labels, key);
   const value = typeof written === 'object' || written === undefined ? undefined : String(written);
   if (!operator) return absent ? value === undefined : value !== undefined;

@@ -11,6 +11,7 @@ import {
   itemsOf,
   keyAsWritten,
   kustomizationIn,
+  objectsOf,
   settingOf,
   valueOf,
   wholeOf,
@@ -146,7 +147,7 @@ export class StepReader {
     if (!text || text.fault) {
       const cause = text?.fault
         ? `its patch cannot be read (${text.fault.message})`
-        : `its patch ${reference} is not there to be read`;
+        : 'the file of its patch is not there to be read';
       // A file that is missing fails the build, before and after alike, so only its target can go stale unnoticed.
       return text || target || isRemote(reference) ? [{ kind: 'unknown', entry, target, cause }] : [];
     }
@@ -170,7 +171,8 @@ export class StepReader {
       const reference = stringAt(settingOf(valueOf(entry), 'path'));
       if (!reference) return [{ kind: 'replacement', entry }];
       const document = this.textAt(entry, reference, false)?.documents[0];
-      if (!document) return [{ kind: 'unknown', entry, target: undefined, cause: `${reference} cannot be read` }];
+      if (!document)
+        return [{ kind: 'unknown', entry, target: undefined, cause: 'the file of its replacement cannot be read' }];
       const places = Array.isArray(document.value) ? document.value.map((_, index) => [index]) : [[]];
       return places.map((at) => ({ kind: 'replacement', entry: { document, at } }));
     });
@@ -185,7 +187,7 @@ export class StepReader {
     if (!innerFile) {
       const text = this.textAt(entry, reference, true, folder);
       return text && !text.fault
-        ? text.documents.flatMap((document) => this.transformer(wholeOf(document)))
+        ? text.documents.flatMap(objectsOf).flatMap((place) => this.transformer(place))
         : unknown('its transformers cannot be read');
     }
 
@@ -203,7 +205,6 @@ export class StepReader {
   private transformer(entry: Place): BuildStep[] {
     const config = valueOf(entry);
     const kind = stringAt(config, 'kind');
-    if (kind === 'List') return itemsOf(entry, 'items').flatMap((item) => this.transformer(item));
     const isBuiltIn = stringAt(config, 'apiVersion') === 'builtin';
     if (isBuiltIn && /^Patch(Json6902|StrategicMerge)?Transformer$/.test(kind)) {
       return [...itemsOf(entry, 'paths'), entry].flatMap((place) => this.patchesAt(place, 'transformers'));

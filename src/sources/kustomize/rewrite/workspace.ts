@@ -5,9 +5,9 @@ import { isFile } from '../../../files/paths.js';
 import { readText } from '../../../files/read.js';
 import { listAt, objectAt, stringAt, type Json, type JsonObject } from '../../../json.js';
 import { CRD_KIND, V1BETA1 } from '../../../kubernetes/definition.js';
+import { readList } from '../../../kubernetes/lists.js';
 import type { Settings } from '../../../migrate/settings.js';
 import { transformCrd } from '../../../migrate/transform-crd.js';
-import { objectsIn } from '../../../verify/index.js';
 import { migrateFile } from '../../migrate-file.js';
 import type { TextContext } from '../../text-kind.js';
 import type { ProjectFiles } from '../model/builder.js';
@@ -156,7 +156,5 @@ export class Workspace {
 }
 
 function objectsOf(documents: readonly Json[]): JsonObject[] {
-  return documents.flatMap((document) =>
-    Array.isArray(objectAt(document).items) ? objectsIn(document) : [objectAt(document)],
-  );
+  return documents.flatMap((document) => readList(document, [], false).items.map(({ object }) => object));
 }

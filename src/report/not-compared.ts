@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { abridged } from '../report/allowance.js';
-import { finding, type Finding } from '../report/finding.js';
+import { abridged } from './allowance.js';
+import { finding, type Finding } from './finding.js';
 
 /** An exception for it accepts this very content, and no later one. */
 export function notCompared(message: string, path: string, content: string, line?: number): Finding {

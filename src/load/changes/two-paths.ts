@@ -1,49 +1,37 @@
 import { dirname, join, relative } from 'node:path';
 import memoize from 'lodash/memoize.js';
-import { UsageError } from '../../errors.js';
 import { ancestors, isFolder, isWithin, realPath } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
-import { findInstallations } from '../../load/changes/installations.js';
-import { mayMatter, sideFileOf } from '../../load/changes/side-files.js';
-import type { Trees } from '../../load/changes/trees.js';
-import { scanFiles, type ScannedFile } from '../../load/scan.js';
-import { findFiles, type FindOptions } from '../../load/trees/find-files.js';
-import type { Settings } from '../../migrate/settings.js';
 import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { isKustomizationFile, kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
-import { compareSides } from './compare-sides.js';
-import type { Verdicts } from './verdicts.js';
-import { inRunTest, type RunOptions } from './verify-against.js';
+import { mayMatter, scanFound, type ScannedFile } from '../scan.js';
+import { findFiles } from '../trees/find-files.js';
+import { findInstallations } from './installations.js';
+import { sideFileOf, type Sides, type SidesOptions } from './side-files.js';
+import { inRunTest, type Trees } from './trees.js';
 
-/** Compares two files, or two folders with what their charts and kustomizations install. */
-export async function verifyFolders(
-  before: string,
-  after: string,
-  settings: Settings,
-  options: RunOptions & FindOptions,
-): Promise<Verdicts> {
+/** Two files, or two folders with what their charts and kustomizations install. */
+export async function loadTwoPaths(before: string, after: string, options: SidesOptions): Promise<Sides> {
   const areFiles = !isFolder(before) && !isFolder(after);
-  const scan = async (top: string): Promise<ScannedFile[]> => scanFiles((await findFiles([top], options)).files);
+  const scan = async (top: string): Promise<ScannedFile[]> =>
+    scanFound(await findFiles([top], options), options.collector.account);
   const [oldFiles, newFiles] = [await scan(before), await scan(after)];
   const trees = isFolder(before) && isFolder(after) ? treesOf(before, after, [oldFiles, newFiles], options) : undefined;
 
   const keyOf = (top: string, { path }: ScannedFile): string => (areFiles ? '' : relative(top, path));
-  const verdicts = compareSides(
-    oldFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(before, file), trees?.later(file.real))),
-    newFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(after, file), file.real)),
-    settings,
-    { pairsAnyName: areFiles, installations: trees && (await findInstallations(trees, options.build)) },
-  );
-  if (!verdicts.hadCrds && !verdicts.toFiles(settings).some(({ status }) => status === 'blocked'))
-    throw new UsageError(`there is no CRD in ${before}`);
-  return verdicts;
+  return {
+    before: oldFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(before, file), trees?.later(file.real))),
+    after: newFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(after, file), file.real)),
+    installations: trees && (await findInstallations(trees, options.builds)),
+    pairsAnyName: areFiles,
+  };
 }
 
 function treesOf(
   before: string,
   after: string,
   [oldFiles = [], newFiles = []]: ScannedFile[][],
-  { exclude }: RunOptions,
+  { exclude }: SidesOptions,
 ): Trees {
   const [oldTop, newTop] = [realPath(before), realPath(after)];
   // What lies above both folders, such as a base that they share, is the same for both.

@@ -1,7 +1,7 @@
 import groupBy from 'lodash/groupBy.js';
 import uniq from 'lodash/uniq.js';
-import { toEntry } from '../../report/allowance.js';
-import { canBeAllowed, type Finding } from '../../report/finding.js';
+import { toEntry } from './allowance.js';
+import { canBeAllowed, type Finding } from './finding.js';
 
 /** The findings of one file as `--breaking` reports them. Exceptions have been applied. */
 export function forGate(findings: readonly Finding[]): Finding[] {

@@ -4,8 +4,9 @@ import minBy from 'lodash/minBy.js';
 import { hashOf } from '../../files/encoding.js';
 import { isFile } from '../../files/paths.js';
 import { readText } from '../../files/read.js';
-import { DISK } from '../../files/tree.js';
+import { DISK, textOf } from '../../files/tree.js';
 import {
+  differences,
   fromPointer,
   isSameJson,
   listAt,
@@ -18,14 +19,26 @@ import {
   type Path,
 } from '../../json.js';
 import { CRD_KIND } from '../../kubernetes/definition.js';
+import { readList } from '../../kubernetes/lists.js';
 import type { Position } from '../../positions.js';
-import { Builder, type Visit } from './model/builder.js';
-import { ConfigText, type Place } from './model/config-text.js';
-import { isComponent, isRemote, settingOf, valueOf } from './model/kustomization.js';
-import { isCrd, toResource, type Resource } from './model/resource.js';
+import type { Effect } from '../../sources/kustomize/model/apply-step.js';
+import { Builder, type Visit } from '../../sources/kustomize/model/builder.js';
+import { ConfigText, type Place } from '../../sources/kustomize/model/config-text.js';
+import { inputsOf } from '../../sources/kustomize/model/inputs.js';
+import {
+  isComponent,
+  isKustomizationFile,
+  isRemote,
+  settingOf,
+  valueOf,
+} from '../../sources/kustomize/model/kustomization.js';
+import { toResource, type Resource } from '../../sources/kustomize/model/resource.js';
+import { selects } from '../../sources/kustomize/model/selectors.js';
+import { crdsOfComposite, isComposite } from '../../sources/manifest/composite.js';
 
-/** A CRD as the model of kustomize builds it. */
-export interface ModelledCrd {
+/** An object as the model of kustomize builds it. */
+export interface ModelledObject {
+  /** Of a kind that the model does not follow, only its apiVersion, kind and metadata. */
   json: JsonObject;
   /** The file that it starts from. */
   file: string;
@@ -34,12 +47,23 @@ export interface ModelledCrd {
 }
 
 export interface ModelledBuild {
-  crds: ModelledCrd[];
+  crds: ModelledObject[];
+  objects: ModelledObject[];
+  /** Those that any object comes from, also one that a patch deletes. */
+  files: string[];
   /** What the model cannot follow, and that may make or change a CRD. Each has a text that changes when it does. */
   unknowns: { cause: string; text: string; place: Required<Position> }[];
   /** Whether a step that the model cannot follow may change one of `crds`. */
   isUncertain: boolean;
+  /** Whether the custom resources among `objects` are sure to be what kustomize builds. */
+  knowsCustomResources: boolean;
+  /** Whether it gets objects from what the model cannot see, such as a remote base. */
+  hasUnseenSource: boolean;
 }
+
+/** Any other setting, such as `images` or `vars`, may change a custom resource in a way that the model does not follow. */
+const FOLLOWED_SETTINGS =
+  /^(apiVersion|kind|metadata|resources|bases|components|patches\w*|namespace|name(Prefix|Suffix)|common(Labels|Annotations)|labels|(configMap|secret)Generator|generatorOptions|sortOptions)$/i;
 
 /** Builds kustomizations in the model, and reads each file once. */
 export class KustomizeModel {
@@ -51,13 +75,17 @@ export class KustomizeModel {
   private readonly resourcesIn = memoize((path: string): Resource[] | undefined => {
     const text = this.openConfig(path);
     if (!text || text.fault) return undefined;
-    const places = text.documents.flatMap((document) => objectPlaces({ document, at: [] }));
-    return places.map((place) => {
-      const resource = toResource(objectAt(valueOf(place)), path);
-      this.origins.set(resource.original, place);
-      return resource;
-    });
+    return text.documents.flatMap((document) =>
+      readList(document.value, [], false).items.map(({ object, at }) => {
+        const resource = toResource(object, path, definesCrds(object) || this.isFollowed(object));
+        this.origins.set(resource.original, { document, at });
+        return resource;
+      }),
+    );
   });
+
+  /** `isFollowed` says of which objects, besides CRDs, it is to keep more than the metadata. */
+  constructor(private readonly isFollowed: (object: JsonObject) => boolean = () => false) {}
 
   isComponent(folder: string): boolean {
     const kustomization = this.builder().open(folder);
@@ -69,17 +97,24 @@ export class KustomizeModel {
     const builder = this.builder();
     const { resources, unseenSource } = builder.build(folder);
     const { visits } = builder;
-    const crds = resources.filter(isCrd).map((resource) => ({
+    const objects = resources.map((resource) => ({
       json: resource.value,
       file: resource.file,
       placesOf: (path: Path) => this.placesOf(resource, path, visits),
     }));
+    const crds = objects.flatMap((object) => {
+      if (!isComposite(object.json)) return object.json.kind === CRD_KIND ? [object] : [];
+      return crdsOfComposite(object.json, () => undefined).flatMap(({ variants }) =>
+        variants.map(({ json }) => ({ ...object, json })),
+      );
+    });
 
     const unfollowed = visits.flatMap((visit) => {
-      const onCrds = visit.effects.filter(({ before }) => isCrd(before));
+      const onCrds = visit.effects.filter(({ before }) => definesCrds(before.original));
       const cause =
         onCrds.length > 0 ? (visit.whyNotModelled ?? onCrds.find(({ failure }) => failure)?.failure) : undefined;
-      return cause === undefined ? [] : [unknownStep(visit, cause)];
+      if (cause !== undefined) return [unknownStep(visit, cause)];
+      return visit.step.kind === 'replacement' && onCrds.some(changesApi) ? [unknownReplacement(visit)] : [];
     });
     const onUnseen = visits.filter((visit) => visit.gathered.unseenSource !== undefined && mayReachCrds(visit));
     const unknowns = [
@@ -87,7 +122,20 @@ export class KustomizeModel {
       ...onUnseen.map((visit) => unknownStep(visit, 'it may change a CRD that cannot be seen here')),
       ...(unseenSource === undefined ? [] : inputs.flatMap((file) => this.unseenSourcesIn(file, builder))),
     ];
-    return { crds, unknowns, isUncertain: unfollowed.length > 0 };
+    const settings = inputs
+      .filter(isKustomizationFile)
+      .flatMap((file) => Object.keys(objectAt(this.openConfig(file)?.documents[0]?.value)));
+    return {
+      crds,
+      objects,
+      files: [...resources, ...visits.flatMap(({ effects }) => effects.map(({ before }) => before))].map(
+        ({ file }) => file,
+      ),
+      unknowns,
+      isUncertain: unfollowed.length > 0,
+      knowsCustomResources: settings.every((key) => FOLLOWED_SETTINGS.test(key)) && visits.every(isFollowed),
+      hasUnseenSource: unseenSource !== undefined,
+    };
   }
 
   private builder(): Builder {
@@ -103,7 +151,7 @@ export class KustomizeModel {
     );
     const origin = this.origins.get(original);
     const places = [
-      ...changing.toReversed().map((visit) => placeInStep(visit, path)),
+      ...changing.toReversed().map((visit) => placeInStep(visit, path, definesCrds(original))),
       ...(origin ? [{ ...origin, at: [...origin.at, ...path] }] : []),
     ];
     return places.map(positionOf);
@@ -155,11 +203,32 @@ export class KustomizeModel {
   }
 }
 
-function objectPlaces(place: Place): Place[] {
-  const { items } = objectAt(valueOf(place));
-  return Array.isArray(items)
-    ? items.flatMap((_item, index) => objectPlaces({ ...place, at: [...place.at, 'items', index] }))
-    : [place];
+function definesCrds(object: JsonObject): boolean {
+  return object.kind === CRD_KIND || isComposite(object);
+}
+
+/** kustomize fails on a patch that names no object, and a directive may ask for more than a plain merge. */
+function isFollowed({ step, effects, whyNotModelled }: Visit): boolean {
+  if (whyNotModelled !== undefined || effects.some(({ before, failure }) => failure && before.isWhole)) return false;
+  if (step.kind !== 'patch') return true;
+  const hasDirective =
+    effects.some(({ before, after }) => before.isWhole && after) && /"\$[a-z]/.test(JSON.stringify(step.patch.value));
+  return !hasDirective && (step.target !== undefined || effects.length > 0);
+}
+
+/** The model does not know what a replacement copies. In the webhook's address, no verdict depends on that. */
+function changesApi({ before, after }: Effect): boolean {
+  return differences(before.value.spec, after?.value.spec).some(([key]) => key !== 'conversion');
+}
+
+function unknownReplacement(visit: Visit): ModelledBuild['unknowns'][number] {
+  const source = settingOf(valueOf(visit.step.entry), 'source');
+  const sources = visit.gathered.resources.filter((resource) => selects(source, resource));
+  // A generated ConfigMap has the folder of its kustomization for a file.
+  const files = sources.flatMap(({ file }) => (isFile(file) ? [file] : inputsOf(file).files));
+  const content = [files.map((file) => textOf(file, DISK)), sources.map(({ history }) => history)];
+  const unknown = unknownStep(visit, 'a replacement copies a value into it');
+  return { ...unknown, text: unknown.text + JSON.stringify(content) };
 }
 
 function mayReachCrds({ step }: Visit): boolean {
@@ -180,7 +249,8 @@ function unknownStep({ step }: Visit, cause: string): ModelledBuild['unknowns'][
   return { cause, text, place: positionOf(step.entry) };
 }
 
-function placeInStep({ step }: Visit, path: Path): Place {
+/** A change to a CRD is placed at its operation, and a fault of another object at the value. */
+function placeInStep({ step }: Visit, path: Path, isAtOperation: boolean): Place {
   if (step.kind !== 'patch') return step.entry;
   const { patch: document } = step;
   if (!Array.isArray(document.value)) return { document, at: path };
@@ -188,12 +258,15 @@ function placeInStep({ step }: Visit, path: Path): Place {
   const operations = document.value.map((operation, index) => ({
     index,
     own: fromPointer(stringAt(operation, 'path')).filter((key) => key !== '-'),
+    depth: fromPointer(stringAt(operation, 'path')).length,
   }));
   const touching = operations.filter(({ own }) => startsWith(own, steps) || startsWith(steps, own));
   const nearest = minBy(touching.toReversed(), ({ own }) => Math.abs(own.length - steps.length));
-  return { document, at: [nearest?.index ?? 0] };
+  const inValue =
+    nearest && !isAtOperation && nearest.depth <= path.length ? ['value', ...path.slice(nearest.depth)] : [];
+  return { document, at: [nearest?.index ?? 0, ...inValue] };
 }
 
 function positionOf({ document, at }: Place): Required<Position> {
-  return { ...document.positionOf(at), file: document.owner.file };
+  return { ...document.exactPositionOf(at), file: document.owner.file };
 }

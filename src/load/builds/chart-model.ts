@@ -1,0 +1,157 @@
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { DISK, textOf } from '../../files/tree.js';
+import { listAt, objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../json.js';
+import { CRD_KIND } from '../../kubernetes/definition.js';
+import type { SourceCrd } from '../../migrate/source.js';
+import { FileContexts } from '../../sources/file-context.js';
+import { chartOfTemplate, chartsAbove, readChart, settingsIn } from '../../sources/helm/chart/chart.js';
+import { COMPOSITE_KIND } from '../../sources/manifest/composite.js';
+import { readCrds } from '../../sources/read-crds.js';
+import { looksTemplated } from '../../sources/template/lexer.js';
+import { isAlwaysHashed, ofDependency } from './fingerprints.js';
+
+/** A CRD that is written in a chart, or in a subchart that is not packaged. */
+export interface ChartCrd {
+  crd: SourceCrd;
+  file: string;
+  /** With the chart's own values. Undefined where only Helm can tell. */
+  isInstalled: boolean | undefined;
+}
+
+export interface ModelledChart {
+  crds: ChartCrd[];
+  /** Whether anything in it shows a sign of a CRD, or is a dependency that may hold one. */
+  mayHoldCrds: boolean;
+  /** Whether a CRD may get into the output in a way that only Helm can follow. */
+  isIndirect: boolean;
+  /** Whether it lists a dependency that is not in charts/. */
+  lacksDependency: boolean;
+  /** The files that decide its CRDs in ways that only Helm can follow, each with a text that changes when it does. */
+  unknowns: Map<string, string>;
+  /** More of those, which an exception names only where none of the others has changed. */
+  moreUnknowns: Map<string, string>;
+}
+
+const PROSE = /\.(md|txt)$/;
+
+/** What a chart installs, as far as that can be told without Helm. */
+export function modelChart(folder: string): ModelledChart {
+  const files = DISK.filesUnder(folder).filter((path) => !relative(folder, path).split(sep).includes('.git'));
+  const contexts = new FileContexts(DISK);
+  const texts = new Map(files.map((file) => [file, textOf(file, DISK)]));
+  const namingCrds = files.filter((file) => [CRD_KIND, COMPOSITE_KIND].some((kind) => texts.get(file)?.includes(kind)));
+  const crds = namingCrds.filter(isRendered).flatMap((file) => {
+    const text = texts.get(file) ?? '';
+    const found = readCrds(text, contexts.of(file, text, false)).crds.filter(({ isEmbedded }) => !isEmbedded);
+    const isEnabled = chartsAbove(file, DISK).every(
+      (chart) => !isWithinTop(chart, folder) || isDependencyEnabled(chart),
+    );
+    return found.map((crd) => ({ crd, file, isInstalled: isEnabled && (crd.isPrinted ? crd.isPrinted() : true) }));
+  });
+
+  // A CRD in a helper, in the values or in any other file gets into the output by way of some template.
+  const readsFiles = [...texts.values()].some((text) => /\.Files\b/.test(text));
+  const isIndirect =
+    crds.some(({ isInstalled }) => isInstalled === undefined) ||
+    namingCrds.some(
+      (file) => !isRendered(file) && !PROSE.test(file) && (isHelper(file) || isValues(file) || readsFiles),
+    );
+
+  const unknowns = new Map<string, string>();
+  const moreUnknowns = new Map<string, string>();
+  let lacksDependency = false;
+  for (const [file, text] of texts) {
+    const name = basename(file);
+    const dependencies = /^(Chart|requirements)\.yaml$/.test(name) ? unseenDependencies(file, text) : [];
+    if (dependencies.length > 0) {
+      unknowns.set(file, JSON.stringify(dependencies.map(({ fingerprint }) => fingerprint)));
+      // Any value that it is given may be the one that switches its CRDs, and its parents can set those too.
+      const values = JSON.stringify(dependencies.map((dependency) => dependency.values));
+      moreUnknowns.set(join(dirname(file), 'values.yaml'), values);
+      lacksDependency ||= dependencies.some(({ isMissing }) => isMissing);
+    } else if (/\.(tgz|tar\.gz)$/.test(name) || (name === '.helmignore' && namingCrds.length > 0)) {
+      unknowns.set(file, text);
+    } else if (isIndirect && (isValues(file) || isHelper(file) || (isRendered(file) && mayPrintOthers(text)))) {
+      (isAlwaysHashed(file, text) ? unknowns : moreUnknowns).set(file, text);
+    }
+  }
+  return {
+    crds,
+    unknowns,
+    moreUnknowns,
+    isIndirect,
+    lacksDependency,
+    mayHoldCrds: namingCrds.length + unknowns.size > 0,
+  };
+}
+
+function mayPrintOthers(template: string): boolean {
+  return /\.Files\b|\b(include|template|tpl|toYaml|toJson|range)\b/.test(template) && looksTemplated(template);
+}
+
+function isValues(file: string): boolean {
+  return basename(file) === 'values.yaml';
+}
+
+function isWithinTop(chart: string, top: string): boolean {
+  return chart !== top && !relative(top, chart).startsWith('..');
+}
+
+function isHelper(file: string): boolean {
+  return chartOfTemplate(file, DISK) !== undefined && basename(file).startsWith('_');
+}
+
+export function isRendered(file: string): boolean {
+  const [chart = ''] = chartsAbove(file, DISK);
+  const [subfolder] = relative(chart, file).split(sep);
+  return subfolder === 'crds'
+    ? /\.(ya?ml|json)$/.test(file)
+    : subfolder === 'templates' && !isHelper(file) && basename(file) !== 'NOTES.txt';
+}
+
+function settingsOf(chart: string, name: string): JsonObject {
+  return settingsIn(textOf(join(chart, name), DISK));
+}
+
+/** Those that are no folder in the chart, with the values that are given to them. */
+function unseenDependencies(
+  file: string,
+  text: string,
+): { fingerprint: JsonObject; values: Json; isMissing: boolean }[] {
+  const chart = dirname(file);
+  const dependencies = listAt(settingsIn(text), 'dependencies').map((each) => objectAt(each));
+  const isFolder = (name: string): boolean => DISK.has(join(chart, 'charts', name, 'Chart.yaml'));
+  const unseen = dependencies.filter((each) => each.alias !== undefined || !isFolder(stringAt(each, 'name')));
+  const { values } = unseen.length > 0 ? readChart(chart, DISK) : { values: {} };
+  return unseen.map((dependency) => {
+    const name = stringAt(dependency, 'name');
+    const own = objectAt(values, stringAt(dependency.alias ?? name));
+    const isEnabled = isSwitchedOn(dependency, values);
+    const isPackaged = DISK.filesUnder(join(chart, 'charts')).some((path) => basename(path).startsWith(`${name}-`));
+    return {
+      fingerprint: ofDependency(dependency, isEnabled, own),
+      values: isEnabled ? [own, objectAt(values, 'global')] : null,
+      isMissing: !isFolder(name) && !isPackaged,
+    };
+  });
+}
+
+function isDependencyEnabled(subchart: string): boolean {
+  const parent = dirname(dirname(subchart));
+  const name = stringAt(settingsOf(subchart, 'Chart.yaml'), 'name');
+  const listed = ['Chart.yaml', 'requirements.yaml'].flatMap((file) =>
+    listAt(settingsOf(parent, file), 'dependencies'),
+  );
+  const dependency = objectAt(listed.find((each) => stringAt(each, 'name') === name));
+  // A condition may name one of the subchart's own values.
+  return isSwitchedOn(dependency, { ...readChart(parent, DISK).values, [name]: readChart(subchart, DISK).values });
+}
+
+/** Mirrors Helm: pkg/chartutil/dependencies.go. The first condition that is a boolean decides, and otherwise the tags do. */
+function isSwitchedOn(dependency: JsonObject, values: JsonObject): boolean {
+  const conditions = stringAt(dependency, 'condition')
+    .split(',')
+    .map((path) => valueAt(values, path.trim().split('.')));
+  const tags = listAt(dependency, 'tags').map((tag) => valueAt(values, ['tags', stringAt(tag)]));
+  return conditions.find((value) => typeof value === 'boolean') ?? (tags.includes(true) || !tags.includes(false));
+}

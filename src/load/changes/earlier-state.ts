@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import memoize from 'lodash/memoize.js';
+import uniq from 'lodash/uniq.js';
+import { ancestors, asArgument, entryPath, isFile } from '../../files/paths.js';
+import { indexBy } from '../../index-by.js';
+import type { JsonObject } from '../../json.js';
+import { Collector } from '../../report/collector.js';
+import { finding } from '../../report/finding.js';
+import { isKustomizationFile, kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
+import { MANIFEST_NAME } from '../../sources/text-kind.js';
+import type { Project } from '../builds/project.js';
+import { FileInput } from '../file-input.js';
+import type { Input, IsRelevant } from '../input.js';
+import { load, Loaded, type LoadOptions } from '../load.js';
+import { scanFiles } from '../scan.js';
+import { changedFiles } from '../trees/changed-files.js';
+import { filesInRevision, reportUnavailable } from '../trees/revision-tree.js';
+import { Revision } from '../trees/revision.js';
+import type { Tree } from '../trees/tree.js';
+import { inRunTest } from './trees.js';
+
+export interface Held {
+  /** The file or the project that had it. */
+  place: string;
+  object: JsonObject;
+}
+
+/** What a git revision deployed, as far as that may differ from today. */
+export interface EarlierState {
+  held: Held[];
+  /** Whether the revision had the very same. */
+  isUnchanged(input: Input): boolean;
+  /** What a file or a project has today. */
+  objectsNowIn(place: string): JsonObject[];
+}
+
+export interface EarlierOptions extends LoadOptions {
+  exclude: readonly string[];
+  isRelevant: IsRelevant;
+}
+
+/** `inputs` are today's. Only the files that changed are read, and only the projects that they touch are built. */
+export async function loadEarlierState(
+  revision: Revision,
+  paths: readonly string[],
+  inputs: readonly Input[],
+  options: EarlierOptions,
+): Promise<EarlierState> {
+  const changed = new Set(changedFiles(revision));
+  const changedFolders = new Set([...changed].flatMap(ancestors));
+  const isTouched = memoize(({ kind, folder, reads }: Project): boolean =>
+    kind === 'chart' ? changedFolders.has(folder) : reads.some((path) => changed.has(path)),
+  );
+  const projects = uniq(inputs.flatMap(({ project }) => project ?? []));
+  const touched = projects.filter(isTouched);
+  const ofTouched = new Set(touched.flatMap(({ reads }) => reads));
+  const byPlace = indexBy(inputs, ({ path, real }) => uniq([entryPath(path), real]));
+  const isInRun = inRunTest(paths, options.exclude);
+
+  const manifests = [...changed].filter((place) => byPlace.has(place) || MANIFEST_NAME.test(place));
+  // Which kustomizations no other included, only all of them together can say.
+  const needsProjects = touched.length > 0 || manifests.some(isKustomizationFile);
+  if (needsProjects || manifests.some((place) => ancestors(dirname(place)).some(kustomizationIn))) revision.checkOut();
+  const places = uniq([...manifests, ...ofTouched, ...(needsProjects ? projects.map(({ file }) => file) : [])]);
+  const untouched = new Set(projects.filter((project) => !isTouched(project)).map(({ file }) => file));
+  const isSkipped = (project: Project): boolean => {
+    const file = revision.inWorkingTree(project.file);
+    return untouched.has(file) || (existsSync(file) && !ofTouched.has(file) && !isInRun(file));
+  };
+
+  const collector = new Collector();
+  const tree: Tree = {
+    find: (some) => Promise.resolve({ files: [...filesInRevision(revision, some).values()], ignored: [] }),
+    isExcluded: () => false,
+  };
+  const loaded = await load(tree, places, { ...options, collector, isSkipped });
+  const held = [
+    ...loaded.crds().map(({ json, input }) => ({ object: json, input })),
+    ...loaded.objects(options.isRelevant),
+  ];
+
+  // An update cannot be judged without what it replaces.
+  reportUnavailable(revision, paths, isInRun, options.collector);
+  for (const { path, findings } of collector.toReport((found) => found).files) {
+    const fault = findings.find(({ severity }) => severity === 'error');
+    const [input] = byPlace.get(revision.inWorkingTree(path)) ?? [];
+    const message = `what this was in ${revision.name} is not known, so it was not judged as an update: ${fault?.message}`;
+    if (fault && input)
+      options.collector.add(input.path, [
+        finding(
+          'not-compared',
+          message.replaceAll(asArgument(revision.placeOf(revision.top)), asArgument(revision.top)),
+        ),
+      ]);
+  }
+
+  return {
+    held: held.map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path) })),
+    isUnchanged: ({ path, real, project }) =>
+      revision.has(real) && !(project ? isTouched(project) : changed.has(real) || changed.has(entryPath(path))),
+    objectsNowIn: (place) => {
+      const file = (): Input[] =>
+        scanFiles(isFile(place) && !isInRun(place) ? [{ path: place, real: place, isNamed: false }] : []).map(
+          (each) => new FileInput(each, collector),
+        );
+      const now = new Loaded(byPlace.get(place) ?? file(), collector);
+      return [
+        ...now.crds().map(({ json }) => json),
+        ...Array.from(
+          now.objects(() => false),
+          ({ object }) => object,
+        ),
+      ];
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { basename, join } from 'node:path';
+import pick from 'lodash/pick.js';
+import { entryPath, realPath } from '../files/paths.js';
+import { DISK } from '../files/tree.js';
+import { nameOf } from '../kubernetes/definition.js';
+import { chartOfTemplate } from '../sources/helm/chart/chart.js';
+import { Builds } from './builds/builds.js';
+import { isRendered, modelChart } from './builds/chart-model.js';
+import type { BuiltDocument } from './builds/output.js';
+import type { BuildRequest, Project } from './builds/project.js';
+import { FileInput, type FileOptions } from './file-input.js';
+import type { FoundCrd, Input } from './input.js';
+import { ProjectInputs, type View } from './project-inputs.js';
+import { mayMatter, type ScannedFile } from './scan.js';
+import { mayHoldCrds, unbuiltInput } from './unbuilt.js';
+
+export interface ProjectOptions {
+  builds: Builds;
+  /** The cluster that charts are rendered for. */
+  cluster?: Pick<BuildRequest, 'minor' | 'apiVersions'>;
+  /** Set where no objects will be asked for. */
+  wantsOnlyCrds?: boolean;
+  /** For a project whose content the caller knows already. */
+  isSkipped?: (project: Project) => boolean;
+}
+
+/** Builds the projects of a run, and falls back on our own models and on the files as they are written. */
+export class ProjectLoader {
+  /** The real paths of the files that a project answers for. */
+  readonly covered = new Set<string>();
+  /** Those of a chart that is not built. They have inputs of their own, which enter them in the account. */
+  readonly asWritten = new Set<string>();
+  private readonly inputs: ProjectInputs;
+
+  constructor(
+    private readonly files: readonly ScannedFile[],
+    private readonly view: View,
+    private readonly fileOptions: FileOptions,
+    private readonly options: ProjectOptions,
+  ) {
+    this.inputs = new ProjectInputs(view);
+  }
+
+  async load(project: Project): Promise<Input[]> {
+    const { builds, cluster, wantsOnlyCrds, isSkipped } = this.options;
+    const isIdle =
+      isSkipped?.(project) === true || (wantsOnlyCrds === true && builds.mayBuild && !mayHoldCrds(project));
+    const built = isIdle ? undefined : await builds.build(project, cluster);
+    if (isIdle) return this.cover(project, [this.inputs.built(project, { crds: [], documents: [] })]);
+    if (built?.documents)
+      return this.cover(project, [this.inputs.built(project, built), ...this.switchedOff(project, built.documents)]);
+
+    const cause = built?.failure.reason ?? project.obstacle ?? project.missingProgram ?? '';
+    const mayModel = builds.mayBuild && !built && !project.obstacle;
+    return project.kind === 'chart'
+      ? this.unbuiltChart(project, cause, mayModel)
+      : this.unbuiltKustomization(project, cause, mayModel);
+  }
+
+  private unbuiltKustomization(project: Project, cause: string, mayModel: boolean): Input[] {
+    if (!this.options.builds.mayBuild) return [];
+    const modelled = mayModel ? this.inputs.modelled(project) : undefined;
+    // The model does not make ConfigMaps from files, so those are read by themselves.
+    const sources = new Set(modelled && this.inputs.modelOf(project).files);
+    for (const file of modelled ? [...project.patches, ...sources] : []) this.covered.add(file);
+    const hasUnseenSource = (): boolean => this.inputs.modelOf(project).hasUnseenSource;
+    return [
+      modelled ?? unbuiltInput(project, this.view.shown(project.file), { cause, hasUnseenSource: hasUnseenSource() }),
+    ];
+  }
+
+  /** Its files are judged as they are written, and the templates of its CRDs as our model renders them. */
+  private unbuiltChart(project: Project, cause: string, mayModel: boolean): Input[] {
+    const modelled = modelChart(project.folder);
+    const inputs = this.filesOf(project).map((file): Input => {
+      const input = new FileInput(file, {
+        ...this.fileOptions,
+        everyFileCounts: false,
+        skipsTemplates: true,
+        needsCrds: mayModel,
+      });
+      const isSwitchedOff = ({ json }: FoundCrd): boolean =>
+        modelled.crds.some(
+          ({ crd, file: own, isInstalled }) =>
+            own === file.real && isInstalled === false && nameOf(crd.variants[0]?.json) === nameOf(json),
+        );
+      this.asWritten.add(file.real);
+      return {
+        ...pick(input, 'path', 'real', 'isNamed'),
+        project,
+        crds: () =>
+          [...input.crds()].map((found) =>
+            'code' in found ? found : { ...found, isSwitchedOff: isSwitchedOff(found) },
+          ),
+        objects: (isRelevant) => input.objects(isRelevant),
+      };
+    });
+    if (!this.options.builds.mayBuild) return inputs;
+    const unbuilt = { cause, hasUnseenSource: modelled.lacksDependency, modelled: mayModel ? modelled : undefined };
+    return [...inputs, unbuiltInput(project, this.view.shown(project.file), unbuilt)];
+  }
+
+  /** Other values may switch these CRDs on, so they are still there to be validated and to judge by. */
+  private switchedOff(project: Project, documents: readonly BuiltDocument[]): Input[] {
+    const printed = new Set(
+      documents.filter(({ mayHoldCrd }) => mayHoldCrd).map(({ source }) => realPath(join(project.folder, source))),
+    );
+    const files =
+      project.kind === 'chart'
+        ? this.filesOf(project).filter((file) => file.hasSignOfCrd && !printed.has(file.real))
+        : [];
+    return files.map((file) => ({
+      ...pick(file, 'path', 'real', 'isNamed'),
+      project,
+      crds: () =>
+        [...new FileInput(file, this.fileOptions).crds()].flatMap((found) =>
+          'code' in found ? [] : [{ ...found, isSwitchedOff: true }],
+        ),
+      objects: () => [],
+    }));
+  }
+
+  /** The templates and CRDs of a chart. Its other files, such as examples, are manifests like any other. */
+  private filesOf({ inputs }: Project): ScannedFile[] {
+    const own = new Set(inputs);
+    return this.files.filter((file) => own.has(file.real) && mayMatter(file) && isPartOfChart(file.path));
+  }
+
+  private cover(project: Project, inputs: Input[]): Input[] {
+    const files = project.kind === 'chart' ? project.reads.filter(isPartOfChart).map(realPath) : project.inputs;
+    for (const file of files) this.covered.add(file);
+    return inputs;
+  }
+}
+
+function isPartOfChart(path: string): boolean {
+  const file = entryPath(path);
+  return isRendered(file) || chartOfTemplate(file, DISK) !== undefined || /^(Chart|values)\.yaml$/.test(basename(file));
+}

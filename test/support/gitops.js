@@ -1,0 +1,202 @@
+import { validatePaths } from '../../src/index.ts';
+import { current, toYaml } from './crds.js';
+import { committed, scratch } from './files.js';
+import { change } from './installs.js';
+import { errorsIn, inDirectory } from './programs.js';
+
+// GitOps repositories, each with the errors of `validate`. `npm test` runs them on our model of kustomize and a stand-in
+// for Helm, and the cluster suite on the real programs.
+
+const immutable = { type: 'string', 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
+export const crdWith = (size = {}) =>
+  current({
+    type: 'object',
+    properties: {
+      spec: {
+        type: 'object',
+        required: ['size'],
+        properties: {
+          size: { type: 'integer', maximum: 10, ...size },
+          disk: immutable,
+          tags: { type: 'array', items: { type: 'string', maxLength: 3 } },
+        },
+      },
+    },
+  });
+export const CRD = toYaml(crdWith());
+export const head = (name = 'a', namespace = '') =>
+  `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: ${name}${namespace && `, namespace: ${namespace}`}}\n`;
+export const object = (spec, name, namespace) => `${head(name, namespace)}spec:\n  ${spec.replaceAll('; ', '\n  ')}\n`;
+
+export const BASE = {
+  'crd.yaml': CRD,
+  'base/kustomization.yaml': 'resources: [a.yaml]\n',
+  'base/a.yaml': object('size: 1; disk: ssd; tags: [a]'),
+};
+const OVERLAY = 'resources: [../base]\npatches:\n- path: patch.yaml\n';
+export const overlay = (spec, name = 'prod') => ({
+  [`${name}/kustomization.yaml`]: OVERLAY,
+  [`${name}/patch.yaml`]: object(spec),
+});
+const operations = (text) => ({
+  'prod/kustomization.yaml': `resources: [../base]\npatches:\n- target: {kind: Widget}\n  patch: |\n${text.replaceAll(/^/gm, '    ')}\n`,
+});
+export const CHART = {
+  'c/Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0\n',
+  'c/values.yaml': 'size: 1\n',
+  'c/crds/crd.yaml': CRD,
+  'c/templates/a.yaml': object('disk: ssd; size: {{ .Values.size }}'),
+};
+const switched = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
+
+/** The files, the errors, and then `paths`, `changes` since the last commit, and any options. */
+export const REPOSITORIES = {
+  'a patch is no whole object': [{ ...BASE, ...overlay('disk: hdd') }, []],
+  'an invalid value is reported in the patch that sets it': [
+    { ...BASE, ...overlay('disk: hdd; size: 99') },
+    ['prod/patch.yaml:6 invalid-object'],
+  ],
+  'and at its line in an inline JSON patch': [
+    { ...BASE, ...operations('- op: add\n  path: /spec/tags/-\n  value: long') },
+    ['prod/kustomization.yaml:7 invalid-object'],
+  ],
+  'a fault of the base is reported once, however many overlays have it': [
+    { ...BASE, 'base/a.yaml': object('size: 99'), ...overlay('disk: a'), ...overlay('disk: b', 'test') },
+    ['base/a.yaml:5 invalid-object'],
+  ],
+  'a base may lack what every overlay adds': [
+    { ...BASE, 'base/a.yaml': object('disk: ssd'), ...overlay('size: 1') },
+    [],
+  ],
+  'a patch reaches only the object in its own namespace': [
+    {
+      ...BASE,
+      'base/a.yaml': `${object('size: 99', 'a', 'x')}---\n${object('size: 99', 'a', 'z')}`,
+      ...overlay(''),
+      'prod/patch.yaml': object('size: 1', 'a', 'x'),
+    },
+    ['base/a.yaml:11 invalid-object'],
+  ],
+  'a component patches what includes it': [
+    {
+      ...BASE,
+      'prod/kustomization.yaml': 'resources: [../base]\ncomponents: [../big]\n',
+      'big/kustomization.yaml':
+        'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n',
+      'big/patch.yaml': object('size: 99'),
+    },
+    ['big/patch.yaml:5 invalid-object'],
+  ],
+  'a patch that is named is judged as its kustomization applies it': [
+    { ...BASE, ...overlay('tags: [long]') },
+    ['prod/patch.yaml:5 invalid-object'],
+    { paths: ['prod/patch.yaml'], crds: ['crd.yaml'] },
+  ],
+  'a file that no kustomization lists is judged as it is written': [
+    { ...BASE, 'base/b.yaml': object('size: 99', 'b') },
+    ['base/b.yaml:5 invalid-object'],
+  ],
+  'an excluded file is left out of the build too': [
+    { ...BASE, 'base/a.yaml': object('size: 99') },
+    [],
+    { exclude: ['a.yaml'] },
+  ],
+  'a Flux Kustomization in a file of that name is an object': [
+    {
+      ...BASE,
+      'flux/kustomization.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {path: ./a}\n',
+    },
+    [],
+  ],
+  'a patch without its object fails': [
+    { ...BASE, ...overlay(''), 'prod/patch.yaml': object('size: 1', 'other') },
+    ['prod/kustomization.yaml not-compared'],
+  ],
+  'kustomizations that include each other fail': [
+    { ...BASE, 'base/kustomization.yaml': 'resources: [a.yaml, ../prod]\n', ...overlay('size: 2') },
+    ['base/kustomization.yaml not-compared', 'prod/kustomization.yaml not-compared'],
+  ],
+  'a project of built-in kinds that cannot be built is no matter': [
+    { ...BASE, 'app/kustomization.yaml': 'secretGenerator: [{name: a, envs: [.env]}]\n' },
+    [],
+  ],
+  'one with a custom resource fails': [
+    { ...BASE, 'base/kustomization.yaml': 'resources: [a.yaml]\nsecretGenerator: [{name: a, envs: [.env]}]\n' },
+    ['base/kustomization.yaml not-compared'],
+  ],
+  'an overlay changes an immutable field': [
+    { ...BASE, ...overlay('size: 2') },
+    ['prod/patch.yaml:5 invalid-object'],
+    { changes: overlay('disk: hdd') },
+  ],
+  'a base changes it under an overlay that sets its own': [
+    { ...BASE, ...overlay('disk: hdd') },
+    [],
+    { changes: { 'base/a.yaml': object('size: 1; disk: tape') } },
+  ],
+  'a base changes it under one that does not': [
+    { ...BASE, ...overlay('size: 2') },
+    ['base/a.yaml:6 invalid-object'],
+    { changes: { 'base/a.yaml': object('size: 1; disk: tape') } },
+  ],
+  'a first overlay changes it in what was deployed as a base': [
+    BASE,
+    ['prod/patch.yaml:5 invalid-object'],
+    { changes: overlay('disk: hdd') },
+  ],
+  'a further overlay is another cluster': [
+    { ...BASE, ...overlay('size: 2') },
+    [],
+    { changes: overlay('disk: hdd', 'test') },
+  ],
+  'an overlay that did not build before is not judged as an update': [
+    { ...BASE, ...overlay(''), 'prod/patch.yaml': object('size: 1', 'other') },
+    ['prod/kustomization.yaml not-compared'],
+    { changes: overlay('disk: hdd') },
+  ],
+  'a chart is rendered with its own values': [
+    { ...CHART, 'c/values.yaml': 'size: 99\n' },
+    ['c/templates/a.yaml:6 invalid-object'],
+  ],
+  'a template that its values switch off is not deployed': [
+    { ...CHART, 'c/templates/b.yaml': switched(object('size: 99', 'b')) },
+    [],
+  ],
+  'a CRD that they switch off is still judged by': [
+    { ...CHART, 'c/crds/crd.yaml': '', 'c/templates/crd.yaml': switched(CRD), 'c/values.yaml': 'size: 99\n' },
+    ['c/templates/a.yaml:6 invalid-object'],
+  ],
+  'an example in a chart is a file like any other': [
+    { ...CHART, 'c/examples/b.yaml': object('size: 99') },
+    ['c/examples/b.yaml:5 invalid-object'],
+  ],
+  'a template that is named is rendered, and the others are left out': [
+    { ...CHART, 'c/values.yaml': 'size: 99\n', 'c/templates/b.yaml': object('size: {{ .Values.size }}', 'b') },
+    ['c/templates/b.yaml:5 invalid-object'],
+    { paths: ['c/templates/b.yaml'], crds: ['c/crds'] },
+  ],
+  'a chart that does not render fails': [
+    { ...CHART, 'c/templates/b.yaml': 'a: {{ required "hunter2" .Values.b }}\n' },
+    ['c/Chart.yaml not-compared'],
+  ],
+  'a chart changes an immutable field': [
+    CHART,
+    ['c/templates/a.yaml:5 invalid-object'],
+    { changes: { 'c/templates/a.yaml': object('disk: hdd; size: {{ .Values.size }}') } },
+  ],
+};
+
+export async function validateIn(files, bin, { paths = ['.'], changes, ...options } = {}) {
+  const cwd = changes ? change(committed(scratch(files)), changes) : scratch(files);
+  return inDirectory(cwd, bin, () => validatePaths(paths, { ...options, ...(changes && { against: 'HEAD' }) }));
+}
+
+export function repositoryTests(test, assert, bin) {
+  for (const [name, [files, expected, options]] of Object.entries(REPOSITORIES)) {
+    test(name, async () => {
+      const report = await validateIn(files, bin, options);
+      assert.equal(errorsIn(report), expected);
+      assert.not.match(JSON.stringify(report), 'hunter2');
+    });
+  }
+}
