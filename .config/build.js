@@ -31,7 +31,8 @@ const lowerSpreads = {
   setup({ onLoad }) {
     onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => {
       const { code } = await transform(readFileSync(path, 'utf8'), { supported: { 'object-rest-spread': false } });
-      return { contents: code };
+      // esbuild's own helper copies property descriptors, which is slow where there are many small documents.
+      return { contents: code.replace(/(?<=^var __spreadProps = ).*/m, 'Object.assign;') };
     });
   },
 };

@@ -96,7 +96,8 @@ export class FileInput implements Input {
         if (isObject || isNamed) yield item;
       } else if (item.severity !== 'error') {
         if (isNamed || isRelevant(text)) yield item;
-      } else if (mayBeTemplate && item.code === 'unreadable') yield* this.skipTemplate(isRelevant(text), item);
+      } else if (mayBeTemplate && item.code === 'unreadable')
+        yield* this.skipTemplate(isRelevant(text), { item, text });
       else if (isManifest) yield item;
     }
     if (isNamed) account.read(file.path);
@@ -125,11 +126,15 @@ export class FileInput implements Input {
   }
 
   /** `fault` is what reading it as YAML came to. */
-  private *skipTemplate(isRelevant: boolean, fault?: Finding): Iterable<Finding> {
+  private *skipTemplate(isRelevant: boolean, fault?: { item: Finding; text: string }): Iterable<Finding> {
     this.options.account.ignore(this.file.path, 'template');
     if (!isRelevant) return;
-    if (this.options.skipsTemplates) yield finding('not-rendered', 'the custom resources in templates were skipped');
-    else yield fault ?? finding('not-compared', NOT_RENDERED);
+    const { line } = fault?.item ?? {};
+    const isAtAction = /\{[{%]/.test(fault?.text.split('\n', line).at(-1) ?? '{{');
+    if (fault && !isAtAction) yield fault.item;
+    else if (this.options.skipsTemplates)
+      yield finding('not-rendered', 'the custom resources in templates were skipped');
+    else yield finding('not-compared', NOT_RENDERED, { line });
   }
 }
 

@@ -67,7 +67,11 @@ for (const [name, [files, expected]] of Object.entries({
   'a manifest of a built-in kind that is no YAML': [{ 'b.yaml': `${SECRET}a: [\n` }, ['b.yaml:4 unreadable']],
   'a template of a built-in kind': [{ 'b.yaml': `${SECRET}{{ a }}: [\n`, 'b.yaml.j2': `${SECRET}a: {{ a }}\n` }, []],
   'a template of a custom resource': [{ 'b.yaml.j2': object('size: {{ a }}') }, ['b.yaml.j2 not-compared']],
-  'one whose name does not say so': [{ 'b.yaml': object('size: {{ a }}') }, ['b.yaml:5 unreadable']],
+  'one whose name does not say so': [{ 'b.yaml': object('size: {{ a }}') }, ['b.yaml:5 not-compared']],
+  'a slip in a custom resource that has braces in a string': [
+    { 'b.yaml': object('disk: "{{ a }}"; size: [') },
+    ['b.yaml:6 unreadable'],
+  ],
   'a list that is cut off before its kind': [{ 'b.yaml': LIST.replace('kind: List\n', '') }, ['b.yaml:1 unreadable']],
   'a CRD that is cut off': [{ 'b.yaml': CRD.slice(0, CRD.indexOf('  names')) }, ['b.yaml:5 invalid-crd']],
   'a patch for a CRD, under a kustomization': [

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
 import { entriesOf, listAt, objectAt, stringAt, type Json, type JsonObject, type Path } from '../../json.js';
 import { groupOf, mentionsCustomResource } from '../../kubernetes/api-groups.js';
-import { CRD_KIND } from '../../kubernetes/definition.js';
+import { CRD_KIND, nameOf } from '../../kubernetes/definition.js';
 import { continueTokenOf, readList, type ListItem } from '../../kubernetes/lists.js';
 import { positionFinder, type Position } from '../../positions.js';
 import { describeFailure } from '../../report/failure.js';
@@ -112,9 +112,14 @@ function* objectsInString(
   };
   const isManifest = /^[-\s]*apiVersion:/.test(text) && mentionsCustomResource(text) && !text.includes('{{');
   for (const item of objectsInText(text)) {
-    if (!('code' in item))
+    if ('code' in item) {
+      if (isManifest && item.severity === 'error') yield { ...item, ...inFile(item) };
+      continue;
+    }
+    // With a spec and no name, it is a template that a controller completes.
+    const isTemplate = item.object.spec !== undefined && nameOf(item.object) === '';
+    if (!isTemplate)
       yield { object: item.object, positionOf: (path) => inFile(item.positionOf(path)), isEmbedded: true };
-    else if (isManifest && item.severity === 'error') yield { ...item, ...inFile(item) };
   }
 }
 
