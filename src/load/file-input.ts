@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import once from 'lodash/once.js';
 import { ancestors } from '../files/paths.js';
 import { readText } from '../files/read.js';
 import { listAt, type Json } from '../json.js';
@@ -33,6 +34,7 @@ const NOT_RENDERED =
 const NO_OBJECT =
   'this is no whole Kubernetes object; export objects with -o yaml, or leave the file out with --exclude';
 const EMPTY = 'it is empty, where an export has at least an empty list';
+const ACTION = /\{[{%]/;
 const COMPRESSED = /\.(gz|tgz|zip|zst|xz|bz2|tar)$/i;
 
 /** A file, judged as it is written. */
@@ -48,93 +50,106 @@ export class FileInput implements Input {
     ({ path: this.path, real: this.real, isNamed: this.isNamed } = file);
   }
 
-  *crds(): Iterable<FoundCrd | Finding> {
+  crds(): (FoundCrd | Finding)[] {
     const { file, isNamed } = this;
-    const { account, wantsOnlyCrds } = this.options;
+    const { account, wantsOnlyCrds = false } = this.options;
     const isManifest = file.context.kind === 'manifest';
+    const readsAll = isNamed && wantsOnlyCrds;
     if (wantsOnlyCrds) account.read(file.path);
-    if (file.fault) return yield file.fault;
-    if (!file.namesCrdApi && !file.hasSignOfCrd && !(isNamed && wantsOnlyCrds)) return;
-    if (!isManifest && file.context.kind !== 'code' && !isNamed) return;
+    if (file.fault) return [file.fault];
+    const mayHoldCrd = (file.namesCrdApi || file.hasSignOfCrd) && (isManifest || file.context.kind === 'code');
+    if (!mayHoldCrd && !readsAll) return [];
     const source = isManifest ? readText(file) : readForSearch(file);
-    if (!('text' in source)) return yield source;
+    if (!('text' in source)) return [source];
 
-    const context = { ...file.context, mayHoldCrd: isManifest || file.context.mayHoldCrd };
-    const content = crdsOfText(source.text, context, isNamed && wantsOnlyCrds);
+    const content = crdsOfText(
+      source.text,
+      { ...file.context, mayHoldCrd: isManifest || file.context.mayHoldCrd },
+      readsAll,
+    );
     // Only a kustomization can complete a part of a CRD.
     const isPatch = !isNamed && content.hasPatch && ancestors(dirname(file.real)).some(kustomizationIn);
     if (content.crds.length + content.unread.length > 0) account.read(file.path);
     else if (isPatch) account.ignore(file.path, 'patch');
-    yield* foundIn(isPatch ? { ...content, partial: [] } : content);
-    for (const each of content.unread) {
-      const isTemplate = each.code === 'not-compared' && file.context.language !== undefined;
-      if (isTemplate && this.options.skipsTemplates && !this.options.needsCrds) continue;
-      // What a program computes is as often a test as anything that is deployed.
-      yield isManifest || isNamed || each.code !== 'not-compared' ? each : { ...each, severity: 'warning' };
-    }
+    return [
+      ...foundIn(isPatch ? { ...content, partial: [] } : content),
+      ...content.unread.flatMap((each) => this.weigh(each)),
+    ];
   }
 
-  *objects(isRelevant: IsRelevant): Iterable<Item | Finding> {
-    const { file, isNamed } = this;
+  objects(isRelevant: IsRelevant): Iterable<Item | Finding> {
+    const { file } = this;
     const { account, everyFileCounts } = this.options;
-    if (everyFileCounts) return yield* this.everyObject();
-    if (!file.fault && !isNamed && file.context.kind !== 'manifest') return account.ignore(file.path, 'not-a-manifest');
+    if (!everyFileCounts && !file.fault && !this.isNamed && file.context.kind !== 'manifest') {
+      account.ignore(file.path, 'not-a-manifest');
+      return [];
+    }
+    if (everyFileCounts && COMPRESSED.test(file.path))
+      return [finding('unreadable', 'it is compressed; unpack it first')];
     const source = file.fault ?? readText(file);
-    if (!('text' in source)) return yield source;
+    if (!('text' in source)) return [source];
     const { text } = source;
-    if (file.context.language && looksTemplated(text)) return yield* this.skipTemplate(isRelevant(text));
-    if (file.bytes && text.trim() === '')
-      return yield finding('unreadable', 'it is empty, so the command before it may have failed');
+    const isEmpty = !/^[ \t\uFEFF]*(?!---)[^#\s]/m.test(text);
+    if (everyFileCounts) return isEmpty ? [finding('unreadable', EMPTY)] : this.everyObject(text);
+    if (isEmpty && file.bytes) return [finding('unreadable', 'it is empty, so the command before it may have failed')];
+    return file.context.language && looksTemplated(text)
+      ? this.skipTemplate(isRelevant(text))
+      : this.objectsAmongOthers(text, isRelevant);
+  }
 
-    // A directory has other YAML too, such as the values of a chart or the settings of CI.
-    const isManifest = isNamed || text.includes('apiVersion') || isRelevant(text);
-    const mayBeTemplate = !isNamed && /\{[{%]/.test(text);
+  /** What becomes of a part that may hold a CRD, and was not read. */
+  private weigh(unread: Finding): Finding[] {
+    const { kind, language } = this.file.context;
+    const { skipsTemplates, needsCrds } = this.options;
+    if (unread.code !== 'not-compared') return [unread];
+    if (language !== undefined && skipsTemplates && !needsCrds) return [];
+    // What a program computes is as often a test as anything that is deployed.
+    return [kind === 'manifest' || this.isNamed ? unread : { ...unread, severity: 'warning' }];
+  }
+
+  /** A directory has other YAML too, such as the values of a chart or the settings of CI. */
+  private *objectsAmongOthers(text: string, isRelevant: IsRelevant): Iterable<Item | Finding> {
+    const { path, isNamed } = this;
+    const { account } = this.options;
+    const isOurs = once(() => isNamed || isRelevant(text));
+    const lineAt = (line: number | undefined): string => text.split('\n', line).at(-1) ?? '';
     for (const item of objectsInText(text)) {
       if (!('code' in item)) {
         const isObject = item.object.apiVersion !== undefined || item.object.kind !== undefined;
-        if (isObject && !isCrd(item.object)) account.read(file.path);
+        if (isObject && !isCrd(item.object)) account.read(path);
         if (isObject || isNamed) yield item;
-      } else if (item.severity !== 'error') {
-        if (isNamed || isRelevant(text)) yield item;
-      } else if (mayBeTemplate && item.code === 'unreadable')
-        yield* this.skipTemplate(isRelevant(text), { item, text });
-      else if (isManifest) yield item;
+      } else if (!isNamed && item.code === 'unreadable' && ACTION.test(isOurs() ? lineAt(item.line) : text)) {
+        yield* this.skipTemplate(isOurs(), item.line);
+      } else if (isOurs() || (item.severity === 'error' && text.includes('apiVersion'))) yield item;
     }
-    if (isNamed) account.read(file.path);
-    account.settle(file.path, 'not-a-manifest');
+    if (isNamed) account.read(path);
+    account.settle(path, 'not-a-manifest');
   }
 
   /** Whatever its name says, it is read as a manifest. */
-  private *everyObject(): Iterable<Item | Finding> {
-    const { file } = this;
-    this.options.account.read(file.path);
-    if (COMPRESSED.test(file.path)) return yield finding('unreadable', 'it is compressed; unpack it first');
-    const source = file.fault ?? readText(file);
-    if (!('text' in source)) return yield source;
-    if (!/^[ \t\uFEFF]*(?!---)[^#\s]/m.test(source.text)) return yield finding('unreadable', EMPTY);
-    for (const item of objectsInText(source.text)) {
-      // A second key of one name may hide a whole object.
-      if ('code' in item) yield { ...item, severity: 'error' };
-      else if (item.object.kind && item.object.apiVersion && Object.keys(item.object).length > 2) yield item;
+  private *everyObject(text: string): Iterable<Item | Finding> {
+    this.options.account.read(this.path);
+    for (const item of objectsInText(text)) {
+      if ('code' in item) {
+        // A second key of one name may hide a whole object.
+        yield { ...item, severity: 'error' };
+        continue;
+      }
+      const { object, isEmbedded } = item;
       // A list that is cut off has its own finding, and a string may hold a program's settings.
-      else if (
-        !(item.object.apiVersion && listAt(item.object, 'items').length > 0) &&
-        !(item.isEmbedded && !isCustomResource(item.object))
-      )
-        yield finding('unreadable', NO_OBJECT, item.positionOf([]));
+      const isExcused =
+        (object.apiVersion && listAt(object, 'items').length > 0) || (isEmbedded && !isCustomResource(object));
+      if (object.kind && object.apiVersion && Object.keys(object).length > 2) yield item;
+      else if (!isExcused) yield finding('unreadable', NO_OBJECT, item.positionOf([]));
     }
   }
 
-  /** `fault` is what reading it as YAML came to. */
-  private *skipTemplate(isRelevant: boolean, fault?: { item: Finding; text: string }): Iterable<Finding> {
-    this.options.account.ignore(this.file.path, 'template');
-    if (!isRelevant) return;
-    const { line } = fault?.item ?? {};
-    const isAtAction = /\{[{%]/.test(fault?.text.split('\n', line).at(-1) ?? '{{');
-    if (fault && !isAtAction) yield fault.item;
-    else if (this.options.skipsTemplates)
-      yield finding('not-rendered', 'the custom resources in templates were skipped');
-    else yield finding('not-compared', NOT_RENDERED, { line });
+  private skipTemplate(isRelevant: boolean, line?: number): Finding[] {
+    this.options.account.ignore(this.path, 'template');
+    if (!isRelevant) return [];
+    return this.options.skipsTemplates
+      ? [finding('not-rendered', 'the custom resources in templates were skipped')]
+      : [finding('not-compared', NOT_RENDERED, { line })];
   }
 }
 

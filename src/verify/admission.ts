@@ -1,6 +1,6 @@
 import { stringAt, type JsonObject } from '../json.js';
 import { admit, type Admission } from '../kubernetes/crd/admit.js';
-import { readOriginal } from '../kubernetes/crd/original.js';
+import { readOriginal, type Original } from '../kubernetes/crd/original.js';
 import type { UpdateRefusal } from '../kubernetes/crd/update.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
@@ -21,10 +21,15 @@ const REMEDIES: Record<UpdateRefusal['cause'], string> = {
     'Write `preserveUnknownFields: false` under spec. That turns pruning on, so run `crd-migrate impact` again to see what is lost.',
 };
 
-/** What API servers say to a CRD as a new one, or in place of `live`. */
-export function judgeAdmission(json: JsonObject, releases: Releases | undefined, live?: Crd): Observation[] {
+/** What API servers say to a CRD as a new one, or in place of `live`. A caller that has its `original` need not decode it twice. */
+export function judgeAdmission(
+  json: JsonObject,
+  releases: Releases | undefined,
+  live?: Crd,
+  original?: Original,
+): Observation[] {
   if (json.apiVersion === V1BETA1) return judgeOld(json, releases ?? CURRENT_RELEASES);
-  const admission = admit(json, releases, live);
+  const admission = admit(json, releases, live, original?.isMigration === false ? original : undefined);
   return [
     ...admission.refusals.map((problem) => describeProblem(problem, REFUSED)),
     ...describeAdmission(json, admission, releases, live && readOriginal(live.json).doubts),

@@ -57,21 +57,20 @@ export async function runImpact(
     const assessment = new Assessment(releases, collector);
     const skipped = new Skipped();
     assessment.addCrds(live, next.crds);
+    const stored = cluster
+      ? undefined
+      : await load(workingTree({ exclude, stdin, everyFileCounts: true }), objects, run);
     if (cluster) await addFromCluster(assessment, live, cluster);
-    else
-      addFromFiles(
-        assessment,
-        live,
-        await load(workingTree({ exclude, stdin, everyFileCounts: true }), objects, run),
-        skipped,
-      );
+    if (stored) addFromFiles(assessment, live, stored, skipped);
 
+    if (objects.length > 0 && stored?.inputs.length === 0)
+      throw new UsageError(`there is no file in ${objects.join(', ')}`);
     for (const [name, count] of assessment.untouched) {
       const message = `${name} is not among the new CRDs, so its objects were skipped: ${count}`;
       collector.add('', [finding('no-object-checked', message, { severity: 'note' })]);
     }
     if (!cluster && sum(Object.values(assessment.fates)) === 0 && !hasErrors(collector.all))
-      collector.add(objects[0] ?? '', [describeNoObjects(objects)]);
+      collector.add(objects[0] ?? '', [describeNoObjects(objects, skipped.total + assessment.untouched.size > 0)]);
     collector.add('', noteOnRelease(options.kubeVersion));
     return {
       ...collector.toReport((findings) => forReport(findings, allow)),
@@ -93,11 +92,12 @@ function checkUsage(paths: readonly string[], { cluster, context, objects = [] }
     throw new UsageError('standard input can be read only once');
 }
 
-/** Without `objects`, the user has asked only whether the CRDs can be applied. */
-function describeNoObjects(objects: readonly string[]): Finding {
-  return objects.length > 0
-    ? finding('no-object-checked', 'no object was checked: none belongs to a CRD that is on both sides')
-    : finding('no-object-checked', 'no object was checked: give yours with --objects', { severity: 'warning' });
+/** With no objects, or the empty list that a cluster without any exports, the run has still checked the apply. */
+function describeNoObjects(paths: readonly string[], hasOthers: boolean): Finding {
+  if (hasOthers)
+    return finding('no-object-checked', 'no object was checked: none belongs to a CRD that is on both sides');
+  const cause = paths.length > 0 ? 'the export has none' : 'give yours with --objects';
+  return finding('no-object-checked', `no object was checked: ${cause}`, { severity: 'warning' });
 }
 
 function addFromFiles(assessment: Assessment, live: readonly KnownCrd[], loaded: Loaded, skipped: Skipped): void {

@@ -4,7 +4,7 @@ import memoize from 'lodash/memoize.js';
 import { closest } from '../../../transforms/plain/spelling.js';
 import { indexBy } from '../../index-by.js';
 import { stringAt, type JsonObject } from '../../json.js';
-import { readOriginal } from '../../kubernetes/crd/original.js';
+import { readOriginal, type Original } from '../../kubernetes/crd/original.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import type { Input, LoadedCrd } from '../../load/input.js';
 import { Collector } from '../../report/collector.js';
@@ -15,6 +15,7 @@ import { findingsOn } from '../crd-findings.js';
 /** A CRD that objects can be judged by. */
 export interface KnownCrd extends LoadedCrd {
   crd: Crd;
+  original: Original;
 }
 
 /** As the server that has them understands them. With a collector, one that cannot be decoded is reported. */
@@ -24,8 +25,9 @@ export function decodeAll(all: readonly LoadedCrd[], collector?: Collector): Kno
   return all.flatMap((found) => {
     let known: KnownCrd[] = [];
     const findings = findingsOn(found, () => {
-      const { crd, problems } = decode(found.json);
-      if (crd) known = [{ ...found, crd }];
+      const original = decode(found.json);
+      const { crd, problems } = original;
+      if (crd) known = [{ ...found, crd, original }];
       return crd || !collector ? [] : problems.map((problem) => describeProblem(problem, 'no server takes this CRD'));
     });
     collector?.add(found.input.path, findings);

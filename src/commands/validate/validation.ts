@@ -93,13 +93,12 @@ export class Validation {
   private judgeCrds(): void {
     const { collector, releases } = this.options;
     const decoded = new Map(this.crds.map((known) => [known.positionOf, known]));
-    const asNew = memoize((json: JsonObject) => judgeAdmission(json, releases));
     for (const each of this.found) {
       const known = decoded.get(each.positionOf);
       const live = known && this.earlier?.crdOf(known);
       collector.addVerdict(
         each.input.path,
-        findingsOn(each, () => (live ? judgeAdmission(each.json, releases, live) : asNew(each.json))),
+        findingsOn(each, () => judgeAdmission(each.json, releases, live, known?.original)),
       );
     }
     for (const each of this.references) {

@@ -91,8 +91,10 @@ function* pairInFile(
 
   const [olds, news] = [before ? copiesOf(before, was.unbuilt) : [], after ? copiesOf(after, is.unbuilt) : []];
   const [[onlyOld], [onlyNew]] = [olds, news];
-  if (pairsAnyName && onlyOld && onlyNew && olds.length === 1 && news.length === 1)
-    return yield { kind: 'paired', before: onlyOld, after: onlyNew, origin: 'file' };
+  if (pairsAnyName && onlyOld && onlyNew && olds.length === 1 && news.length === 1) {
+    yield { kind: 'paired', before: onlyOld, after: onlyNew, origin: 'file' };
+    return;
+  }
   const { pairs, gone, added } = pairByName(olds, news, 'file');
   yield* pairs;
   // A CRD that seems to be missing may be in the part that could not be read, which has its own error.

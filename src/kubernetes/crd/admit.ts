@@ -22,8 +22,13 @@ export interface Admission {
 }
 
 /** With `live`, the CRD is an update of that one. Without `releases`, a feature of any known release may be used. */
-export function admit(json: JsonObject, releases: Releases | undefined, live?: Crd): Admission {
-  const { crd, problems, doubts = [] } = validateAsWritten(json);
+export function admit(
+  json: JsonObject,
+  releases: Releases | undefined,
+  live?: Crd,
+  decoded = validateAsWritten(json),
+): Admission {
+  const { crd, problems, doubts = [] } = decoded;
   const newest = releases?.newest ?? CURRENT_SERVER;
   const checked = problems.filter(({ kind }) => kind !== 'never-established' || supports(newest, 'caBundleCheck'));
   const [droppedKeys, refusals] = partition(checked, isDroppedInSilence);

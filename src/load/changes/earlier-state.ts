@@ -82,9 +82,11 @@ export async function loadEarlierState(
 
   // An update cannot be judged without what it replaces.
   reportUnavailable(revision, paths, isInRun, options.collector);
+  const unknown = new Set<string>();
   for (const { path, findings } of collector.toReport((found) => found).files) {
     const fault = findings.find(({ severity }) => severity === 'error');
     const [input] = byPlace.get(revision.inWorkingTree(path)) ?? [];
+    for (const place of (fault && input?.project?.reads) || []) unknown.add(place);
     const message = `what this was in ${revision.name} is not known, so it was not judged as an update: ${fault?.message}`;
     if (fault && input)
       options.collector.add(input.path, [
@@ -96,7 +98,9 @@ export async function loadEarlierState(
   }
 
   return {
-    held: held.map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path) })),
+    held: held
+      .map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path) }))
+      .filter(({ place }) => !unknown.has(place)),
     isUnchanged: ({ path, real, project }) =>
       revision.has(real) && !(project ? isTouched(project) : changed.has(real) || changed.has(entryPath(path))),
     objectsNowIn: (place) => {

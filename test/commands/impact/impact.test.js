@@ -130,7 +130,7 @@ test('what a webhook or a rule that is not modelled decides is undecided', async
 });
 
 test('no object, or one of a misspelt kind, is never a silent pass', async () => {
-  assert.equal(found(await impact(sized(), sized(), [])), ['error no-object-checked']);
+  assert.equal(found(await impact(sized(), sized(), [])), ['warning no-object-checked']);
   assert.equal(found(await impact(sized(), sized(), [{ ...NINE, kind: 'Widgit' }])), ['error unknown-kind']);
 });
 
