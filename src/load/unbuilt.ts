@@ -31,7 +31,7 @@ export function unbuiltInput(project: Project, path: string, { cause, hasUnseenS
   const fault = describeUnbuilt(project, cause);
   const textsIn = (files: readonly string[]): string[] => files.flatMap((file) => textsOf(file, DISK));
   const texts = once(() =>
-    textsIn(modelled ? project.reads.filter(needsHelm) : project.inputs.filter((file) => !/\.md$/.test(file))),
+    textsIn(modelled ? project.reads.filter(needsHelm) : project.inputs.filter((file) => !file.endsWith('.md'))),
   );
   const holdsCrds = (): boolean => {
     if (!modelled) return texts().some(namesCrd);

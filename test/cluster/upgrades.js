@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { toField } from '../../src/json.ts';
-import { missingFrom } from '../../src/verify/witnesses/outcomes.ts';
+import { missingFrom } from '../../src/json.ts';
 import { toYaml } from '../support/crds.js';
 import { cliLater, scratch } from '../support/files.js';
 import { findingsOf } from '../support/upgrades.js';

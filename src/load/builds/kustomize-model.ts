@@ -77,15 +77,15 @@ export class KustomizeModel {
     if (!text || text.fault) return undefined;
     return text.documents.flatMap((document) =>
       readList(document.value, [], false).items.map(({ object, at }) => {
-        const resource = toResource(object, path, definesCrds(object) || this.isFollowed(object));
+        const resource = toResource(object, path, definesCrds(object) || this.isWhole(object));
         this.origins.set(resource.original, { document, at });
         return resource;
       }),
     );
   });
 
-  /** `isFollowed` says of which objects, besides CRDs, it is to keep more than the metadata. */
-  constructor(private readonly isFollowed: (object: JsonObject) => boolean = () => false) {}
+  /** `isWhole` says of which objects, besides CRDs, it is to keep more than the metadata. */
+  constructor(private readonly isWhole: (object: JsonObject) => boolean = () => false) {}
 
   isComponent(folder: string): boolean {
     const kustomization = this.builder().open(folder);

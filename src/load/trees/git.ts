@@ -54,7 +54,7 @@ export function tryGit(folder: string, args: readonly string[], { input, index }
     maxBuffer: MOST_OUTPUT_BYTES,
   });
   if (status === 0) return { output: stdout };
-  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  const code = error && 'code' in error ? String(error.code) : undefined;
   const failure = { errors: String(stderr), ending: describeEnding(status ?? code, signal).replace(/^it/, 'git') };
   return { cause: code === 'ENOENT' ? NO_GIT : knownCauseOf(failure, CAUSES), status };
 }

@@ -62,7 +62,7 @@ function openText(text: EmbeddedText, embedding: Embedding, depth: number): Sour
 
   // A manifest that is cut off in its first lines has no other sign of its CRD.
   const isCutOff =
-    fault !== undefined && !embedding.hostLanguage && /^apiVersion: apiextensions\.k8s\.io\//.test(content);
+    fault !== undefined && !embedding.hostLanguage && content.startsWith('apiVersion: apiextensions.k8s.io/');
   const atStart = { offset: 0, isV1beta1: source.crds.some(isOld) || (isCutOff && content.includes(V1BETA1)) };
   const offsets = found.length === 0 && (source.crds.length > 0 || isCutOff) ? [atStart] : found;
   const notCompared = `the CRD in this string was not compared: ${obstacle}`;
