@@ -19,7 +19,7 @@ const SOURCE = [...REPORT, ...MODEL, 'src/verify/index', 'transforms/engine', ..
 const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
 const KUSTOMIZE = ['src/sources/kustomize', ...under('src/sources/kustomize', 'model rewrite')];
 const SOURCES = ['src/sources', ...under('src/sources', 'manifest template embedded release leftovers'), ...HELM];
-const LOAD = [...under('src/load', 'trees builds'), 'src/load', 'src/load/changes'];
+const LOAD = [...under('src/load', 'trees builds helm-upgrade'), 'src/load', 'src/load/changes'];
 const COMMANDS = under('src/commands', 'verify migrate/workers migrate validate impact');
 
 /** Parts of which each may import those before it, and `others`. */

@@ -26,7 +26,7 @@ interface SharedOptions {
 }
 
 interface ServerOptions {
-  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34. */
+  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34, or with `cluster` the cluster's. */
   kubeVersion?: string;
 }
 

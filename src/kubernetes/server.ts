@@ -10,21 +10,29 @@ export const FIRST_RELEASE = {
   quantities: 29,
   mixedComparisons: 29,
   enumCost: 29,
+  stringSizes: 29,
   ratcheting: 30,
   optionalOldSelf: 30,
   sets: 30,
   stringFormatting: 30,
+  loopSizes: 30,
+  quantityCost: 30,
   selectableFields: 31,
   caBundleCheck: 31,
   addresses: 31,
   formatLibrary: 32,
   reservedWords: 32,
+  equalityCost: 32,
+  statusRatcheting: 33,
+  itemSizes: 33,
   twoVariables: 33,
   optionalLists: 33,
   semver: 34,
+  intOrStringLength: 34,
   listFunctions: 35,
   nameFormats: 35,
   numberFormats: 36,
+  nameLength: 37,
 };
 
 export type Feature = keyof typeof FIRST_RELEASE;
@@ -51,11 +59,21 @@ export function supports({ minor }: Server, feature: Feature): boolean {
 }
 
 /** These change what a server answers to a request for an object. */
-const OF_OBJECTS: readonly Feature[] = ['rules', 'ratcheting', 'nameFormats', 'numberFormats'];
+const OF_OBJECTS: readonly Feature[] = ['rules', 'ratcheting', 'statusRatcheting', 'nameFormats', 'numberFormats'];
+/** These change what it estimates a CEL rule to cost. */
+export const OF_COSTS: readonly Feature[] = [
+  'rules',
+  'stringSizes',
+  'loopSizes',
+  'equalityCost',
+  'itemSizes',
+  'intOrStringLength',
+  'nameLength',
+];
 
-/** Divides releases into stretches, in each of which all treat objects alike. */
-export function stretchesOf({ oldest, newest }: Releases): Releases[] {
-  const changes = OF_OBJECTS.map((feature) => FIRST_RELEASE[feature]);
+/** Divides releases into stretches, in each of which all have the same of these features. */
+export function stretchesOf({ oldest, newest }: Releases, features = OF_OBJECTS): Releases[] {
+  const changes = features.map((feature) => FIRST_RELEASE[feature]);
   const starts = [oldest.minor, ...changes.filter((minor) => minor > oldest.minor && minor <= newest.minor)];
   return starts.map((minor, index) => ({
     oldest: { minor },

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import once from 'lodash/once.js';
-import { DISK, textOf, type FileTree } from '../files/tree.js';
+import { DISK, textOf } from '../files/tree.js';
 import { finding, type Finding } from '../report/finding.js';
-import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from '../sources/helm/chart/archive.js';
+import { isPackagedChart } from '../sources/helm/chart/archive.js';
 import { chartOfTemplate } from '../sources/helm/chart/chart.js';
+import { textsOf } from '../sources/helm/chart/texts.js';
 import { COMPOSITE_KIND } from '../sources/manifest/composite.js';
 import { looksTemplated } from '../sources/template/lexer.js';
 import { hasSignOfCrd } from '../sources/text-kind.js';
@@ -29,7 +30,6 @@ export function describeUnbuilt({ kind }: Project, cause: string): Finding {
 
 export function unbuiltInput(project: Project, path: string, { cause, hasUnseenSource, modelled }: Unbuilt): Input {
   const fault = describeUnbuilt(project, cause);
-  const textsIn = (files: readonly string[]): string[] => files.flatMap((file) => textsOf(file, DISK));
   const texts = once(() =>
     textsIn(modelled ? project.reads.filter(needsHelm) : project.inputs.filter((file) => !file.endsWith('.md'))),
   );
@@ -49,7 +49,7 @@ export function unbuiltInput(project: Project, path: string, { cause, hasUnseenS
 
 /** Whether a project has to be built for its CRDs. */
 export function mayHoldCrds(project: Project): boolean {
-  return project.obstacle !== undefined || project.inputs.some((file) => textsOf(file, DISK).some(namesCrd));
+  return project.obstacle !== undefined || textsIn(project.inputs).some(namesCrd);
 }
 
 function namesCrd(text: string): boolean {
@@ -63,14 +63,7 @@ function needsHelm(file: string): boolean {
   return basename(file) === 'values.yaml' || isPackagedChart(file, DISK);
 }
 
-/** Of a packaged subchart, the texts of all its files. One that cannot be opened may hold anything. */
-function textsOf(file: string, tree: FileTree, depth = 0): string[] {
-  if (!isPackagedChart(file, tree)) return [textOf(file, tree)];
-  try {
-    if (depth >= DEEPEST_ARCHIVE) return [COMPOSITE_KIND];
-    const inner = unpack(tree.read(file) ?? new Uint8Array());
-    return inner.filesUnder('/').flatMap((path) => textsOf(path, inner, depth + 1));
-  } catch {
-    return [COMPOSITE_KIND];
-  }
+/** An archive that cannot be opened may hold a CRD. */
+function textsIn(files: readonly string[]): string[] {
+  return files.flatMap((file) => textsOf(file, DISK)).map(({ text = COMPOSITE_KIND }) => text);
 }

@@ -229,6 +229,11 @@ export const CODES = {
     why: 'The object is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning. With `--require-crds`, any custom resource whose CRD is not known has this error.',
     fix: 'Correct the `apiVersion` or the `kind`, or give its CRD with `--crds`.',
   },
+  'null-under-apply': {
+    severity: 'warning',
+    why: 'The field is null and is not `nullable`. `kubectl create` and client-side apply drop it, but server-side apply, which Flux and Helm 4 use, is rejected.',
+    fix: 'Leave the field out, or give it a value.',
+  },
   'crd-copies-differ': {
     severity: 'note',
     why: 'The run has several copies of a CRD that differ, and custom resources were judged by this one. A copy from `--crds` wins, and otherwise the one that is nearest to the custom resource.',
@@ -290,6 +295,11 @@ export const CODES = {
     severity: 'note',
     why: 'The new CRD has a default for a field that this stored object lacks. Clients see it from the upgrade on.',
     fix: 'Nothing, if the default suits the object. Otherwise set the field.',
+  },
+  'default-may-change': {
+    severity: 'warning',
+    why: 'The value equals the default of the live CRD, and no field manager is known to have written it. If it is not stored, the API server fills it in on each read, and then it changes with the default.',
+    fix: 'Write the value into the custom resource before you apply the CRD. Any write to it stores the defaults that it has then.',
   },
   'object-invalid-already': {
     severity: 'warning',

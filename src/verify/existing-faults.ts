@@ -2,7 +2,7 @@ import { closest } from '../../transforms/plain/spelling.js';
 import type { Path } from '../json.js';
 import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/definition.js';
-import { fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
+import { boundsOutsideFormat, fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
 import { ANNOTATION_BYTES } from '../kubernetes/schema/object-meta.js';
 import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
 import { schemaFor, subschemas, type Schema } from '../kubernetes/schema/schema.js';
@@ -57,9 +57,10 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
 
 /** The keywords whose numbers a value may have to be. */
 function numbersOutsideFormat(schema: Schema): string[] {
-  return (['minimum', 'maximum', 'default', 'enum'] as const).filter((keyword) =>
+  const ofValues = (['default', 'enum'] as const).filter((keyword) =>
     [schema[keyword] ?? null].flat().some((value) => !fitsNumberFormat(schema, value)),
   );
+  return [...boundsOutsideFormat(schema), ...ofValues];
 }
 
 /** The schemas of the fields that have a format. */
@@ -71,7 +72,7 @@ function withFormat(schema: Schema, found: Schema[] = []): Schema[] {
 
 function findOverflows(schema: Schema, version: string): Observation[] {
   return numbersOutsideFormat(schema).map((keyword) => {
-    const message = `the ${keyword} does not fit the format ${schema.format}, which Kubernetes enforces from 1.${FIRST_RELEASE.numberFormats} on; use a wider format`;
+    const message = `the ${keyword} does not fit the format ${schema.format}, which Kubernetes enforces from 1.${FIRST_RELEASE.numberFormats} on${keyword === 'default' || keyword === 'enum' ? '' : ', and then rejects every value of the field'}; use a wider format`;
     return observe('format-overflow', [...schema.at, keyword], message, { version });
   });
 }

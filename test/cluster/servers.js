@@ -21,6 +21,15 @@ export function installTools() {
   return dirname(old);
 }
 
+/** The server of a further release, in the same folder. */
+export function installServer(release) {
+  if (!process.env.CRD_MIGRATE_TOOLS) installFromCondaForge(release, [`kubernetes-server=${release}`]);
+}
+
+export function installHelm4() {
+  if (!process.env.CRD_MIGRATE_TOOLS) installFromCondaForge('helm4', ['kubernetes-helm=4.2.0+conda-forge']);
+}
+
 async function freePorts(count) {
   const listeners = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(listeners.map((listener) => once(listener, 'listening')));

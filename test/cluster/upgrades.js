@@ -1,7 +1,6 @@
 import { delimiter, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { toField } from '../../src/json.ts';
-import { missingFrom } from '../../src/json.ts';
+import { missingFrom, toField } from '../../src/json.ts';
 import { toYaml } from '../support/crds.js';
 import { cliLater, scratch } from '../support/files.js';
 import { findingsOf } from '../support/upgrades.js';
@@ -37,6 +36,8 @@ async function observe(crd, backup) {
     metadata: { name: 'copy' },
   });
   const applied = await call('PATCH', `${path}?dryRun=All&fieldManager=test`, identity, 'application/apply-patch+yaml');
+  const hasStatus = crd.spec.versions.some((each) => each.name === version && each.subresources?.status);
+  const ofStatus = hasStatus ? await call('PUT', `${path}/status?dryRun=All`, read) : { ok: true };
   const edited = await call('PATCH', path, { metadata: { labels: { edited: 'yes' } } }, 'application/merge-patch+json');
   const last = (await call('GET', path)).body;
   const isServed = version === versionOf(backup);
@@ -46,7 +47,7 @@ async function observe(crd, backup) {
     ...(isServed ? [] : ['object-not-served']),
     ...lost.filter((field) => !defaulted.includes(field)).map((field) => `object-loses-data ${field}`),
     ...defaulted.map((field) => `object-defaulted ${field}`),
-    ...(edited.ok && applied.ok ? [] : ['object-stuck']),
+    ...(edited.ok && applied.ok && ofStatus.ok ? [] : ['object-stuck']),
     ...(copy.ok || !isServed ? [] : ['object-not-creatable']),
   ].toSorted();
 }

@@ -16,7 +16,7 @@ const AREAS = {
   ],
   commands: [
     ['src/load', 'src/commands'],
-    ['test/load', 'test/commands', 'test/index.test.js', 'test/verify/gate.test.js'],
+    ['test/load', 'test/commands', 'test/index.test.js', 'test/verify/gate.test.js', 'test/files/files.test.js'],
   ],
 };
 const [FOLDERS, TEST_PATHS] = AREAS[process.env.AREA ?? 'verifier'];
@@ -75,17 +75,22 @@ async function survives({ file, contents }, number) {
   const outfile = join(SCRATCH, `${number}.mjs`);
   const mutate = ({ onLoad }) =>
     onLoad({ filter: /\.ts$/ }, ({ path }) => (path === resolve(file) ? { contents, loader: 'ts' } : undefined));
-  await build({
-    stdin: { contents: TESTS.map((test) => `import '${test}';`).join(''), resolveDir: '.' },
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    logLevel: 'silent',
-    outfile,
-    plugins: [{ name: 'mutate', setup: mutate }],
-  });
-  const child = spawn(process.execPath, [outfile], { timeout: TIMEOUT, stdio: ['ignore', 'pipe', 'ignore'] });
+  const bundle = (entry, path) =>
+    build({
+      stdin: { contents: entry, resolveDir: '.' },
+      bundle: true,
+      packages: 'external',
+      platform: 'node',
+      format: 'esm',
+      logLevel: 'silent',
+      outfile: path,
+      plugins: [{ name: 'mutate', setup: mutate }],
+    });
+  const command = join(SCRATCH, `${number}-command.mjs`);
+  await bundle(TESTS.map((test) => `import '${test}';`).join(''), outfile);
+  await bundle("import { runCommand } from './src/cli/main.ts'; runCommand();", command);
+  const env = { ...process.env, CRD_MIGRATE_BIN: command };
+  const child = spawn(process.execPath, [outfile], { env, timeout: TIMEOUT, stdio: ['ignore', 'pipe', 'ignore'] });
   child.stdout.on('data', (output) => String(output).includes('✘') && child.kill('SIGKILL'));
   return (await new Promise((done) => child.on('close', done))) === 0;
 }

@@ -68,6 +68,11 @@ const PRODUCERS = {
       '--no-build',
       '.',
     ]),
+  'null-under-apply': () => validate([bounded, widget({ spec: null })]),
+  'default-may-change': () => {
+    const [live, next] = [1, 2].map((value) => toYaml(current(withSpec({ type: 'integer', default: value }))));
+    return ofCommand({ live, next, a: toYaml(widget({ spec: 1 })) }, ['impact', 'live', 'next', '--objects', 'a']);
+  },
   'crd-copies-differ': () => validate([bounded, widget({ spec: 1 })], { crds: current(OBJECT) }),
   'feature-unavailable': () => validate(ruled, { kubeVersion: '1.24' }),
   'oldest-release-raised': () => verify(current(withSpec({ type: 'integer' })), ruled, { breaking: true }),

@@ -38,3 +38,19 @@ const ruled = (schema, rule) => ({ ...schema, 'x-kubernetes-validations': [{ rul
 export function atBudget(rule, more) {
   return listOf(ruled(SCHEMA, rule), Math.floor(BUDGET / COSTS[rule]) + more);
 }
+
+/** Rules that some releases estimate otherwise: the cost on 1.25, 1.29 and 1.32, where 0 is one that has no bound. */
+export const OLDER_COSTS = {
+  'self.n > 0 && has(self.inner.size)': { 25: 3, 29: 5, 32: 5 },
+  "self.s.replace('a', 'bb').contains('abc')": { 25: 0, 29: 66, 32: 66 },
+  'self.words.map(w, w.size()).sum() > 0': { 25: 0, 29: 0, 32: 164 },
+  'isQuantity(self.s)': { 29: 3, 32: 18 },
+  "quantity(self.s) == quantity('1')": { 29: 0, 32: 20 },
+  "dyn(self.s).matches('a')": { 25: 0, 29: 0, 32: 0 },
+  'url(self.s) == url(self.s + self.s)': { 25: 0, 29: 0, 32: 118 },
+};
+
+/** A CRD in which the rule runs as often as that cost allows, and then `more` times. */
+export function atCost(rule, cost, more) {
+  return listOf(ruled(SCHEMA, rule), cost === 0 ? 1 : Math.floor(BUDGET / cost) + more);
+}

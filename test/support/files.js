@@ -3,7 +3,8 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writ
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 
-export const BIN = resolve('dist/bin/crd-migrate.js');
+/** The mutation run gives a command of its own. */
+export const BIN = resolve(process.env.CRD_MIGRATE_BIN ?? 'dist/bin/crd-migrate.js');
 
 const folders = [];
 process.on('exit', () => {

@@ -42,7 +42,7 @@ export const sized = (more, root) => widget({ spec: { size: 1, ...more }, ...roo
 const withMetadata = (more) => sized({}, { metadata: { name: 'a', ...more } });
 
 export const OBJECTS = {
-  'a free-form field, and a null': [sized({ extra: { any: 1 }, mode: null }), []],
+  'a free-form field, and a null': [sized({ extra: { any: 1 }, mode: null }), ['null-under-apply .spec.mode']],
   'a status beside the subresource': [sized({}, { status: { ready: 'dropped' } }), []],
   'metadata of an export': [withMetadata({ creationTimestamp: null, resourceVersion: '5' }), []],
   'a CEL rule fails': [sized({ size: 6 }), ['invalid-object .spec.size']],
@@ -69,6 +69,10 @@ export const OBJECTS = {
   'a slip in an owner reference': [
     withMetadata({ ownerReferences: [{ apiVersion: 'v1', kind: 'Pod', name: 'a', uid: 'a', a: 1 }] }),
     ['unknown-field .metadata.ownerReferences[0].a'],
+  ],
+  'a string for a boolean in an owner reference': [
+    withMetadata({ ownerReferences: [{ apiVersion: 'v1', kind: 'Pod', name: 'a', uid: 'a', controller: 'true' }] }),
+    ['invalid-object .metadata.ownerReferences'],
   ],
   'a name in upper case': [withMetadata({ name: 'A' }), ['invalid-object .metadata.name']],
   'a label that is no string': [

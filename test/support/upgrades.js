@@ -1,7 +1,7 @@
 import { current, widget, XP } from './crds.js';
 
 // Upgrades of a CRD. Each has the two CRDs, the spec of stored objects, and what `impact` finds for each, as
-// "code field". The cluster suite checks that it comes true.
+// "code field". A status may follow. The cluster suite checks that it comes true.
 
 const whole = (more) => ({ type: 'integer', ...more });
 const text = (more) => ({ type: 'string', ...more });
@@ -16,6 +16,8 @@ const version = (name, spec, more) => ({
   ...more,
 });
 const ofVersions = (...versions) => current({}, {}, { versions });
+const ofStatus = (spec, phase) =>
+  current(object({ spec, status: object({ phase }) }), { subresources: { status: {} } });
 const STORED = { storage: true };
 const SIZE = object({ size: whole() });
 const BOTH = object({ size: whole(), note: text() });
@@ -82,6 +84,21 @@ export const UPGRADES = {
     ofVersions(version('v1', SIZE, { served: false }), version('v2', SIZE, STORED)),
     [[{ size: 1 }, ['object-not-served .apiVersion']]],
   ],
+  'a status is narrowed, and its controller leaves it alone': [
+    ofStatus(SIZE, text()),
+    ofStatus(SIZE, text({ enum: ['Cold'] })),
+    [[{ size: 1 }, [], { phase: 'Lit' }]],
+  ],
+  'a rule of the spec runs on a write to the status': [
+    ofStatus(SIZE, text()),
+    ofStatus(ruled(SIZE, 'self.size < 5'), text()),
+    [[{ size: 9 }, ['object-not-creatable .spec'], { phase: 'Lit' }]],
+  ],
+  'a transition rule of the status refuses an unchanged value': [
+    ofStatus(SIZE, text()),
+    ofStatus(SIZE, ruled(text({ maxLength: 9 }), 'self != oldSelf')),
+    [[{ size: 1 }, ['object-stuck .status.phase'], { phase: 'Lit' }]],
+  ],
   'the version of its manager goes': [
     ofVersions(version('v1', SIZE), version('v2', SIZE, STORED)),
     ofVersions(version('v2', SIZE, STORED)),
@@ -90,7 +107,7 @@ export const UPGRADES = {
 };
 
 export function objectsOf([, , objects]) {
-  return objects.map(([spec], index) => widget({ spec }, { name: `o${index}` }));
+  return objects.map(([spec, , status], index) => widget({ spec, ...(status && { status }) }, { name: `o${index}` }));
 }
 
 export function findingsOf({ files }) {

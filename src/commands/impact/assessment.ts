@@ -5,12 +5,12 @@ import { likeness } from '../../files/paths.js';
 import { indexBy } from '../../index-by.js';
 import { isSameJson, objectAt, stringAt, type JsonObject } from '../../json.js';
 import { leavesFlagOn } from '../../kubernetes/crd/update.js';
-import { nameOf, V1BETA1, type Crd, type Version } from '../../kubernetes/definition.js';
+import { nameOf, V1BETA1, type Crd } from '../../kubernetes/definition.js';
 import { substitute } from '../../kubernetes/objects/substitutions.js';
 import type { Releases } from '../../kubernetes/server.js';
 import type { LoadedCrd } from '../../load/input.js';
 import { Collector } from '../../report/collector.js';
-import { observe, type Finding, type Observation } from '../../report/finding.js';
+import { finding, observe, type Finding, type Observation } from '../../report/finding.js';
 import type { Fate } from '../../report/results.js';
 import type { Item } from '../../sources/manifest/objects.js';
 import { judgeAdmission } from '../../verify/index.js';
@@ -18,8 +18,8 @@ import { findingsOn } from '../crd-findings.js';
 import { NameHolders, newClaims } from '../name-clashes.js';
 import { findingsOnObject, onEachRelease } from '../objects/answers.js';
 import { decodeAll, placeOfCrd, type KnownCrd } from '../objects/crd-index.js';
-import { dependsOnWebhook, judgeFate, type Upgrade } from './fate.js';
-import { describeUnknownValues } from './unknown-values.js';
+import { dependsOnWebhook, judgeFate, type StoredObject, type Upgrade } from './fate.js';
+import { describeChangedDefaults, describeUnknownManagers, describeUnknownValues } from './undecided.js';
 
 /** The gravest first. */
 const FATES: [Fate, code: Finding['code']][] = [
@@ -28,6 +28,7 @@ const FATES: [Fate, code: Finding['code']][] = [
   ['cannotBeEdited', 'object-stuck'],
   ['cannotBeCreated', 'object-not-creatable'],
   ['undecided', 'not-provable'],
+  ['undecided', 'default-may-change'],
   ['undecided', 'limit-exceeded'],
   ['undecided', 'unknown-kind'],
   ['getsDefaults', 'object-defaulted'],
@@ -65,7 +66,8 @@ export class Assessment {
     private readonly collector: Collector,
   ) {}
 
-  addCrds(live: readonly KnownCrd[], found: readonly LoadedCrd[]): void {
+  /** `others` are the cluster's further CRDs, as far as their names go. */
+  addCrds(live: readonly KnownCrd[], found: readonly LoadedCrd[], others: readonly JsonObject[] = []): void {
     const liveByName = indexBy(live, ({ crd }) => [crd.name]);
     // Where the cluster's CRDs are given in several forms, as by overlays, each is followed by the one in the same place.
     const liveFor = ({ json, input }: LoadedCrd): Crd | undefined =>
@@ -73,13 +75,14 @@ export class Assessment {
         likeness(dirname(copy.input.real), dirname(input.real)),
       )?.crd;
     const holders = new NameHolders();
-    for (const json of new Map([...live, ...found].map((each) => [nameOf(each.json), each.json])).values())
-      holders.add(json);
+    const all = [...others, ...[...live, ...found].map(({ json }) => json)];
+    for (const json of new Map(all.map((each) => [nameOf(each), each])).values()) holders.add(json);
 
     for (const each of found) {
       const before = liveFor(each);
       this.collector.addVerdict(each.input.path, [
         ...findingsOn(each, () => judgeAdmission(each.json, this.releases, before)),
+        ...(before ? [] : [describeNotInstalled(each)]),
         ...holders.clashesOf(each, newClaims(each.json, before?.json)),
       ]);
     }
@@ -118,20 +121,23 @@ export class Assessment {
     return this.upgrades.has(crd.name);
   }
 
-  addObject(path: string, item: Item, crd: Crd, readIn: Version, usedIn = readIn.name): void {
+  addObject(path: string, item: Item, crd: Crd, how: Omit<StoredObject, 'object'>): void {
+    const { readIn, usedIn } = how;
     const upgrades = this.upgrades.get(crd.name);
     if (!upgrades) return void this.untouched.set(crd.name, (this.untouched.get(crd.name) ?? 0) + 1);
     const { object, unknown } = substitute(item.object, readIn.schema);
     this.unknownValues += unknown.length;
     const judge = (upgrade: Applied): Observation[] => {
       const stored = {
+        ...how,
         object,
-        usedIn,
         readIn: upgrade.live.versions.find(({ name }) => name === readIn.name) ?? readIn,
       };
       const found = [
         ...onEachRelease(this.releases, (server) => judgeFate(server, upgrade, stored)),
         ...describeUnknownValues(upgrade, stored, unknown),
+        ...describeUnknownManagers(upgrade, stored),
+        ...describeChangedDefaults(upgrade, stored),
       ];
       const suffix = upgrades.length > 1 && found.length > 0 ? ` (by the CRD at ${placeOfCrd(upgrade.source)})` : '';
       return found.map((each) => ({ ...each, message: each.message + suffix }));
@@ -173,4 +179,9 @@ export class Assessment {
 function wasAppliedWithFlag(live: JsonObject): boolean {
   if (live.apiVersion === V1BETA1 && !live.status) return objectAt(live, 'spec').preserveUnknownFields === true;
   return stringAt(live, 'metadata', 'annotations', LAST_APPLIED).includes('"preserveUnknownFields":true');
+}
+
+function describeNotInstalled({ json, positionOf }: LoadedCrd): Finding {
+  const crd = nameOf(json);
+  return finding('crd-added', `${crd} is not installed, so it has no objects to check`, { crd, ...positionOf([]) });
 }

@@ -1,19 +1,9 @@
 import uniqBy from 'lodash/uniqBy.js';
-import {
-  isSameJson,
-  missingFrom,
-  objectAt,
-  stringAt,
-  toField,
-  valueAt,
-  type JsonObject,
-  type Path,
-} from '../../json.js';
+import { missingFrom, objectAt, stringAt, toField, valueAt, type JsonObject, type Path } from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import { handle, type Request } from '../../kubernetes/objects/handle.js';
 import { withUsableMetadata } from '../../kubernetes/objects/object-names.js';
 import { asStored, convert, storageFor, versionOf } from '../../kubernetes/objects/storage.js';
-import { applyDefaults } from '../../kubernetes/schema/prune.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import type { Server } from '../../kubernetes/server.js';
 import type { Observation } from '../../report/finding.js';
@@ -32,6 +22,8 @@ export interface StoredObject {
   /** That of `object`. */
   readIn: Version;
   usedIn: string;
+  /** Whether it is sure to have no managers but those in its managedFields. An export may leave them out. */
+  hasAllManagers?: boolean;
 }
 
 /** What the requests for one object come to under one CRD. */
@@ -78,8 +70,7 @@ export function judgeFate(
       atField('object-loses-data', path, `it loses ${toField(path)}`),
     ),
     ...describeFaults(after, before),
-    ...describeDefaults(backup, after.read, 'appears, with the default'),
-    ...describeStatusDefault({ live, next }, stored),
+    ...describeDefaults(backup, after.read),
     ...[...new Set(after.undecided)].map((what) => ({
       ...atField('not-provable', [], `undecided: ${what} cannot be evaluated`),
       severity: 'warning' as const,
@@ -87,22 +78,16 @@ export function judgeFate(
   ];
 }
 
-function describeDefaults(before: JsonObject, after: JsonObject, what: string): Observation[] {
+function describeDefaults(before: JsonObject, after: JsonObject): Observation[] {
   return missingFrom(before, after)
     .filter(isContent)
     .map((path) =>
-      atField('object-defaulted', path, `${toField(path)} ${what} ${quoted(valueAt(after, path) ?? null)}`),
+      atField(
+        'object-defaulted',
+        path,
+        `${toField(path)} appears, with the default ${quoted(valueAt(after, path) ?? null)}`,
+      ),
     );
-}
-
-/** A create stores no status beside the subresource, so one that equals its default may be nothing more than that. */
-function describeStatusDefault({ live, next }: Upgrade, stored: JsonObject): Observation[] {
-  const [was, is] = [live, next].map((crd) => {
-    const version = versionOf(crd, stored);
-    return version?.hasStatus ? valueAt(applyDefaults(version.schema, {}), ['status']) : undefined;
-  });
-  if (was === undefined || !isSameJson(was, stored.status)) return [];
-  return describeDefaults({ status: was }, { status: is }, 'may only be a default, and then becomes');
 }
 
 export function dependsOnWebhook({ live, next }: Upgrade): boolean {

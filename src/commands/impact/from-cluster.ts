@@ -1,5 +1,6 @@
 import { UsageError } from '../../errors.js';
-import { nameOf } from '../../kubernetes/definition.js';
+import { objectAt, stringAt, type JsonObject } from '../../json.js';
+import { CRD_KIND, nameOf } from '../../kubernetes/definition.js';
 import { givenInput } from '../../load/file-input.js';
 import type { LoadedCrd } from '../../load/input.js';
 import type { Cluster } from '../../load/trees/cluster.js';
@@ -8,15 +9,25 @@ import { Assessment } from './assessment.js';
 import { versionInUse } from './fate.js';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+/** One CRD may have megabytes. */
+const PAGE_SIZES = { crds: 50, objects: 250 };
 
-/** A list that is asked for by name is empty where there is none, so no error has to be told from another. */
-export async function liveCrds(cluster: Cluster, next: readonly LoadedCrd[]): Promise<LoadedCrd[]> {
-  const found: LoadedCrd[] = [];
-  for (const name of new Set(next.map(({ json }) => nameOf(json)))) {
-    for await (const page of cluster.list(CRDS, { fieldSelector: `metadata.name=${name}` })) {
-      const own = page.filter((json) => nameOf(json) === name);
-      const input = givenInput(own, name);
-      found.push(...own.map((json) => ({ json, input, positionOf: () => undefined })));
+export interface ClusterCrds {
+  /** Those that have one of the names. */
+  live: LoadedCrd[];
+  /** All, with only their names. */
+  outlines: JsonObject[];
+}
+
+export async function readClusterCrds(cluster: Cluster, isWanted: (name: string) => boolean): Promise<ClusterCrds> {
+  const found: ClusterCrds = { live: [], outlines: [] };
+  for await (const page of cluster.list(CRDS, CRD_KIND, PAGE_SIZES.crds)) {
+    for (const json of page) {
+      const name = nameOf(json);
+      if (isWanted(name)) found.live.push({ json, input: givenInput(json, name), positionOf: () => undefined });
+      // A CRD that lost a clash of names does not hold them.
+      const names = objectAt(json, 'status').acceptedNames ?? objectAt(json, 'spec').names;
+      found.outlines.push({ metadata: { name }, spec: { group: stringAt(json, 'spec', 'group'), names } });
     }
   }
   return found;
@@ -30,17 +41,21 @@ export async function addFromCluster(
   for (const { crd, input } of live.filter((each) => assessment.isUpgraded(each.crd))) {
     // The storage version shows all that is stored, and as a rule needs no webhook.
     const served = crd.versions.filter((version) => version.served);
-    const version = served.find(({ storage }) => storage) ?? served[0];
-    if (!version) throw new UsageError(`cannot read the objects of ${crd.name}: it serves no version`);
-    for await (const page of cluster.list(`/apis/${crd.group}/${version.name}/${crd.names.plural}`)) {
-      for (const object of page)
-        assessment.addObject(
-          input.path,
-          { object, positionOf: () => undefined },
-          crd,
-          version,
-          versionInUse(object, crd),
-        );
+    const readIn = served.find(({ storage }) => storage) ?? served[0];
+    if (!readIn) throw new UsageError(`cannot read the objects of ${crd.name}: it serves no version`);
+    for await (const page of cluster.list(
+      `/apis/${crd.group}/${readIn.name}/${crd.names.plural}`,
+      crd.names.kind,
+      PAGE_SIZES.objects,
+    )) {
+      for (const object of page) {
+        const usedIn = versionInUse(object, crd) ?? readIn.name;
+        assessment.addObject(input.path, { object, positionOf: () => undefined }, crd, {
+          readIn,
+          usedIn,
+          hasAllManagers: true,
+        });
+      }
     }
   }
 }

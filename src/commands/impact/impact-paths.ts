@@ -1,5 +1,6 @@
 import sum from 'lodash/sum.js';
 import { UsageError } from '../../errors.js';
+import { nameOf } from '../../kubernetes/definition.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { withBuilds } from '../../load/builds/builds.js';
 import type { LoadedCrd } from '../../load/input.js';
@@ -9,14 +10,15 @@ import { workingTree } from '../../load/trees/tree.js';
 import { Collector } from '../../report/collector.js';
 import { finding, forReport, hasErrors, type Finding } from '../../report/finding.js';
 import type { PathsResult } from '../../report/results.js';
-import { describeJudged, noteOnRelease } from '../kube-version.js';
+import { describeJudged, noteOnRelease, toReleases } from '../kube-version.js';
 import { findingsOnObject } from '../objects/answers.js';
 import { CrdIndex, decodeAll, type KnownCrd } from '../objects/crd-index.js';
 import { Skipped } from '../objects/skipped-kinds.js';
 import { checkPaths, toImpactSettings, type ImpactPathsOptions } from '../options.js';
 import { appliedCrds, reportRemoved } from './applied-crds.js';
 import { Assessment } from './assessment.js';
-import { addFromCluster, liveCrds } from './from-cluster.js';
+import { upgradeCharts } from './chart-upgrades.js';
+import { addFromCluster, readClusterCrds } from './from-cluster.js';
 
 /** Says what applying CRDs does to stored objects. The paths are LIVE and NEW, or with `cluster` NEW alone. */
 export function impactPaths(paths: readonly string[], options: ImpactPathsOptions = {}): Promise<PathsResult> {
@@ -30,10 +32,12 @@ export async function runImpact(
   stdin?: AsyncIterable<Uint8Array>,
 ): Promise<PathsResult> {
   checkPaths(paths);
-  const { allow, releases = CURRENT_RELEASES } = toImpactSettings(options);
+  const { allow } = toImpactSettings(options);
   checkUsage(paths, options);
   const { objects = [], exclude } = options;
-  const cluster = options.cluster ? new Cluster(options.context) : undefined;
+  const cluster = options.cluster ? await Cluster.connect(options.context) : undefined;
+  const kubeVersion = options.kubeVersion ?? (await cluster?.release());
+  const releases = kubeVersion === undefined ? CURRENT_RELEASES : toReleases(kubeVersion);
 
   return withBuilds(options, async (builds) => {
     const collector = new Collector();
@@ -48,15 +52,22 @@ export async function runImpact(
 
     const nextPaths = cluster ? paths : paths.slice(1);
     const next = await crdsAt(nextPaths);
-    const found = cluster ? await liveCrds(cluster, next.crds) : (await crdsAt(paths.slice(0, 1))).crds;
-    if (!cluster) checkFound(found, paths.slice(0, 1));
-    if (!hasErrors(collector.all)) reportRemoved(found, next.loaded, next.crds, collector);
+    const names = new Set(next.crds.map(({ json }) => nameOf(json)));
+    const onCluster = cluster && (await readClusterCrds(cluster, (name) => names.has(name)));
+    const inFiles = cluster ? undefined : await crdsAt(paths.slice(0, 1));
+    if (inFiles) {
+      checkFound(inFiles.crds, paths.slice(0, 1));
+      if (!hasErrors(collector.all)) reportRemoved(inFiles.crds, next.loaded, next.crds, collector);
+      next.crds.push(
+        ...(await upgradeCharts(inFiles.loaded, next.loaded, { builds, collector, minor: releases.newest.minor })),
+      );
+    }
     checkFound(next.crds, nextPaths);
 
-    const live = decodeAll(found, collector);
+    const live = decodeAll(onCluster?.live ?? inFiles?.crds ?? [], collector);
     const assessment = new Assessment(releases, collector);
     const skipped = new Skipped();
-    assessment.addCrds(live, next.crds);
+    assessment.addCrds(live, next.crds, onCluster?.outlines);
     const stored = cluster
       ? undefined
       : await load(workingTree({ exclude, stdin, everyFileCounts: true }), objects, run);
@@ -71,7 +82,7 @@ export async function runImpact(
     }
     if (!cluster && sum(Object.values(assessment.fates)) === 0 && !hasErrors(collector.all))
       collector.add(objects[0] ?? '', [describeNoObjects(objects, skipped.total + assessment.untouched.size > 0)]);
-    collector.add('', noteOnRelease(options.kubeVersion));
+    collector.add('', noteOnRelease(kubeVersion));
     return {
       ...collector.toReport((findings) => forReport(findings, allow)),
       kubeVersion: describeJudged(releases),
@@ -106,7 +117,8 @@ function addFromFiles(assessment: Assessment, live: readonly KnownCrd[], loaded:
     const { path } = item.input;
     const found = index.lookUp(item.object, item.input);
     const miss = found.known ? undefined : found.miss;
-    if (found.known) assessment.addObject(path, item, found.known.crd, found.version);
+    if (found.known)
+      assessment.addObject(path, item, found.known.crd, { readIn: found.version, usedIn: found.version.name });
     else if (miss)
       assessment.addFindings(
         path,

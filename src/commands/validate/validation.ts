@@ -17,6 +17,7 @@ import { findingsOn } from '../crd-findings.js';
 import { atField, describeViolation, findingsOnObject, onEachRelease } from '../objects/answers.js';
 import { CrdIndex, decodeAll, didYouMean, placeOfCrd, type KnownCrd } from '../objects/crd-index.js';
 import { isDeployed, Skipped } from '../objects/skipped-kinds.js';
+import { describeSize, warnOfNulls } from './transport.js';
 
 /** What a git revision had. */
 export interface Earlier {
@@ -156,7 +157,8 @@ export class Validation {
         ...[...new Set(undecided)].map((what) => atField('not-provable', [], `undecided: ${what} cannot be evaluated`)),
       ];
     });
-    return [...ofFields, ...ofValues];
+    const errors = [...ofFields, ...ofValues, ...describeSize(body)];
+    return errors.length > 0 ? errors : warnOfNulls(this.options.releases.newest, crd, version, body);
   }
 
   /** What the cluster holds, if the earlier object was applied under the earlier CRD. */

@@ -1,11 +1,12 @@
 // Mirrors cel-go: checker/cost.go, for the worst case alone. This is the server's estimate with its oddities, which
 // decides whether a CRD is admitted. It is no bound on what a rule really costs.
 import sumBy from 'lodash/sumBy.js';
-import { ANYTHING, mapValues, type Schema } from '../schema/schema.js';
+import { altered, ANYTHING, mapValues, type Schema } from '../schema/schema.js';
+import { CURRENT_SERVER, supports, type Feature, type Server } from '../server.js';
 import type { Expression, ExpressionOf } from './expression.js';
-import { reckon, type Extent } from './functions/prices.js';
+import { reading, reckon, type Extent } from './functions/prices.js';
 import { macroOf, NEW_LIST, NEW_MAP } from './macros.js';
-import { mostElements } from './sizes.js';
+import { mostElementsOn } from './sizes.js';
 import { RESOURCE_SCHEMAS } from './values/from-json.js';
 import { declaresIdentity, type CelType } from './values/types.js';
 import { sizeOf } from './values/values.js';
@@ -15,6 +16,7 @@ interface Estimate extends Extent {
   cost: number;
   /** Undefined once a call has made the server lose track of it. `ANYTHING` where it has a path that leads nowhere. */
   schema?: Schema;
+  isMetadata?: boolean;
 }
 
 const UNBOUNDED = 2 ** 64;
@@ -22,9 +24,17 @@ const SCALARS = ['bool', 'int', 'uint', 'double', 'duration', 'timestamp'];
 /** `==` on these costs 1, whatever their size. */
 const SMALL_TYPES = ['ip', 'cidr', 'quantity', 'semver'];
 
+const QUANTITY_PARSERS = ['quantity', 'isQuantity'];
+const LONGEST_NAME = altered(ANYTHING, { type: 'string', maxLength: 253 });
+
 /** What one evaluation of a rule on a value of this schema is taken to cost. */
-export function estimateCost(expression: Expression, schema: Schema, sizeOfField = mostElements): number {
-  return new Estimator(schema, sizeOfField).estimate(expression).cost;
+export function estimateCost(
+  expression: Expression,
+  schema: Schema,
+  server: Server = CURRENT_SERVER,
+  sizeOfField = mostElementsOn(server),
+): number {
+  return new Estimator(schema, server, sizeOfField).estimate(expression).cost;
 }
 
 function sizeOfType({ name, parameters: [inner] }: CelType): number {
@@ -41,6 +51,7 @@ class Estimator {
 
   constructor(
     private readonly self: Schema,
+    private readonly server: Server,
     private readonly sizeOfField: (schema: Schema) => number,
   ) {}
 
@@ -55,7 +66,7 @@ class Estimator {
       case 'variable':
         return { ...(this.variables.get(expression.name) ?? this.ofSchema(0, this.self, expression.type)), cost: 1 };
       case 'has':
-        return { cost: this.estimate(expression.of).cost, size: 1 };
+        return { cost: this.has('stringSizes') ? this.estimate(expression.of).cost : 0, size: 1 };
       case 'select':
         return this.select(expression);
       case 'index':
@@ -76,9 +87,17 @@ class Estimator {
     }
   }
 
+  private has(feature: Feature): boolean {
+    return supports(this.server, feature);
+  }
+
+  private sizeOfType(type: CelType): number {
+    return type.name === 'optional' && !this.has('itemSizes') ? UNBOUNDED : sizeOfType(type);
+  }
+
   private ofSchema(cost: number, schema: Schema | undefined, type: CelType): Estimate {
     const isKnown = schema !== undefined && schema !== ANYTHING;
-    return { cost, schema, size: isKnown ? this.sizeOfField(schema) : sizeOfType(type) };
+    return { cost, schema, size: isKnown ? this.sizeOfField(schema) : this.sizeOfType(type) };
   }
 
   /** The server takes a step from a value that it has lost track of for a step to `self`. */
@@ -96,7 +115,10 @@ class Estimator {
     const implied = of.type.isResource && !declaresIdentity(of.type.schema) ? RESOURCE_SCHEMAS.get(field) : undefined;
     const isFree = of.type.name === 'optional' || of.type.name === 'dyn';
     const found = this.below(holder, ({ properties }) => implied ?? properties?.get(field), type);
-    return { ...found, cost: holder.cost + (isFree ? 0 : 1) };
+    const isName = this.has('nameLength') && holder.isMetadata && found.schema?.maxLength === undefined;
+    const size = isName ? Math.min(found.size, this.sizeOfField(LONGEST_NAME)) : found.size;
+    const isMetadata = of.type.isResource && field === 'metadata';
+    return { ...found, size, isMetadata, cost: holder.cost + (isFree ? 0 : 1) };
   }
 
   private index({ of, index, isOptional, type }: ExpressionOf<'index'>): Estimate {
@@ -104,7 +126,7 @@ class Estimator {
     const cost = holder.cost + this.estimate(index).cost + 1;
     if (isOptional) return this.ofSchema(cost, undefined, type);
     const element = this.elementOf(holder, type);
-    return { ...element, cost, size: holder.itemSize ?? element.size };
+    return { ...element, cost, size: (this.has('itemSizes') ? holder.itemSize : undefined) ?? element.size };
   }
 
   private call({ name, args, overloads, type }: ExpressionOf<'call'>): Estimate {
@@ -115,16 +137,29 @@ class Estimator {
       return { cost, size: largest([second, third]), itemSize: largerItems(second, third) };
     }
     const ofArguments = sumBy(estimates, 'cost');
-    if (name === '==' && SMALL_TYPES.includes(args[0]?.type.name ?? '')) return { cost: ofArguments + 1, size: 1 };
+    const compared = name === '==' && this.has('equalityCost') ? (args[0]?.type.name ?? '') : '';
+    if (SMALL_TYPES.includes(compared)) return { cost: ofArguments + 1, size: 1 };
+    if (compared === 'url' && second) return { cost: ofArguments + reading(second.size), size: 1 };
+    if (QUANTITY_PARSERS.includes(name) && !this.has('quantityCost'))
+      return { cost: ofArguments + 1, size: this.sizeOfType(type) };
 
     const extents = estimates.map((estimate, at) => ({ ...estimate, itemSize: this.itemSizeOf(estimate, args[at]) }));
     const costs = overloads.map(({ price }) => reckon(price.estimate ?? price.cost, extents));
-    const sizes = overloads.flatMap(({ price }) => (price.size ? [reckon(price.size, extents)] : []));
+    const sizes = overloads.flatMap(({ price }) =>
+      price.size && this.knowsSizeOf(name) ? [reckon(price.size, extents)] : [],
+    );
     return {
       cost: ofArguments + Math.max(...costs),
-      size: sizes.length > 0 ? Math.max(...sizes) : sizeOfType(type),
+      size: sizes.length > 0 ? Math.max(...sizes) : this.sizeOfType(type),
       itemSize: name === '+' && first && second ? largerItems(first, second) : undefined,
     };
+  }
+
+  /** Whether the server knows how large the result of this function can be. */
+  private knowsSizeOf(name: string): boolean {
+    if (name === 'dyn') return this.has('itemSizes');
+    if (name === 'url') return this.has('equalityCost');
+    return name === '+' || this.has('stringSizes');
   }
 
   /** Kubernetes' own functions find the size of a list's strings in the schema, or not at all. */
@@ -149,7 +184,11 @@ class Estimator {
     const cost = range.cost + once + range.size * ofRound;
     if (type.name === 'bool') return { cost, size: 1 };
     const itemSize = name === 'filter' ? bound[0]?.size : steps.at(-1)?.size;
-    return { cost, size: range.size, itemSize: type.name === 'list' ? itemSize : undefined };
+    return {
+      cost,
+      size: this.has('loopSizes') ? range.size : UNBOUNDED,
+      itemSize: type.name === 'list' ? itemSize : undefined,
+    };
   }
 
   private variablesOver(range: Estimate, { range: { type }, variables }: ExpressionOf<'loop'>): Estimate[] {

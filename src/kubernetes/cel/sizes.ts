@@ -1,6 +1,7 @@
 // Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the server takes a value to be at most.
 import sumBy from 'lodash/sumBy.js';
 import { altered, mapValues, type Schema } from '../schema/schema.js';
+import { supports, type Server } from '../server.js';
 import { typeOfSchema } from './values/types.js';
 
 export const REQUEST_BYTES = 3 * 1024 * 1024;
@@ -32,7 +33,13 @@ export function mostElements(schema: Schema): number {
   return members ? members.reduce((longest, length) => Math.max(longest, length), 0) : room;
 }
 
-/** As older releases have it. */
+/** Older releases overlook some bounds. */
+export function mostElementsOn(server: Server): (schema: Schema) => number {
+  const sizeOf = supports(server, 'enumCost') ? mostElements : mostElementsIgnoringEnums;
+  return (schema) =>
+    schema.intOrString && !supports(server, 'intOrStringLength') ? REQUEST_BYTES - 2 : sizeOf(schema);
+}
+
 export function mostElementsIgnoringEnums(schema: Schema): number {
   return mostElements(schema.enum ? altered(schema, { enum: undefined }) : schema);
 }

@@ -1,23 +1,13 @@
 // Mirrors apiextensions-apiserver: the rules on x-kubernetes-validations in pkg/apis/apiextensions/validation.
-import maxBy from 'lodash/maxBy.js';
-import sumBy from 'lodash/sumBy.js';
-import { stringAt, type Path } from '../../json.js';
-import { estimateCost } from '../cel/estimate.js';
-import { CompileError } from '../cel/values/errors.js';
+import { stringAt } from '../../json.js';
 import { expressionsOf, hasRules, rulesOf, type Rule } from '../cel/rules.js';
-import { leastBytes, mostElements, REQUEST_BYTES } from '../cel/sizes.js';
+import { CompileError } from '../cel/values/errors.js';
 import { schemaAtFieldPath } from '../schema/field-path.js';
 import type { Complain } from '../schema/problems.js';
 import { mapValues, type Schema } from '../schema/schema.js';
 
-const RULE_BUDGET = 10_000_000;
-const SCHEMA_BUDGET = 100_000_000;
-/** Within this factor of a budget, the estimate cannot tell. */
-const MARGIN = 1.01;
 const REASONS = ['FieldValueRequired', 'FieldValueForbidden', 'FieldValueInvalid', 'FieldValueDuplicate'];
-const ADD_BOUNDS = 'add maxItems, maxProperties and maxLength to what it reads, and to the lists and maps above it';
-
-interface Place {
+export interface Place {
   schema: Schema;
   /** How many values of it one object can hold. Undefined where a list or a map above it has no bound. */
   count: number | undefined;
@@ -25,32 +15,12 @@ interface Place {
   isCorrelatable: boolean;
 }
 
-interface LocatedCost {
-  at: Path;
-  cost: number;
-}
-
 export function checkRules(root: Schema, complain: Complain): void {
   for (const place of placesWithRules({ schema: root, count: 1, isCorrelatable: true }))
     for (const rule of rulesOf(place.schema)) checkRule(rule, place, complain);
-  checkCosts(root, complain);
 }
 
-/** `sizeOfField` is how large the server takes a value to be at most. */
-export function checkCosts(root: Schema, complain: Complain, sizeOfField = mostElements): void {
-  const costs = [...placesWithRules({ schema: root, count: 1, isCorrelatable: true })].flatMap((place) =>
-    rulesOf(place.schema).flatMap((rule) => costsOf(rule, place, sizeOfField)),
-  );
-  for (const cost of costs) checkBudget(cost, RULE_BUDGET, 'has an estimated cost that is', complain);
-
-  const dearest = maxBy(costs, 'cost');
-  if (!dearest || dearest.cost > RULE_BUDGET) return;
-  const total = sumBy(costs, 'cost');
-  const lead = 'is the dearest of rules whose estimated cost together is';
-  checkBudget({ at: dearest.at, cost: total }, SCHEMA_BUDGET, lead, complain);
-}
-
-function* placesWithRules(place: Place): Iterable<Place> {
+export function* placesWithRules(place: Place): Iterable<Place> {
   const { schema, count, isCorrelatable } = place;
   if (!hasRules(schema)) return;
   yield place;
@@ -83,15 +53,6 @@ function checkRule(rule: Rule, { schema, isCorrelatable }: Place, complain: Comp
   }
 }
 
-function costsOf(rule: Rule, { schema, count }: Place, sizeOfField: (schema: Schema) => number): LocatedCost[] {
-  const values = count ?? Math.floor(REQUEST_BYTES / (leastBytes(schema) + 1));
-  return expressionsOf(rule).flatMap(([key, { expression }]) => {
-    if (!expression) return [];
-    const times = key === 'rule' ? values : 1;
-    return [{ at: [...rule.at, key], cost: estimateCost(expression, schema, sizeOfField) * times }];
-  });
-}
-
 function checkWording({ at, written, source }: Rule, schema: Schema, complain: Complain): void {
   const message = stringAt(written, 'message').trim();
   const fieldPath = stringAt(written, 'fieldPath');
@@ -106,12 +67,4 @@ function checkWording({ at, written, source }: Rule, schema: Schema, complain: C
     complain([...at, 'reason'], `must be one of ${REASONS.join(', ')}`);
   if (fieldPath && !schemaAtFieldPath(schema, fieldPath))
     complain([...at, 'fieldPath'], 'must be the path of a declared field');
-}
-
-function checkBudget({ at, cost }: LocatedCost, budget: number, lead: string, complain: Complain): void {
-  const factor = cost / budget;
-  const shown = factor > 100 ? 'over 100' : factor.toFixed(2);
-  if (factor > MARGIN) complain(at, `${lead} ${shown} times the server's budget: ${ADD_BOUNDS}`);
-  else if (factor > 1 / MARGIN)
-    complain(at, `${lead} about ${shown} times the server's budget, so it is undecided whether it fits`, 'undecided');
 }

@@ -6,10 +6,9 @@ import { UnmodelledFunction } from '../cel/values/errors.js';
 import { hasFields, isReservedWord } from '../cel/values/types.js';
 import type { Crd } from '../definition.js';
 import { isNameFormat } from '../schema/later-formats.js';
-import { collectProblems } from '../schema/problems.js';
 import { anywhereIn, subschemas, type Schema } from '../schema/schema.js';
-import { FIRST_RELEASE, supports, type Feature, type Server } from '../server.js';
-import { checkCosts } from './check-rules.js';
+import { CURRENT_SERVER, FIRST_RELEASE, supports, type Feature, type Server } from '../server.js';
+import { checkCosts } from './check-costs.js';
 
 /** A place where a CRD uses what not every release has. */
 export interface FeatureUse {
@@ -115,11 +114,10 @@ function comparesTwoKindsOfNumber(operator: string, args: readonly Expression[])
 }
 
 function usesOfEnumCost(root: Schema): FeatureUse[] {
-  const isOverBudget = (sizeOf?: (schema: Schema) => number): Path[] => {
-    const [problems, complain] = collectProblems();
-    checkCosts(root, complain, sizeOf);
-    return problems.filter(({ kind }) => kind !== 'undecided').map(({ at }) => at);
-  };
+  const isOverBudget = (sizeOf?: (schema: Schema) => number): Path[] =>
+    checkCosts(root, CURRENT_SERVER, sizeOf)
+      .filter(({ kind }) => kind !== 'undecided')
+      .map(({ at }) => at);
   const places = isOverBudget(mostElementsIgnoringEnums);
   if (places.length === 0 || isOverBudget().length > 0) return [];
   return places.map((at) => ({ feature: 'enumCost', name: 'an enum in place of maxLength to bound a cost', at }));

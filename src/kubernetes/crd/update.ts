@@ -31,7 +31,8 @@ export function* updateRefusals(server: Server, live: Crd, next: Crd): Iterable<
   }
 
   if (isStuckOnFlag(live, next)) {
-    const message = 'must be set to false: the cluster still has it as true, and then takes no default';
+    const what = next.conversion.strategy === 'Webhook' ? 'conversion webhook' : 'default';
+    const message = `must be set to false: the cluster still has it as true, and then takes no ${what}`;
     yield { cause: 'pruning-flag', at: ['spec', 'preserveUnknownFields'], message };
   }
 }
@@ -42,7 +43,9 @@ export function leavesFlagOn(live: Crd, next: Crd): boolean {
 }
 
 export function isStuckOnFlag(live: Crd, next: Crd): boolean {
-  return leavesFlagOn(live, next) && next.versions.some(({ schema }) => hasDefaults(schema));
+  const needsPruning =
+    next.conversion.strategy === 'Webhook' || next.versions.some(({ schema }) => hasDefaults(schema));
+  return leavesFlagOn(live, next) && needsPruning;
 }
 
 /** Only a CRD that was exported from a cluster names them. Any other has at least its storage version there. */

@@ -5,14 +5,15 @@ import { CRD_KIND, V1, type Crd, type Version } from '../definition.js';
 import { parseUrl } from '../go/url.js';
 import { schemaAtFieldPath } from '../schema/field-path.js';
 import { isDns1035Label, isDns1123Subdomain } from '../schema/names.js';
+import { metadataFaults } from '../schema/object-meta.js';
 import { collectProblems, type Complain } from '../schema/problems.js';
 import { altered } from '../schema/schema.js';
+import { checkCosts } from './check-costs.js';
 import { checkRules } from './check-rules.js';
 import { decodeCrd, type Decoded } from './decode-crd.js';
 import { checkDefaults } from './defaults.js';
-import { checkSchema } from './structural.js';
-import { metadataFaults } from '../schema/object-meta.js';
 import { checkSize } from './size.js';
+import { checkSchema } from './structural.js';
 
 const MOST_SELECTABLE_FIELDS = 8;
 const PRINTABLE = /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]+$/u;
@@ -111,7 +112,9 @@ function checkVersionSchema({ at, schema, hasStatus }: Version, complain: Compla
   });
   checkDefaults(schema.default === undefined ? schema : altered(schema, { embeddedResource: true }), complain);
   // Rules take their types from a structural schema.
-  if (isStructural) checkRules(schema, complain);
+  if (!isStructural) return;
+  checkRules(schema, complain);
+  for (const { at: place, message, kind } of checkCosts(schema)) complain(place, message, kind, true);
 }
 
 function checkSelectableFields({ at, schema, selectableFields }: Version, complain: Complain): void {

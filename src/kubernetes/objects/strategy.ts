@@ -3,7 +3,7 @@ import { objectAt, stringAt, withPart, type JsonObject } from '../../json.js';
 import type { Rule } from '../cel/rules.js';
 import { validateRules } from '../cel/validate-rules.js';
 import type { Crd, Version } from '../definition.js';
-import { fitsNameFormat, fitsNumberFormat, formatViolations } from '../schema/later-formats.js';
+import { fitsNameFormat, formatViolations, numberFormatViolations } from '../schema/later-formats.js';
 import { isDns1123Subdomain } from '../schema/names.js';
 import { metadataFaults, namespaceFaults, type Fault } from '../schema/object-meta.js';
 import { Correlation } from '../schema/ratcheting.js';
@@ -19,6 +19,8 @@ export interface Endpoint {
   version: Version;
   /** Whether to go on where the server stops at a fault. The verdict is the same. */
   findsEveryFault?: boolean;
+  /** Set for the /status subresource. */
+  isStatus?: boolean;
 }
 
 /** What a write would store, and what speaks against it. */
@@ -77,8 +79,9 @@ export function updateStatus(endpoint: Endpoint, body: JsonObject, old: JsonObje
   const checked = schemaViolations(endpoint, object).filter(
     ({ path, keyword }) => keyword === 'listType' || (path[0] === 'status' && keyword !== 'embeddedResource'),
   );
-  return withRules(endpoint, object, correlation, [
-    ...unforgiven(endpoint, checked, correlation),
+  const ofStatus = { ...endpoint, isStatus: true };
+  return withRules(ofStatus, object, correlation, [
+    ...unforgiven(ofStatus, checked, correlation),
     ...scaleViolations(scale, object, ['statusReplicasPath', 'labelSelectorPath']),
   ]);
 }
@@ -87,32 +90,37 @@ function schemaViolations({ server, version: { schema } }: Endpoint, object: Jso
   return [
     ...violations(schema, object),
     ...(supports(server, 'nameFormats') ? formatViolations(fitsNameFormat, schema, object) : []),
-    ...(supports(server, 'numberFormats') ? formatViolations(fitsNumberFormat, schema, object) : []),
+    ...(supports(server, 'numberFormats') ? numberFormatViolations(schema, object) : []),
   ];
 }
 
-function unforgiven({ server, version }: Endpoint, found: Violation[], correlation: Correlation): Violation[] {
+function ratchets({ server, isStatus }: Endpoint): boolean {
+  return supports(server, isStatus ? 'statusRatcheting' : 'ratcheting');
+}
+
+function unforgiven(endpoint: Endpoint, found: Violation[], correlation: Correlation): Violation[] {
   return found.filter(({ keyword, path }) => {
     if (keyword === 'embeddedResource') return true;
     // One duplicate anywhere in the stored object forgives them all.
     if (keyword === 'listType')
-      return !violations(version.schema, correlation.old).some((old) => old.keyword === keyword);
-    return !(supports(server, 'ratcheting') && correlation.forgives(path));
+      return !violations(endpoint.version.schema, correlation.old).some((old) => old.keyword === keyword);
+    return !(ratchets(endpoint) && correlation.forgives(path));
   });
 }
 
 function withRules(
-  { server, version, findsEveryFault }: Endpoint,
+  endpoint: Endpoint,
   object: JsonObject,
   correlation: Correlation | undefined,
   ofSchema: Violation[],
 ): Validated {
+  const { server, version, findsEveryFault } = endpoint;
   const found = ofSchema.filter((violation) => !readsUnknownValue(violation, object));
   const blocking = found.filter(({ keyword }) => BLOCKING.includes(keyword));
   const hasWrongType = blocking.some(({ keyword }) => keyword === 'type' || keyword === 'intOrString');
   const isBlocked = findsEveryFault ? hasWrongType : blocking.length > 0;
   if (!supports(server, 'rules') || isBlocked) return { object, violations: found, undecided: [], cost: 0 };
-  const results = validateRules(version.schema, object, correlation, supports(server, 'ratcheting'));
+  const results = validateRules(version.schema, object, correlation, ratchets(endpoint));
   // A rule may count on what the schema demands.
   const ofRules = results.violations.filter(({ isError }) => !isError || blocking.length === 0);
   return { ...results, object, violations: [...found, ...ofRules] };

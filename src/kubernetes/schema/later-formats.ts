@@ -29,6 +29,25 @@ export function fitsNumberFormat({ type, format }: Schema, value: Json): boolean
   return typeof value !== 'number' || (value >= least && value <= most);
 }
 
+/** The bounds that do not fit the format. The server checks them along with each number, and then rejects that. */
+export function boundsOutsideFormat(schema: Schema): ('minimum' | 'maximum' | 'multipleOf')[] {
+  const isOfIntegers = schema.type === 'integer' && (schema.format === 'int32' || schema.format === 'int64');
+  const fits = (bound: number): boolean =>
+    fitsNumberFormat(schema, bound) && (!isOfIntegers || (Number.isInteger(bound) && Math.abs(bound) < 2 ** 63));
+  return (['minimum', 'maximum', 'multipleOf'] as const).filter((keyword) => !fits(schema[keyword] ?? 0));
+}
+
+/** Mirrors kube-openapi: numberValidator in pkg/validation/validate/validator.go. */
+export function numberFormatViolations(schema: Schema | undefined, object: Json): Violation[] {
+  const hasUsableBounds = (own: Schema, value: Json): boolean =>
+    typeof value !== 'number' || boundsOutsideFormat(own).length === 0;
+  const ofBounds = formatViolations(hasUsableBounds, schema, object).map((violation) => ({
+    ...violation,
+    message: `can have no value, since a bound of its schema does not fit the format ${violation.schema?.format}`,
+  }));
+  return [...formatViolations(fitsNumberFormat, schema, object), ...ofBounds];
+}
+
 export function formatViolations(
   fits: (schema: Schema, value: Json) => boolean,
   schema: Schema | undefined,

@@ -22,6 +22,15 @@ const listOf =
   (value) =>
     Array.isArray(value) && value.every(isItem);
 
+const isBoolean: Test = (value) => typeof value === 'boolean';
+const struct =
+  (fields: Record<string, Test>): Test =>
+  (value) =>
+    isObject(value) &&
+    Object.entries(fields).every(
+      ([name, canDecode]) => (value[name] ?? null) === null || canDecode(value[name] ?? null),
+    );
+
 /** The fields of ObjectMeta, with what Go can decode into each. */
 const FIELDS = new Map<string, Test>(
   Object.entries({
@@ -37,9 +46,27 @@ const FIELDS = new Map<string, Test>(
     deletionGracePeriodSeconds: isInteger,
     labels: isStringMap,
     annotations: isStringMap,
-    ownerReferences: listOf(isObject),
+    ownerReferences: listOf(
+      struct({
+        apiVersion: isString,
+        kind: isString,
+        name: isString,
+        uid: isString,
+        controller: isBoolean,
+        blockOwnerDeletion: isBoolean,
+      }),
+    ),
     finalizers: listOf(isString),
-    managedFields: listOf(isObject),
+    managedFields: listOf(
+      struct({
+        manager: isString,
+        operation: isString,
+        apiVersion: isString,
+        time: isTime,
+        fieldsType: isString,
+        subresource: isString,
+      }),
+    ),
   }),
 );
 

@@ -16,13 +16,18 @@ export interface Problem {
     /** It may be no problem: the model cannot tell. */
     | 'undecided'
     | 'rule';
+  /** Set where it is the cost of a CEL rule, which releases estimate differently. */
+  isCost?: true;
 }
 
-export type Complain = (at: Path, message: string, kind?: Problem['kind']) => void;
+export type Complain = (at: Path, message: string, kind?: Problem['kind'], isCost?: true) => void;
 
 export function collectProblems(): [Problem[], Complain] {
   const problems: Problem[] = [];
-  return [problems, (at, message, kind = 'rule') => void problems.push({ at, message, kind })];
+  return [
+    problems,
+    (at, message, kind = 'rule', isCost) => void problems.push({ at, message, kind, ...(isCost && { isCost }) }),
+  ];
 }
 
 /** Whether a server refuses the CRD for this even without strict field validation. */

@@ -8,6 +8,8 @@ import { CURRENT_CLUSTER, LAST_OLD_CLUSTER, versionOf } from '../../sources/temp
 import { ofHelmFailure } from './fingerprints.js';
 import type { BuildFailure, Project } from './project.js';
 
+export const RELEASE_NAME = 'release-name';
+
 const ASKS_FOR_OLD_API = /(\bhas\s+["`])apiextensions\.k8s\.io\/v1beta1(["`])/gi;
 
 const CAUSES: KnownCause[] = [
@@ -42,17 +44,18 @@ export function helmProject(folder: string): Project {
     patches: [],
     missingProgram: helm ? undefined : 'helm is not on the PATH',
     isPartOfAnother: isSubchart(folder, DISK),
-    async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [] }, workshop) {
+    async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [], isUpgrade }, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);
       const copy = workshop.copy(stage, files, folder, isOld ? (text) => text : withoutOldApi);
       const { output, failure } = await workshop.run(helm ?? '', [
         'template',
-        'release-name',
+        RELEASE_NAME,
         copy,
         '--include-crds',
         `--kube-version=${versionOf(isOld ? LAST_OLD_CLUSTER : { minor })}`,
         ...[...apis, ...apiVersions].map((api) => `--api-versions=${api}`),
+        ...(isUpgrade ? ['--is-upgrade'] : []),
         ...(hasArchives ? ['--skip-schema-validation'] : []),
       ]);
       return failure ? { failure: describeFailure(failure, folder, files) } : { output };

@@ -27,6 +27,8 @@ export interface BuildRequest {
   /** The minor release of the cluster, and the APIs that CRDs add to it, as a chart can ask for them. */
   minor?: number;
   apiVersions?: readonly string[];
+  /** Whether a chart is rendered as for `helm upgrade`. */
+  isUpgrade?: boolean;
 }
 
 export type Stage = 'original-on-old' | 'original' | 'migrated';

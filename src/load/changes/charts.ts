@@ -1,11 +1,11 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
+import uniqWith from 'lodash/uniqWith.js';
 import { isFile } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { differences, stringAt, type JsonObject, type Path } from '../../json.js';
+import { differences, isSameJson, type Path } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import { withOwnValues } from '../../migrate/variants.js';
 import type { Position } from '../../positions.js';
-import { finding } from '../../report/finding.js';
 import { notCompared } from '../../report/not-compared.js';
 import { settingsIn } from '../../sources/helm/chart/chart.js';
 import { ConfigText } from '../../sources/kustomize/model/config-text.js';
@@ -13,19 +13,16 @@ import { readOnlyCrd } from '../../sources/manifest/composite.js';
 import { Builds } from '../builds/builds.js';
 import { modelChart, type ModelledChart } from '../builds/chart-model.js';
 import { helmProject } from '../builds/helm.js';
-import type { BuiltCrd } from '../builds/output.js';
 import type { Project } from '../builds/project.js';
+import { describeHazard } from '../helm-upgrade/describe.js';
+import type { Hazard } from '../helm-upgrade/hazards.js';
+import { modelledRelease, type Rendered } from '../helm-upgrade/release.js';
+import { modelUpgrade, simulateUpgrade, type Simulation } from '../helm-upgrade/simulate.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
 import type { Trees } from './trees.js';
 
 interface Side extends ModelledChart {
   folder: string;
-}
-
-/** A CRD that a chart installs, and the file that it comes from, relative to the chart. */
-interface Installed {
-  json: JsonObject;
-  source: string;
 }
 
 /** A template is compared by itself, for all its branches. This adds what a chart does with its own values. */
@@ -47,62 +44,60 @@ export class Charts {
     const [before, after] = [sideOf(was), sideOf(is)];
     if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
-    const builtBefore = await this.builds.build(was);
-    const builtAfter = await this.builds.build(is);
+    const simulated = await simulateUpgrade(this.builds, [was, is]);
     const chartFile = trees.shown(join(folder, 'Chart.yaml'));
     const installation = { path: chartFile, covered: [new Map(), new Map()] as const, addsToFiles: true };
-    if (builtBefore?.crds && builtAfter?.crds) {
-      const [old, current] = [installedBy(builtBefore.crds), installedBy(builtAfter.crds)];
-      const located = ({ json, source }: Installed): ReturnType<typeof readOnlyCrd> =>
+    if ('hazards' in simulated) {
+      const { installed, upgraded, fresh } = simulated;
+      // A new user gets one form of a CRD, and whoever upgrades may get another.
+      const current = uniqWith([...fresh.crds, ...upgraded.crds], (a, b) => isSameJson(a.json, b.json));
+      const located = ({ json, source }: Rendered): ReturnType<typeof readOnlyCrd> =>
         readOnlyCrd(json, (path) => this.blame(after, join(folder, source), nameOf(json), path));
-      const stays = ({ json }: Installed): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
-      const coveredBy = (crds: Installed[]): Map<string, Set<string>> =>
+      const stays = ({ json }: Rendered): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
+      const coveredBy = (crds: Rendered[]): Map<string, Set<string>> =>
         new Map(crds.map(({ source }) => [join(folder, source), new Set()]));
       return {
         ...installation,
-        crds: [old.filter(stays).map(located), current.map(located)],
-        covered: [coveredBy(old), coveredBy(current)],
-        findings: this.deletions(old, current, after),
+        crds: [installed.crds.filter(stays).map(located), current.map(located)],
+        covered: [coveredBy(installed.crds), coveredBy(current)],
+        findings: this.describeHazards(simulated, after),
       };
     }
 
-    const findings = [
-      ...this.deletions(modelled(before, [true]), modelled(after, [true, undefined]), after),
-      ...[
-        ...this.changedUnknowns(before.unknowns, after.unknowns),
-        ...this.changedUnknowns(before.moreUnknowns, after.moreUnknowns),
-      ].slice(0, 1),
+    const hazards = this.describeHazards(
+      await modelUpgrade([was, is], [modelledRelease(before, was.folder), modelledRelease(after, folder)]),
+      after,
+    );
+    const unknowns = [
+      ...this.changedUnknowns(before.unknowns, after.unknowns),
+      ...this.changedUnknowns(before.moreUnknowns, after.moreUnknowns),
     ];
-    if (builtBefore?.crds && builtAfter?.failure) {
-      const message = `what this installs was not compared: it does not build any more: ${builtAfter.failure.reason}`;
-      findings.push({ path: chartFile, finding: notCompared(message, chartFile, builtAfter.failure.fingerprint) });
-    } else findings.push(...noteOnFailure(chartFile, builtBefore, builtAfter));
+    const findings = [...hazards, ...unknowns.slice(0, 1)];
+    const { failure, side, isOnlyOfUpgrade } = simulated;
+    if (failure && side === 1) {
+      const cause = isOnlyOfUpgrade ? '`helm upgrade` fails' : 'it does not build any more';
+      const message = `what this installs was not compared: ${cause}: ${failure.reason}`;
+      findings.push({ path: chartFile, finding: notCompared(message, chartFile, failure.fingerprint) });
+    } else findings.push(...noteOnFailure(chartFile, failure && { failure }));
     return { ...installation, crds: [[], []], findings };
   }
 
-  /** `helm upgrade` deletes what a template of the release no longer gives, and never looks at crds/. */
-  private deletions(before: readonly Installed[], after: readonly Installed[], side: Side): FindingInFile[] {
-    return before.flatMap(({ json, source }) => {
-      const crd = nameOf(json);
-      const copies = after.filter((each) => nameOf(each.json) === crd);
-      const [moved] = copies;
-      const isDeleted = isTemplate(source) && !copies.some((each) => isTemplate(each.source)) && !outlivesRelease(json);
-      if (moved && !isDeleted) return [];
-      const consequence = isDeleted
-        ? `\`helm upgrade\` deletes ${crd} and all its objects`
-        : `a new install lacks ${crd}`;
-      const cause = moved
-        ? 'it moved from templates/ to crds/, and had no helm.sh/resource-policy: keep'
-        : 'with its own values, the chart no longer holds it';
-      const { file = '', ...position } = this.blame(side, join(side.folder, moved?.source ?? source), crd, []);
-      const change = moved ? 'CRD: moved to crds/' : 'CRD: removed';
-      return [
-        {
-          path: file,
-          finding: finding('crd-missing', `${consequence}: ${cause}`, { crd, impact: 'breaking', change, ...position }),
-        },
-      ];
-    });
+  private describeHazards({ hazards, laterHazards }: Simulation, side: Side): FindingInFile[] {
+    const describe = (hazard: Hazard, excuse?: string): FindingInFile => {
+      const template = join(side.folder, hazard.source);
+      const blamed = this.blame(side, template, hazard.crd, []);
+      const atGuard = hazard.line !== undefined && blamed.file === this.trees.shown(template);
+      const { file = '', ...position } = atGuard ? { ...blamed, line: hazard.line, column: 1 } : blamed;
+      const found = { ...describeHazard(hazard), ...position };
+      return {
+        path: file,
+        finding: excuse ? { ...found, severity: 'warning', message: `${excuse}, ${found.message}` } : found,
+      };
+    };
+    return [
+      ...hazards.map((hazard) => describe(hazard, hazard.isOld ? 'as with the old chart' : undefined)),
+      ...laterHazards.map((hazard) => describe(hazard, 'after an install of this chart')),
+    ];
   }
 
   /** In the template if that has changed, and otherwise at a changed value that it names. */
@@ -148,27 +143,4 @@ export class Charts {
 
 function sideOf({ folder }: Project): Side {
   return { folder, ...modelChart(folder) };
-}
-
-function installedBy(crds: readonly BuiltCrd[]): Installed[] {
-  return crds.filter(({ isEmbedded }) => !isEmbedded).map(({ json, document }) => ({ json, source: document.source }));
-}
-
-function modelled({ crds, folder }: Side, installed: readonly (boolean | undefined)[]): Installed[] {
-  return crds
-    .filter(({ isInstalled }) => installed.includes(isInstalled))
-    .flatMap(({ crd: { variants }, file }) => {
-      const variant = withOwnValues(variants);
-      return variant ? [{ json: variant.json, source: relative(folder, file) }] : [];
-    });
-}
-
-function isTemplate(source: string): boolean {
-  return /^(charts\/[^/]+\/)*templates\//.test(source);
-}
-
-/** A hook is no part of a release either. */
-function outlivesRelease(crd: JsonObject): boolean {
-  const annotation = (key: string): string => stringAt(crd, 'metadata', 'annotations', key);
-  return annotation('helm.sh/resource-policy') === 'keep' || annotation('helm.sh/hook') !== '';
 }

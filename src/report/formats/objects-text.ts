@@ -1,6 +1,7 @@
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
+import uniq from 'lodash/uniq.js';
 import { gravityRank } from '../gravity.js';
 import { describeObject } from '../object-reference.js';
 import type { Report } from '../results.js';
@@ -12,6 +13,9 @@ import { findingLine, type TextOptions } from './text.js';
 /** Of the different things that happen to objects, and of the objects that share one. */
 const MOST_ENTRIES = 30;
 const MOST_OBJECTS = 5;
+
+const MOST_DEFAULTS = 10;
+const ABOUT_DEFAULTS = new Set(['object-defaulted', 'default-may-change']);
 
 function locatedIn({ files }: Report): Located[] {
   return files.flatMap(({ path, findings }) => findings.map((finding) => ({ ...finding, path: shownPath(path) })));
@@ -44,7 +48,8 @@ export function validationReport(report: Report, options: TextOptions): string {
 
 /** First the apply, then the objects. Those to which the same happens are one entry. */
 export function impactReport(report: Report, options: TextOptions): string {
-  const [ofObjects, ofCrds] = partition(locatedIn(report), ({ object }) => object !== undefined);
+  const [ofDefaults, others] = partition(locatedIn(report), ({ code }) => ABOUT_DEFAULTS.has(code));
+  const [ofObjects, ofCrds] = partition(others, ({ object }) => object !== undefined);
   const byObject = Object.values(groupBy(ofObjects, ({ path, object }) => JSON.stringify([path, object])));
   const alike = Object.values(groupBy(byObject, (findings) => findings.map(consequenceOf).join('\n')));
   const entries = sortBy(alike, ([findings = []]) => Math.min(...findings.map(rankOf)));
@@ -54,8 +59,29 @@ export function impactReport(report: Report, options: TextOptions): string {
     ...sortBy(ofCrds, rankOf).flatMap((finding) => linesOf(finding, options)),
     ...shown.flatMap((objects) => entryLines(objects, options)),
     ...(hidden > 0 ? [`and ${hidden} more objects; --verbose lists them`] : []),
+    ...defaultLines(ofDefaults, options),
   ];
   return withHeadline(lines, report, options);
+}
+
+/** One line for each default, however many objects and list items get it. */
+function defaultLines(findings: readonly Located[], { verbose, paint }: TextOptions): string[] {
+  const inAnyItem = (finding: Located): string =>
+    consequenceOf(finding).replace(/^\S+/, (field) => field.replaceAll(/\[\d+\]/g, '[*]'));
+  const alike = Object.values(groupBy(sortBy(findings, rankOf), (finding) => `${finding.crd} ${inAnyItem(finding)}`));
+  const shown = verbose ? alike : alike.slice(0, MOST_DEFAULTS);
+  const lines = shown.flatMap((group) => {
+    const names = uniq(group.flatMap(({ object }) => (object ? [describeObject(object)] : [])));
+    const [first] = group;
+    const who = verbose || names.length === 1 ? names.join(', ') : `${names[0]} and ${names.length - 1} more`;
+    return first
+      ? [paint(first.severity === 'note' ? 'dim' : 'yellow', oneLine(`In ${who}: ${inAnyItem(first)}`))]
+      : [];
+  });
+  return [
+    ...lines,
+    ...(alike.length > shown.length ? [`and ${alike.length - shown.length} more defaults; --verbose lists them`] : []),
+  ];
 }
 
 function rankOf({ severity, code }: Located): number {

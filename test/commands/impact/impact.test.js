@@ -1,4 +1,3 @@
-import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { impactPaths } from '../../../src/index.ts';
 import { beta, current, toYaml, widget, withSpec, XP } from '../../support/crds.js';
@@ -35,7 +34,7 @@ for (const [title, upgrade] of Object.entries(UPGRADES)) {
     assert.not.match(JSON.stringify(report), 'secret');
     assert.is(
       report.files.some(({ status }) => status === 'blocked'),
-      title !== 'a default comes',
+      upgrade[2].some(([, expected]) => expected.some((each) => !each.startsWith('object-defaulted'))),
     );
   });
 }
@@ -80,7 +79,7 @@ test('a status that is only its default gets the new one', async () => {
     );
   const objects = ['New', 'Done'].map((phase) => widget({ status: { phase } }, { name: phase.toLowerCase() }));
   const report = await impact(withDefault('New'), withDefault('Pending'), objects);
-  assert.equal([predicted(report, 'new'), predicted(report, 'done')], [['object-defaulted .status.phase'], []]);
+  assert.equal([predicted(report, 'new'), predicted(report, 'done')], [['default-may-change .status'], []]);
 });
 
 test('an apply that is refused comes with its remedy', async () => {
@@ -165,71 +164,81 @@ test('the report has the apply, then each object once, then the count', () => {
   );
 });
 
-/** A stand-in for kubectl, which notes its calls. `secondPage` is a shell command. */
-function withCluster(secondPage, ...flags) {
-  const list = (kind, items, metadata) =>
-    JSON.stringify({ apiVersion: items[0].apiVersion, kind: `${kind}List`, metadata, items });
-  const cwd = scratch({
-    'next.yaml': toYaml(sized({ maximum: 5 })),
-    crds: list('CustomResourceDefinition', [sized()]),
-    first: list('Widget', [widget({ spec: { size: 1 } })], { continue: 'a/b' }),
-    second: list('Widget', [NINE]),
-    config: 'kind: Config\ncurrent-context: "staging"\n',
-    kubectl: `#!/bin/sh\necho "$*" >> calls\ncase "$*" in *definitions*) cat crds;; *continue=a%2Fb*) ${secondPage};; *) cat first;; esac\n`,
-  });
-  chmodSync(join(cwd, 'kubectl'), 0o755);
-  const env = { PATH: `${cwd}:/usr/bin:/bin`, KUBECONFIG: `${join(cwd, 'absent')}:${join(cwd, 'config')}` };
-  const result = cli(['impact', '--cluster', 'next.yaml', ...flags], { cwd, env });
-  return { ...result, calls: readFileSync(join(cwd, 'calls'), 'utf8').trim().split('\n') };
-}
+test('an export without managedFields is undecided where a version goes', async () => {
+  const [v1] = sized().spec.versions;
+  const live = current(XP, {}, { versions: [v1, { ...v1, name: 'v0', storage: false }] });
+  const report = await impact(live, sized(), [NINE]);
+  assert.equal([found(report), report.objects.undecided], [['error not-provable'], 1]);
+  assert.match(findingsOf(report)[0].message, '--show-managed-fields');
+  assert.equal(
+    [found(await impact(live, sized(), [managed(NINE)])), found(await impact(live, live, [NINE]))],
+    [[], []],
+  );
+});
 
-test('a field that only the storage version holds is lost too', async () => {
-  const versions = (stored) => [
-    { name: 'v1', served: true, storage: false, schema: { openAPIV3Schema: withSpec({ type: 'object' }) } },
+test('a value that may come from a default changes with it, unless a manager wrote it', async () => {
+  const ofPorts = (protocol) =>
+    current(
+      withSpec({
+        type: 'array',
+        'x-kubernetes-list-type': 'map',
+        'x-kubernetes-list-map-keys': ['port'],
+        items: {
+          type: 'object',
+          required: ['port'],
+          properties: { port: { type: 'integer' }, protocol: { type: 'string', default: protocol } },
+        },
+      }),
+    );
+  const object = widget({ spec: ['TCP', 'TCP', 'SCTP'].map((protocol, port) => ({ port, protocol })) });
+  object.metadata.managedFields = [
     {
-      name: 'v2',
-      served: true,
-      storage: true,
-      schema: { openAPIV3Schema: withSpec({ type: 'object', properties: stored }) },
+      apiVersion: object.apiVersion,
+      fieldsV1: { 'f:spec': { 'k:{"port":0}': { 'f:protocol': {} }, 'k:{"port":1}': {} } },
     },
   ];
-  const [live, next] = [{ size: { type: 'integer' } }, {}].map((stored) =>
-    current(XP, {}, { versions: versions(stored) }),
+  const messages = async (next) =>
+    findingsOf(await impact(ofPorts('TCP'), ofPorts(next), [object])).map(({ message }) => message);
+  assert.equal(await messages('UDP'), [
+    'Widget sample: .spec[1].protocol may come from the default, and then changes from "TCP" to "UDP"',
+  ]);
+  assert.match((await messages(undefined))[0], /and then goes$/);
+  assert.equal(await messages('TCP'), []);
+});
+
+test('the lines about defaults are grouped, after the losses', () => {
+  const ofItems = (properties) => current(withSpec({ type: 'array', items: { type: 'object', properties } }));
+  const objects = [1, 2, 3].map((count) =>
+    widget({ spec: Array.from({ length: count }, () => (count === 3 ? { a: 1 } : {})) }, { name: `o${count}` }),
   );
-  const stored = { ...NINE, apiVersion: 'example.com/v2' };
-  const unserved = {
-    ...next,
-    spec: { ...next.spec, versions: next.spec.versions.map((version) => ({ ...version, served: !version.storage })) },
+  const cwd = scratch(
+    filesOf(ofItems({ a: { type: 'integer' } }), ofItems({ b: { type: 'integer', default: 1 } }), objects),
+  );
+  assert.match(
+    cli(['impact', 'live.yaml', 'next.yaml', '--objects', 'objects.yaml'], { cwd }).stdout,
+    /^Widget o3.*(\n {2}- it loses.*){3}\nIn Widget o1 and 2 more: \.spec\[\*\]\.b appears, with the default 1 \(object-defaulted\)\n\n/,
+  );
+});
+
+test('a write to the status is ratcheted from 1.33 on', async () => {
+  const upgrade = UPGRADES['a status is narrowed, and its controller leaves it alone'];
+  const on = async (kubeVersion) => found(await impact(upgrade[0], upgrade[1], objectsOf(upgrade), { kubeVersion }));
+  assert.equal([await on('1.32'), await on('1.33')], [['error object-stuck'], []]);
+});
+
+test('a conversion webhook is refused while the cluster has the flag of a v1beta1 CRD', async () => {
+  const conversion = {
+    strategy: 'Webhook',
+    webhook: { conversionReviewVersions: ['v1'], clientConfig: { url: 'https://127.0.0.1:1/' } },
   };
-  assert.ok(found(await impact(live, unserved, [stored])).includes('error object-loses-data'));
-});
-
-test('a new CRD cannot take a name that a live one has', async () => {
-  const rival = {
-    ...sized(),
-    metadata: { name: 'gadgets.example.com' },
-    spec: { ...sized().spec, names: { kind: 'Gadget', plural: 'gadgets', shortNames: ['widget'] } },
-  };
-  assert.ok(found(await impact(sized(), rival, [NINE])).includes('error name-clash'));
-});
-
-test('a cluster is read in pages, with get alone, in the context that is named', () => {
-  const { status, stdout, calls } = withCluster('cat second');
-  assert.equal([status, calls.length], [1, 3]);
-  assert.match(stdout, 'Read from the context staging. 2 objects: 1 unaffected, 1 cannot be created again.');
-  for (const call of calls) assert.match(call, /^get --raw=\/apis\/\S+limit=\d+\S* --context=staging$/);
-  assert.match(withCluster('cat second', '--context', 'live').calls[0], /--context=live$/);
-});
-
-test('a page that cannot be had, or a missing kubectl, exits 2', () => {
-  for (const page of ['echo "Error from server (Forbidden): no" >&2; exit 1', 'echo "<html>"', 'echo "{}"']) {
-    const { status, stdout, stderr } = withCluster(page);
-    assert.equal([status, stdout], [2, '']);
-    assert.match(stderr, 'in the context staging');
-  }
-  const cwd = scratch({ 'next.yaml': toYaml(sized()) });
-  const { status, stderr } = cli(['impact', '--cluster', 'next.yaml'], { cwd, env: { PATH: cwd } });
-  assert.equal([status, stderr], [2, 'crd-migrate: cannot read the cluster: kubectl is not on the PATH\n']);
+  const errorsWith = async (spec) =>
+    found(await impact(beta(), current({ type: 'object', ...XP }, {}, { conversion, ...spec }), [NINE])).filter(
+      (each) => each.startsWith('error'),
+    );
+  assert.equal(
+    [await errorsWith({}), await errorsWith({ preserveUnknownFields: false })],
+    [['error update-refused'], []],
+  );
 });
 
 test.run();

@@ -14,7 +14,7 @@ for (const [name, [object, expected]] of Object.entries(OBJECTS)) {
   test(name, () => {
     const result = validate(toYaml(CRD, object));
     assert.equal(result.findings.map(({ code, field }) => `${code} ${field}`).toSorted(), expected);
-    assert.is(result.status, expected.length > 0 ? 'blocked' : 'verified');
+    assert.is(result.status, expected.some((each) => !each.startsWith('null-')) ? 'blocked' : 'verified');
     assert.not.match(JSON.stringify(result), 'secret');
   });
 }
@@ -239,6 +239,18 @@ test('an object of that name in another namespace is another object', async () =
     },
   );
   assert.equal(await errorsIn(cwd, { against: 'HEAD' }), ['a.yaml invalid-object']);
+});
+
+test('a custom resource that etcd does not take is invalid', () => {
+  assert.match(messages(sized({ extra: { a: 'a'.repeat(2_000_000) } })).join(), /larger than the 1\.5 MiB/);
+});
+
+test('from 1.36 on, a bound outside its format rejects every value', () => {
+  const crds = current(withSpec({ type: 'integer', format: 'int32', maximum: 2 ** 32 - 1 }));
+  assert.equal(
+    ['1.35', '1.36'].map((kubeVersion) => validate(widget({ spec: 1 }), { crds, kubeVersion }).status),
+    ['verified', 'blocked'],
+  );
 });
 
 test.run();
