@@ -35,10 +35,12 @@ export function withValueAt(holder: Json, [key, ...rest]: Path, value: Json | un
 
 /** Equal for equal values, whatever the order of their keys. */
 export function canonicalJson(value: unknown): string {
+  if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object') return JSON.stringify(value) ?? '';
-  return JSON.stringify(value, (_key, inner: unknown) =>
-    isObject(inner) ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1))) : inner,
-  );
+  return JSON.stringify(value, (_key, inner: unknown) => {
+    if (typeof inner === 'bigint') return { integer: String(inner) };
+    return isObject(inner) ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  });
 }
 
 /** Deep equality for documents. lodash would take an object with the key `__wrapped__` for one of its own, and throw. */

@@ -6,14 +6,17 @@ const test = suite('imports go one way');
 
 const under = (folder, names) => names.split(' ').map((name) => `${folder}/${name}`);
 
-const BASE = [...under('transforms', 'plain core'), ...under('src', 'errors index-by json limits positions')];
+const BASE = [
+  ...under('transforms', 'plain core'),
+  ...under('src', 'errors index-by json large-integers limits positions'),
+];
 const REPORT = [...BASE, 'src/report'];
 const PHASES = under('transforms', 'shape structural pruning');
 const TRANSFORMS = under('transforms', 'engine helpers index');
 const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel/values cel/functions cel objects crd')];
 const VERIFY = under(
   'src/verify',
-  'pair budget assumptions samples changes fields proofs/values proofs/logic proofs/cel proofs witnesses diff',
+  'pair budget assumptions samples changes fields proofs/values proofs/logic proofs/cel proofs counterexamples diff',
 );
 const SOURCE = [...REPORT, ...MODEL, 'src/verify/index', 'transforms/engine', ...under('src', 'yaml files migrate')];
 const HELM = ['src/sources/helm', ...under('src/sources/helm', 'chart read write')];
@@ -31,12 +34,12 @@ const MAY_IMPORT = {
   ...stacked([], ...under('transforms', 'plain core helpers engine')),
   ...Object.fromEntries(PHASES.map((phase) => [phase, under('transforms', 'plain core helpers engine')])),
   'transforms/index': [...under('transforms', 'plain core helpers engine'), ...PHASES],
-  ...stacked(['transforms/plain'], ...under('src', 'errors index-by positions json limits')),
+  ...stacked(['transforms/plain'], ...under('src', 'errors index-by positions json large-integers limits')),
   'src/report': [...BASE, 'transforms/engine'],
   'src/report/formats': [...REPORT, 'src/files', 'src/yaml'],
   'src/yaml': [...BASE, 'transforms/engine'],
   ...stacked(
-    ['transforms/plain', ...under('src', 'errors json limits')],
+    ['transforms/plain', ...under('src', 'errors json large-integers limits')],
     ...under('src/kubernetes', 'go schema'),
     'src/kubernetes',
     ...under('src/kubernetes', 'cel/values cel/functions cel objects crd'),

@@ -62,7 +62,7 @@ test('a list as long as the limits allow gets its verdict within a 512 MB heap',
   assert.is(cli(['verify', '--breaking', 'old.yaml', 'old.yaml'], options).status, 0);
 });
 
-test('many required fields all get their finding, and the first ones a witness', () => {
+test('many required fields all get their finding, and the first ones a counterexample', () => {
   const properties = Object.fromEntries(repeated(600, (index) => [`p${index}`, { properties: { a: {} } }]));
   const { findings } = migrateCrd(beta({ required: Object.keys(properties), properties }));
   assert.is(findings.length, 600);

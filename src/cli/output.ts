@@ -1,6 +1,6 @@
 import { explanationOf } from '../report/codes.js';
 import { changelogReport } from '../report/formats/changelog.js';
-import { gateReport } from '../report/formats/gate-text.js';
+import { gateReport } from '../report/formats/breaking-text.js';
 import { githubReport } from '../report/formats/github.js';
 import { markdownReport } from '../report/formats/markdown.js';
 import { impactReport, validationReport } from '../report/formats/objects-text.js';

@@ -54,6 +54,14 @@ export interface Releases {
 
 export const CURRENT_RELEASES: Releases = { oldest: CURRENT_SERVER, newest: CURRENT_SERVER };
 
+/** Authors do not choose their users' clusters, so `verify --breaking` judges by all of these. */
+export const CURRENT_AND_LATER: Releases = { oldest: CURRENT_SERVER, newest: LAST_KNOWN_SERVER };
+
+/** The release among them that is nearest to one. */
+export function nearestIn({ oldest, newest }: Releases, minor: number): Server {
+  return { minor: Math.min(Math.max(minor, oldest.minor), newest.minor) };
+}
+
 export function supports({ minor }: Server, feature: Feature): boolean {
   return minor >= FIRST_RELEASE[feature];
 }

@@ -21,18 +21,23 @@ export type Allowance = string | Exception;
 type Subject = Omit<Exception, 'reason'> & { versions?: readonly string[] };
 
 export function covers(allowance: Allowance, subject: Subject): boolean {
-  if (typeof allowance === 'string') return allowance === subject.code;
+  if (typeof allowance === 'string') return hasCode(subject, allowance);
   const { code, crd, crds, version, field, change } = allowance;
   // A finding about a sample has the index of an item, where one about the schema has [*].
   const fields = [subject.field, subject.field?.replaceAll(/\[\d+\]/g, '[*]')];
   return (
-    code === subject.code &&
+    hasCode(subject, code) &&
     (crd === undefined || crd === subject.crd) &&
     (crds === undefined || crds.includes(subject.crd ?? '')) &&
     (change === undefined || change === subject.change) &&
     (version === undefined || (subject.versions ?? [subject.version]).includes(version)) &&
     (field === undefined || fields.includes(field.startsWith('.') ? field : `.${field}`))
   );
+}
+
+/** Settings files of version 1 accept the removal of a field as `field-pruned`. */
+function hasCode({ code }: Subject, named: string): boolean {
+  return named === code || (named === 'field-pruned' && code === 'field-removed');
 }
 
 export function codeOf(allowance: Allowance): string {

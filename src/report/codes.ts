@@ -144,6 +144,11 @@ export const CODES = {
     why: "Helm, cert-manager and GitOps tools act on the CRD's own labels and annotations.",
     fix: 'Check that the change is meant.',
   },
+  'field-removed': {
+    severity: 'error',
+    why: 'With `--breaking`, a declared field leaves the API. Generated clients and `kubectl explain` lose it, and its value is pruned, or kept without validation where unknown fields are preserved.',
+    fix: 'Keep the field and describe it as deprecated, or remove it only in a new version.',
+  },
   'field-pruned': {
     severity: 'error',
     why: 'v1 drops fields that the schema does not declare, on read too, and the next write makes the loss permanent. Preserving is not inherited, and the storage version prunes for all versions.',
@@ -254,7 +259,7 @@ export const CODES = {
   'oldest-release-raised': {
     severity: 'note',
     why: 'With `--breaking`, the CRD now uses something that older Kubernetes releases refuse or drop.',
-    fix: 'Give `--kube-version` the releases that you support, and the gate fails on what they lack.',
+    fix: 'Give `--kube-version` the releases that you support, and the breaking-change check fails on what they lack.',
   },
   'release-unknown': {
     severity: 'note',

@@ -39,9 +39,9 @@ export interface Finding {
   unreleased?: true;
   /** A complete custom resource on which the two CRDs differ. It is made up, and never one of the user's. */
   witness?: JsonObject;
-  /** Set where the witness shows the difference as an update of this object. */
+  /** Set where the counterexample shows the difference as an update of this object. */
   stored?: JsonObject;
-  /** Set where it takes more than creating the witness: the requests for one object, of which the last shows it. */
+  /** Set where it takes more than creating the counterexample: the requests for one object, of which the last shows it. */
   requests?: {
     verb: 'create' | 'update' | 'patch' | 'status' | 'scale' | 'apply' | 'get';
     version: string;
@@ -49,7 +49,7 @@ export interface Finding {
     /** Set on those that are made while the cluster still has the first CRD. */
     beforeUpgrade?: true;
   }[];
-  /** What each CRD does to the witness. */
+  /** What each CRD does to the counterexample. */
   outcome?: { before: string; after: string };
 }
 

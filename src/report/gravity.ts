@@ -35,6 +35,7 @@ const GRAVEST_FIRST: readonly string[] = [
   'object-not-creatable',
   'sample-data-lost',
   'sample-refused',
+  'field-removed',
   'field-pruned',
   'pruning-enabled',
   'null-dropped',

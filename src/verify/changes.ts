@@ -11,11 +11,11 @@ import type { Sample } from './samples.js';
 export type Change = DefinitionChange | FieldChange | SampleChange;
 
 /** An object on which the two CRDs differ, and what each does to it. */
-export interface Witness {
+export interface Counterexample {
   witness: JsonObject;
-  /** Set where the witness shows the difference as an update of this object. */
+  /** Set where the counterexample shows the difference as an update of this object. */
   stored?: JsonObject;
-  /** Set where it takes more than creating the witness. */
+  /** Set where it takes more than creating the counterexample. */
   requests?: Step[];
   outcome: { before: string; after: string };
 }
@@ -45,6 +45,8 @@ export type DefinitionDifference =
   /** `wasStored` is undefined where only the cluster knows whether objects were ever stored in it. */
   | { kind: 'version-removed'; wasServed: boolean; wasStored: boolean | undefined }
   | { kind: 'version-added' | 'versions-reordered' }
+  /** A newly served version that kubectl now uses, and what it lacks of the `earlier` one. */
+  | { kind: 'preferred-version'; earlier: string; lacking: string[] }
   | { kind: 'deprecation'; how: 'added' | 'removed' | 'reworded' }
   | { kind: 'selectable-fields'; added: string[]; removed: string[] }
   | { kind: 'served' | 'storage' | 'status-subresource'; isOn: boolean }
@@ -62,7 +64,7 @@ export type FieldChange = {
   /** As `.spec.ports[*].name`. Empty for the object itself. */
   field: string;
   /** Left out where no object can show the change. The search is costly, so it runs only when a policy asks. */
-  findWitness?: () => Witness | 'not-found' | 'not-served';
+  findCounterexample?: () => Counterexample | 'not-found' | 'not-served';
 } & FieldDifference;
 
 export type FieldDifference =
@@ -87,12 +89,16 @@ export type FieldDifference =
   | { kind: 'default-refused'; rule: BrokenRule }
   | { kind: 'apply-refused'; example?: Json; cause: string }
   /** The first CRD kept it without declaring it. */
-  | { kind: 'field-declared' }
+  | ({ kind: 'field-declared' } & NewDefault)
+  /** The second CRD keeps it without declaring it. */
+  | { kind: 'field-removed' }
+  /** A newly served version gives it another type, and nothing converts between the two. */
+  | { kind: 'retyped-through'; through: string; own: string; its: string }
   /** What happens to it when a client of a newly served version writes an object back. */
   | { kind: 'lost-through'; through: string; loss: 'null' | 'default' | Keys }
   | { kind: 'default'; before: Json | undefined; after: Json | undefined }
   | { kind: 'merge-strategy'; before: MergeStrategy; after: MergeStrategy }
-  | { kind: 'field-kept'; keys: Keys }
+  | ({ kind: 'field-kept'; keys: Keys } & NewDefault)
   | {
       kind: 'field-dropped';
       keys: Keys;
@@ -109,6 +115,11 @@ export type FieldDifference =
   | { kind: 'object-type-added' | 'quantity-widened' | 'fractions-refused' | 'list-keys-dropped' }
   | { kind: 'dead-rule-revived'; example: Json; rule: DeadRule };
 
+export interface NewDefault {
+  /** `inAtomic` is the atomic list or object that holds the field, if one does. */
+  newDefault?: { value: Json; inAtomic: string | undefined };
+}
+
 /** The check of a keyword that one side makes, and that does not follow from the other. */
 export interface ChangedCheck {
   /** What a value must be. */
@@ -117,6 +128,8 @@ export interface ChangedCheck {
   setting: ChangedSetting;
   /** The other keywords that the check reads, where they differ. */
   qualifiers: ChangedSetting[];
+  /** The minor release that first makes the check, where older ones do not. */
+  firstRelease?: number;
   /** For `required`, the field. */
   name?: string;
   /** Where both sides make the check, the fields in which it finds other values. */
@@ -135,7 +148,7 @@ export interface DeadRule {
 /** Whether it is about the field itself, or about the keys below it that have no name in the schema. */
 export type Keys = 'named' | 'map-keys' | 'undeclared';
 
-export type MergeStrategy = { by: 'keys'; keys: string[] } | { by: 'set' | 'whole' | 'default' };
+export type MergeStrategy = { by: 'keys'; keys: string[] } | { by: 'set' | 'whole' | 'resource' | 'default' };
 
 /** What became of one of the user's own objects. */
 export type SampleChange = { about: 'sample'; at: Path; version: string; sample: Sample } & (

@@ -2,6 +2,7 @@ import { closest } from '../../transforms/plain/spelling.js';
 import type { Path } from '../json.js';
 import { CA_PLACEHOLDER } from '../kubernetes/crd/validate-crd.js';
 import type { Crd, Version } from '../kubernetes/definition.js';
+import { unparsedPart } from '../kubernetes/json-path.js';
 import { boundsOutsideFormat, fitsNumberFormat } from '../kubernetes/schema/later-formats.js';
 import { ANNOTATION_BYTES } from '../kubernetes/schema/object-meta.js';
 import { RESOURCE_FIELDS } from '../kubernetes/schema/prune.js';
@@ -34,6 +35,12 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
       );
     }
     for (const { name, type, jsonPath, at } of version.columns) {
+      const unparsed = unparsedPart(jsonPath);
+      if (unparsed !== undefined) {
+        const message = `\`kubectl get\` shows neither the column ${name} nor any after it: its path does not parse at ${unparsed}; write a key as .name, with \\. for a dot in it`;
+        yield observe('path-suspect', [...at, 'jsonPath'], message, { version: version.name, field: jsonPath });
+        continue;
+      }
       yield* checkPath(
         version,
         jsonPath,

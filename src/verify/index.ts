@@ -3,4 +3,4 @@ export { describeDroppedKey, judgeAdmission } from './admission.js';
 export { describeProblem, REFUSED, shortened } from './policy/problems.js';
 export { describeUnavailable, newestUse, releaseOf } from './releases.js';
 export { countChecked, samplesOf, sortsServedBy, type Sample } from './samples.js';
-export { verifyCrd, type VerifySettings } from './verify-crd.js';
+export { releasesToJudgeBy, verifyCrd, type VerifySettings } from './verify-crd.js';

@@ -48,7 +48,7 @@ function fatesOf(use: FeatureUse, { oldest, newest }: Releases): string {
 }
 
 /**
- * A server that dropped the rules of the first CRD stored what they refuse, so a keyword in their place is a new demand.
+ * A server that dropped the rules of the first CRD stored what they refuse, so a keyword in their place is a new constraint.
  * Where the second has rules too, that is an error anyway.
  */
 export function asOnOldestServer(before: JsonObject, after: JsonObject, releases: Releases | undefined): JsonObject {

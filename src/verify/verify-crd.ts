@@ -6,7 +6,7 @@ import { readOriginal } from '../kubernetes/crd/original.js';
 import { isStuckOnFlag } from '../kubernetes/crd/update.js';
 import { V1BETA1, type Crd } from '../kubernetes/definition.js';
 import type { Problem } from '../kubernetes/schema/problems.js';
-import { CURRENT_SERVER, type Releases } from '../kubernetes/server.js';
+import { CURRENT_AND_LATER, CURRENT_RELEASES, type Releases } from '../kubernetes/server.js';
 import { abridged } from '../report/allowance.js';
 import { observe, type Observation } from '../report/finding.js';
 import { describeAdmission } from './admission.js';
@@ -58,6 +58,7 @@ export function verifyCrd(
     return { refusals: [], observations: [stillOld], ignoredKeys };
   }
 
+  const releases = releasesToJudgeBy(settings);
   const admission = areBothOld ? admitOld(afterJson) : admit(afterJson, settings.releases);
   const { crd: after, refusals } = admission;
   const before = original.crd;
@@ -73,9 +74,9 @@ export function verifyCrd(
     beforeJson.apiVersion !== V1BETA1 &&
     objectAt(beforeJson, 'spec').preserveUnknownFields === true &&
     isStuckOnFlag(before, after);
-  const intent = { isMigration, quantities: settings.quantities, isGate: settings.breaking };
+  const intent = { isMigration, quantities: settings.quantities, isBreakingCheck: settings.breaking, releases };
   const changes = [
-    ...samples.flatMap((sample) => replaySample(settings.releases?.newest ?? CURRENT_SERVER, [before, after], sample)),
+    ...samples.flatMap((sample) => replaySample(releases.newest, [before, after], sample)),
     ...compareCrds([inferred.crd, isStuck ? { ...after, keepsUnknownFields: true } : after], intent),
   ];
   const observations = [
@@ -91,6 +92,10 @@ export function verifyCrd(
     ...describeAdmission(afterJson, admission, settings.releases, original.doubts),
   ];
   return { refusals, observations, ignoredKeys };
+}
+
+export function releasesToJudgeBy({ releases, breaking }: Pick<VerifySettings, 'releases' | 'breaking'>): Releases {
+  return releases ?? (breaking ? CURRENT_AND_LATER : CURRENT_RELEASES);
 }
 
 /** The old server's own rules are not modelled, so such a CRD only has to be readable. */

@@ -1,7 +1,8 @@
 import { InputError } from '../errors.js';
 import { isObject, listAt, put, type Json, type JsonObject } from '../json.js';
+import { isPastSafeRange, noteExactInteger } from '../large-integers.js';
 import { LIMITS, overLimit, weightOfText } from '../limits.js';
-import { resolvePlain, resolveTagged, type Dialect } from './scalars.js';
+import { exactInteger, resolvePlain, resolveTagged, type Dialect } from './scalars.js';
 import { SimpleScalar } from './simple-scalar.js';
 import type { Entry, SyntaxNode } from './tree.js';
 
@@ -145,6 +146,11 @@ export class TreeBuilder {
     }
     owner.isEntangled ||= node.isEntangled;
     frame.key = undefined;
+    if (isPastSafeRange(node.value)) {
+      const { start: from, end } = node.target ?? node;
+      const exact = exactInteger(this.text.slice(from, end));
+      if (exact !== undefined) noteExactInteger(owner.value as object, key, exact);
+    }
 
     if (typeof key === 'number') {
       (owner.value as Json[]).push(node.value);

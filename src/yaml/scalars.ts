@@ -37,6 +37,12 @@ export function resolvePlain(text: string, dialect: Dialect = 'kubectl'): Json {
   return DECIMAL.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) + 0 : text;
 }
 
+/** Undefined for a number that is not written as an integer. */
+export function exactInteger(text: string): bigint | undefined {
+  const [, sign, magnitude] = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|[1-9]\d*)$/i.exec(text.replaceAll('_', '')) ?? [];
+  return magnitude ? BigInt(magnitude.replace(/^0(?=\d)/, '0o')) * (sign === '-' ? -1n : 1n) : undefined;
+}
+
 export function resolveTagged(text: string, tag: string): Json {
   if (tag === '!!binary') return Buffer.from(text, 'base64').toString();
   return ['!!int', '!!float', '!!bool', '!!null'].includes(tag) ? resolvePlain(text) : text;

@@ -52,10 +52,10 @@ test('a CRD with no schema keeps nested data', async () => {
   assert.equal((await tryObject(migrated.bare, objectOf(migrated.bare, { spec: rich }))).spec, rich);
 });
 
-test('every witness shows its difference', async () => {
-  const witnesses = verify(originals.stored, byHand).findings.map(({ witness }) => witness);
-  assert.ok(witnesses.length > 2);
-  for (const witness of witnesses) {
+test('every counterexample shows its difference', async () => {
+  const counterexamples = verify(originals.stored, byHand).findings.map(({ witness }) => witness);
+  assert.ok(counterexamples.length > 2);
+  for (const witness of counterexamples) {
     assert.not.ok(
       isDeepStrictEqual(
         contentOf(await tryObject(originals.stored, witness)),

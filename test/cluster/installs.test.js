@@ -10,7 +10,7 @@ import { chartProject } from './chart-projects.js';
 import { tools } from './client.js';
 import { kustomizeProject } from './kustomize-projects.js';
 
-const test = suite('the gate on what Helm and kustomize install');
+const test = suite('the breaking-change check on what Helm and kustomize install');
 
 const SEED = Number(process.env.SEED ?? 1);
 const PROJECTS = Number(process.env.PROJECTS ?? 8);

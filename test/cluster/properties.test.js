@@ -39,7 +39,7 @@ test('the model admits a reshaped CRD exactly when the server does', async () =>
 
 test('the model agrees with both servers, and --exact keeps behaviour or reports the loss', async () => {
   const faults = [];
-  const tally = { schemas: 0, objects: 0, accepted: 0, lossy: 0, witnesses: 0 };
+  const tally = { schemas: 0, objects: 0, accepted: 0, lossy: 0, counterexamples: 0 };
   const cases = crds
     .map((before) => ({ before, result: migrateCrd(before, { exact: true, allow: ALLOW_LOSSES }) }))
     .filter(({ result }) => result.crd);
@@ -47,11 +47,11 @@ test('the model agrees with both servers, and --exact keeps behaviour or reports
   async function compare({ before, result }) {
     const sides = [before, result.crd];
     const models = sides.map(modelled);
-    const witnesses = result.findings.flatMap(({ witness }) => witness ?? []);
+    const counterexamples = result.findings.flatMap(({ witness }) => witness ?? []);
     const objects = result.crd.spec.versions.flatMap(({ name }) => objectsFor(before, name, 15, seed + tally.schemas));
     tally.schemas++;
     tally.lossy += Number(reportsLoss(result));
-    tally.witnesses += witnesses.length;
+    tally.counterexamples += counterexamples.length;
     const replay = async (object) => {
       const [was, is] = (await Promise.all(sides.map((crd) => tryObject(crd, object)))).map(contentOf);
       tally.objects++;
@@ -64,7 +64,7 @@ test('the model agrees with both servers, and --exact keeps behaviour or reports
     };
     // Both servers let a list pass for a string with a format. That is their bug, and the model leaves it out.
     const meetsBug = (object) => JSON.stringify(object).includes('[') && JSON.stringify(before).includes('ipv4');
-    await Promise.all([...objects, ...witnesses].filter((object) => !meetsBug(object)).map(replay));
+    await Promise.all([...objects, ...counterexamples].filter((object) => !meetsBug(object)).map(replay));
   }
 
   for (const batch of chunk(cases, 80)) {

@@ -130,7 +130,10 @@ const PRODUCERS = {
   'crd-added': () => verify(v1, `${v1}---\n${v1.replaceAll('widgets', 'gadgets')}`, { breaking: true }),
   'exception-unused': () => verify(v1, v1, { allow: [{ code: 'field-pruned' }] }),
   'field-declared': () =>
-    ofChange({ ...OBJECT, ...XP }, { ...OBJECT, ...XP, properties: { a: STRING } }, { breaking: true }),
+    ofChange(...[{ a: STRING }, { a: STRING, b: STRING }].map((properties) => ({ ...OBJECT, ...XP, properties })), {
+      breaking: true,
+    }),
+  'field-removed': () => ofChange({ ...OBJECT, properties: { a: STRING } }, OBJECT, { breaking: true }),
   'names-changed': () => ofV1({}, { names: { kind: 'Other', plural: 'widgets' } }),
   'scope-changed': () => ofV1({}, { scope: 'Cluster' }),
   'version-changed': () => ofV1({ served: false }),
@@ -149,7 +152,7 @@ const PRODUCERS = {
   'default-changed': () => ofChange(STRING, { ...STRING, default: 'a' }),
   'merge-strategy-changed': () => ofChange(OBJECT, { ...OBJECT, 'x-kubernetes-map-type': 'atomic' }),
   'not-provable': () =>
-    ofChange(STRING, { ...STRING, 'x-kubernetes-validations': [{ rule: '"%s".format([self]) != ""' }] }),
+    ofChange(STRING, { ...STRING, 'x-kubernetes-validations': [{ rule: '"%e".format([double(size(self))]) != ""' }] }),
   'sample-refused': () => ofChange(STRING, { ...STRING, maxLength: 1 }, samples('ab')),
   'sample-data-lost': () => ofChange({ ...OBJECT, ...XP }, OBJECT, samples({ a: 1 })),
   'sample-invalid': () => ofChange(STRING, STRING, samples(1)),

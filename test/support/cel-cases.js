@@ -59,6 +59,11 @@ const lines = ([raw]) => raw.trim().split('\n');
 const rules = (strings) => lines(strings.raw);
 
 export const HOLD = rules`
+'%d%% of %s is %x, %.1f'.format([self.n, 'a', 255, 0.26]) == '7% of a is ff, 0.3'
+[1.5].filter(x, x > 2.0).sum() + 1.0 == 1.0 && [duration('1s')].filter(x, false).sum() < duration('1s')
+b'é' == b'\303\251' && {1u: 2}[1u] == 2 && [7][dyn(0.0)] == 7
+timestamp('2020-01-01T00:00:00,5+24:00') < timestamp('2020-01-01T00:00:00Z')
+true ? (false ? false : true) : false
 'ab'.indexOf('a') == 0 && 'ab'.indexOf('c') == -1 && 'ab'.lastIndexOf('a') == 0
 double('1.5') == 1.5 && uint(0.0) == 0u
 timestamp('0001-01-01T00:00:01Z') - duration('1s') < self.when
@@ -142,6 +147,15 @@ quantity('1500m').asInteger() == 1
 `;
 
 export const DO_NOT_COMPILE = rules`
+'%d'.format([self.s]) == ''
+'%s %s'.format([self.s]) == ''
+'%s'.format([[self]]) == ''
+'%v'.format([1]) == ''
+[dyn(1), 'a'].size() > 0
+[int, string].size() > 0
+self.n < 9223372036854775808
+true ? false ? false : true : false
+self.words.all(x, x, true)
 uint(-1.0) == 0u
 bool('maybe')
 self.s ==
@@ -183,7 +197,7 @@ quantity('1').sign() == 1
 
 /** The server has them, and the model says that it cannot tell. */
 export const NOT_MODELLED = rules`
-'%d'.format([self.n]) == '7'
+'%e'.format([1.5]) == ''
 [?self.?absent].size() == 0
 self.set + ['a'] == self.set
 `;

@@ -1,7 +1,7 @@
 import { current, INT_OR_STRING, XP } from './crds.js';
 
-// Changes to a CRD, each as [before, after]. A plain schema is that of `.spec`. The gate must pass the harmless ones,
-// and show each breaking one by a witness, which the cluster suite replays.
+// Changes to a CRD, each as [before, after]. A plain schema is that of `.spec`. The breaking-change check must pass the harmless ones,
+// and show each breaking one by a counterexample, which the cluster suite replays.
 
 const text = (more) => ({ type: 'string', ...more });
 const word = (more) => text({ maxLength: 20, ...more });
@@ -50,7 +50,77 @@ const manyBounds = (from) => Array.from({ length: 25 }, (_, index) => `self >= -
 const PAIRWISE = 'self.all(a, self.all(b, a == b || !a.startsWith(b)))';
 const UNIQUE = 'self.all(x, self.exists_one(y, x.name == y.name))';
 
+const BYTES = word({ format: 'byte' });
+const TIME = text({ format: 'date-time' });
+const DISTINCT = 'self.all(x, self.exists_one(y, x == y))';
+const immutable = (schema) => ({ ...schema, ...IMMUTABLE });
+const UNBOUNDED = { type: 'array', items: text() };
+
 export const HARMLESS = {
+  'one field of an immutable object becomes mutable': [
+    immutable(object({ a: word(), b: whole(), c: word() })),
+    object({ a: immutable(word()), b: immutable(whole()), c: word() }),
+  ],
+  'an immutable object names the fields that stay so': ruled(
+    object({ a: word(), b: NAMED, c: word() }),
+    'self == oldSelf',
+    [
+      'has(self.a) == has(oldSelf.a)',
+      '!has(self.a) || self.a == oldSelf.a',
+      '!has(oldSelf.b) || self.b.name == oldSelf.b.name',
+    ],
+  ),
+  'an immutable list becomes append-only': ruled(list(word()), 'self == oldSelf', [
+    'oldSelf.all(x, x in self)',
+    'size(self) >= size(oldSelf)',
+  ]),
+  'an immutable list of objects may gain items': ruled(
+    list(NAMED, keyed('name')),
+    'self == oldSelf',
+    'oldSelf.all(x, self.exists(y, y.name == x.name))',
+  ),
+  'an immutable enum may change one way': ruled(word({ enum: ['a', 'b', 'c'] }), 'self == oldSelf', [
+    "oldSelf != 'b' || self == 'b'",
+    "oldSelf == 'a' ? self in ['a', 'b'] : self == oldSelf",
+  ]),
+  'an immutable number may grow': ruled(whole(), 'self == oldSelf', ['self >= oldSelf', 'oldSelf > 0 || self < 1']),
+  'only a new field reaches a costly rule': [
+    object({ a: UNBOUNDED }),
+    object({ a: UNBOUNDED, b: whole() }, rules("!has(self.b) || !has(self.a) || self.a.all(x, x != '')")),
+  ],
+  'only a new member of an enum reaches a costly rule': [
+    object({ a: UNBOUNDED, b: word({ enum: ['a'] }) }),
+    object(
+      { a: UNBOUNDED, b: word({ enum: ['a', 'b'] }) },
+      rules("has(self.b) && self.b == 'b' ? has(self.a) && self.a.all(x, x != '') : true"),
+    ),
+  ],
+  'rules say that a set has no duplicates': ruled(
+    list(word(), SET),
+    [],
+    [
+      DISTINCT,
+      'self.filter(a, self.filter(b, a == b).size() > 1).size() == 0',
+      'self.all(a, self.filter(b, b == a).size() == 1)',
+      '!self.exists(a, self.filter(b, a == b).size() > 1)',
+    ],
+  ),
+  'a rule says that the keys of a list differ': ruled(
+    list(NAMED, keyed('name')),
+    [],
+    [
+      'self.all(a, self.filter(b, a.name == b.name).size() <= 1)',
+      'self.map(a, a.name).all(name, self.exists_one(b, b.name == name))',
+    ],
+  ),
+  'an int32 becomes an int64': [whole({ format: 'int32' }), whole({ format: 'int64' })],
+  'an int32 that the bounds imply': [{}, { format: 'int32' }].map((more) => whole({ minimum: 0, maximum: 9, ...more })),
+  'a short name becomes a long one': ['k8s-short-name', 'k8s-long-name'].map((format) => text({ format })),
+  'has() of a duration is no error': ruled(
+    object({ a: text({ format: 'duration' }) }),
+    [],
+    'has(self.a) || !has(self.a)',
+  ),
   'an integer becomes a number': [whole(), number()],
   'a bound is spelled another way': [whole({ minimum: 1 }), whole({ minimum: 0, exclusiveMinimum: true })],
   'a bound that the enum implies': [whole({ enum: [1, 5] }), whole({ enum: [1, 5], maximum: 5 })],
@@ -207,6 +277,30 @@ export const HARMLESS = {
 };
 
 export const BREAKING = {
+  'has() fails on base64 with a plus': ruled(object({ a: BYTES }), [], '(has(self.a) ? 1 : 0) <= 1'),
+  'has() fails on a date-time in lower case': ruled(object({ a: TIME }), [], '(has(self.a) ? 1 : 0) <= 1'),
+  'an immutable object gains a default that rules cannot read': [
+    immutable(object(AB)),
+    immutable(object({ ...AB, c: { ...BYTES, default: '+/+/' } })),
+  ],
+  'a default for the values of a map makes no key': [{}, { required: ['a'] }].map((more) =>
+    map(whole({ default: 1 }), more),
+  ),
+  'the junctor of the values of a map says nothing of its keys': ruled(
+    map(object(AB, { oneOf: needs('a', 'b') })),
+    [],
+    "self.all(k, k == 'a')",
+  ),
+  'a required null is dropped by a version that is not stored': [NULLABLE, {}].map((more) =>
+    versions(object(AB), object({ a: whole(more) }, { required: ['a'] })),
+  ),
+  'a duration with the name of a quantity becomes int-or-string': [text(), INT_OR_STRING].map((type) =>
+    object({ memory: immutable({ ...type, format: 'duration' }) }),
+  ),
+  'a letter has three cases': ['(?i)^σ$', '^[σΣ]$'].map((pattern) => text({ pattern })),
+  'the root counts its apiVersion, kind and metadata': [{}, { maxProperties: 2 }].map((more) =>
+    ofRoot({ properties: { spec: whole() }, ...more }),
+  ),
   'one more required field': [object(AB, { required: ['a'] }), object(AB, { required: ['a', 'b'] })],
   'one more branch of an allOf': [
     whole({ allOf: [{ minimum: 1 }] }),
@@ -486,8 +580,46 @@ export const BREAKING = {
   ],
 };
 
-/** These break too, but in a way that no witness is built for. */
+/** These break too, but in a way that no counterexample is built for. */
 export const UNSHOWN = {
+  'equality fails on base64 with a plus': ruled(object({ a: BYTES }), [], 'self == self'),
+  'an update may give a generateName of any length': [{}, { maxLength: 254 }].map((more) =>
+    ofRoot({ properties: { metadata: object({ generateName: text(more) }) } }),
+  ),
+  'a duplicate that another version stored turns the check of a set off': [{}, rules(DISTINCT)].map((more) =>
+    versions(list(word(), { ...SET, ...more }), list(word())),
+  ),
+  'a duplicate in one list turns the check of another off': [{}, rules(DISTINCT)].map((more) =>
+    versions(
+      ...[SET, {}].map((type) =>
+        object({ a: list(word(), { ...SET, ...(type === SET && more) }), b: list(word(), type) }),
+      ),
+    ),
+  ),
+  'isURL() takes a text that url() does not': ruled(text({ maxLength: 99, format: 'uri' }), 'isURL(self)', [
+    'isURL(self)',
+    'url(self) == url(self) || url(self) != url(self)',
+  ]),
+  'an int64 becomes an int32': [whole({ format: 'int64' }), whole({ format: 'int32' })],
+  'a string gets the format of a name': [text(), text({ format: 'k8s-short-name' })],
+  'a bound that does not fit its format': [{}, { maximum: 2 ** 32 }].map((more) => whole({ format: 'int32', ...more })),
+  'only the format of a later release implies the bound': [{}, { maxLength: 63 }].map((more) =>
+    text({ format: 'k8s-short-name', ...more }),
+  ),
+  'an embedded resource becomes a plain object': [EMBEDDED, {}].map((more) => ({ type: 'object', ...XP, ...more })),
+  'a new version has another type': [versions(object(AB)), versions(object(AB), object({ ...AB, a: text() }))],
+  'a new version embeds a resource': [[], [object(AB, { ...XP, ...EMBEDDED })]].map((more) =>
+    versions(object(AB, XP), ...more),
+  ),
+  'an immutable object with nullable fields may gain a field': ruled(
+    object({ a: whole(NULLABLE), b: whole(NULLABLE) }),
+    'self == oldSelf',
+    'has(self.b) == has(oldSelf.b)',
+  ),
+  'an immutable list says nothing of a first value': ruled(list(word()), 'self == oldSelf', {
+    rule: 'oldSelf.hasValue() && oldSelf.value() == self',
+    optionalOldSelf: true,
+  }),
   'a new default that a rule finds by its key': [{}, { b: whole({ default: 0 }) }].map((more) =>
     object({ a: whole(), ...more }, rules("dyn(self).all(k, k == 'a')")),
   ),
@@ -495,7 +627,7 @@ export const UNSHOWN = {
     (field) =>
       object(
         { a: field, b: field },
-        { required: ['a', 'b'], ...rules("'%s'.format([self.a]) == '%s'.format([self.b])") },
+        { required: ['a', 'b'], ...rules("'%s %s'.format([self.a, self.b]) != '60s 1m'") },
       ),
   ),
   'a rule that reads a list through dyn is no contradiction': ruled(

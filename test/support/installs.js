@@ -4,7 +4,7 @@ import { verifyPaths } from '../../src/index.ts';
 import { current, toYaml } from './crds.js';
 import { committed, scratch } from './files.js';
 
-// Changes to charts and kustomizations. Each has the files before, those that change, and the errors of the gate, as
+// Changes to charts and kustomizations. Each has the files before, those that change, and the errors of the breaking-change check, as
 // "file:line code". A file that is undefined is deleted.
 
 export const spec = (properties, more) => ({
@@ -64,7 +64,7 @@ export const INSTALLS = {
       'patch.yaml': operations(['properties/name', '{type: string}']),
     },
     { 'kustomization.yaml': LISTS, 'patch.yaml': undefined },
-    ['kustomization.yaml:1 field-pruned'],
+    ['kustomization.yaml:1 field-removed'],
   ],
   'a base narrows under two overlays': [
     {
@@ -192,12 +192,12 @@ export const INSTALLS = {
   'a Crossplane definition loses a field': [
     { 'a.yaml': composite(SIZE) },
     { 'a.yaml': composite({}) },
-    ['a.yaml:18 field-pruned'],
+    ['a.yaml:18 field-removed'],
   ],
   'a Crossplane definition gains one': [{ 'a.yaml': composite({}) }, { 'a.yaml': composite(SIZE) }, []],
 };
 
-/** Only Helm can tell what these do. The last is what the gate says without it. */
+/** Only Helm can tell what these do. The last is what the breaking-change check says without it. */
 export const NEED_HELM = {
   'a value narrows a computed schema': [
     {
@@ -232,7 +232,7 @@ export function change(folder, files) {
   return folder;
 }
 
-/** The errors of the gate, run in `cwd` with `bin` first on the PATH. */
+/** The errors of the breaking-change check, run in `cwd` with `bin` first on the PATH. */
 export async function errorsOfGate(cwd, paths, { bin, ...options }) {
   const [home, { PATH }] = [process.cwd(), process.env];
   process.chdir(cwd);

@@ -5,7 +5,7 @@ import { BREAKING, crdsOf, HARMLESS, UNSHOWN } from '../support/change-cases.js'
 import { current } from '../support/crds.js';
 import { assert, suite } from '../support/suite.js';
 
-const test = suite('what the gate proves, and what it shows');
+const test = suite('what the breaking-change check proves, and what it shows');
 
 function errorsOf(pair) {
   const crds = crdsOf(pair);
@@ -42,7 +42,7 @@ test('each keyword has a change that fails', () => {
   );
 });
 
-test('a witness has nothing that it does not need, and its outcome tells of nothing else', () => {
+test('a counterexample has nothing that it does not need, and its outcome tells of nothing else', () => {
   const properties = {
     name: { type: 'string', minLength: 1, maxLength: 253, pattern: '^[a-z]+(\\.[a-z]+)*$' },
     port: { type: 'integer' },
@@ -57,7 +57,7 @@ test('a witness has nothing that it does not need, and its outcome tells of noth
   assert.is(outcome.before, 'stored as written');
 });
 
-test('a witness for the root keeps its apiVersion and its kind', () => {
+test('a counterexample for the root keeps its apiVersion and its kind', () => {
   const properties = { apiVersion: { type: 'string' }, kind: { type: 'string' }, spec: { type: 'object' } };
   const roots = [{}, { required: ['spec'] }].map((more) => current({ type: 'object', properties, ...more }));
   const [{ witness }] = errorsOf(roots);
@@ -75,7 +75,7 @@ test('where it takes several requests, the finding gives them', () => {
   assert.equal(stepsOf('a type beside int-or-string'), ['new apply v1']);
 });
 
-test('versions that are alike each get their own witness', () => {
+test('versions that are alike each get their own counterexample', () => {
   const { findings } = verify(...crdsOf(BREAKING['both of two versions that are alike']));
   assert.equal(
     findings.map(({ version, witness }) => `${version} ${witness.apiVersion}`),

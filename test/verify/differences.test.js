@@ -83,7 +83,7 @@ for (const [before, after, code, field = '.spec'] of [
     '.spec.n',
   ],
 ]) {
-  test(`${code} at ${field}, with a witness: ${JSON.stringify(after)}`, () => {
+  test(`${code} at ${field}, with a counterexample: ${JSON.stringify(after)}`, () => {
     const { status, findings, sides } = compare(before, after);
     const { witness, outcome } = findings.find((finding) => finding.code === code && finding.field === field);
     assert.is(status, 'blocked');
@@ -119,14 +119,14 @@ test('what cannot be shown is not taken for equal', () => {
   ]);
 });
 
-test('a finding without a witness says so', () => {
+test('a finding without a counterexample says so', () => {
   const unreachable = (a) => ({
     ...open,
     required: ['id'],
     properties: { id: { ...text, pattern: '^a$', minLength: 2 }, a },
   });
   const [finding] = compare(unreachable(text), unreachable({ ...text, maxLength: 1 })).findings;
-  assert.match(finding.message, 'no witness');
+  assert.match(finding.message, 'no counterexample');
   assert.is(finding.witness, undefined);
 });
 
@@ -168,7 +168,7 @@ test('with prune, only undeclared fields beside declared ones may go', () => {
   assert.equal(codes(compare({ type: 'object' }, { type: 'object' }, { prune: true })), ['field-pruned']);
 });
 
-test('a rule on root metadata is reported with a witness', () => {
+test('a rule on root metadata is reported with a counterexample', () => {
   const metadata = { type: 'object', properties: { labels: { type: 'object', required: ['team'] } } };
   const { status, findings } = verify(beta({ properties: { metadata } }), current(open));
   assert.equal(

@@ -5,7 +5,7 @@ import { apiFor, changed } from '../support/generated/apis.js';
 import { breaks, modelledObject, upgradeHistory } from '../support/generated/histories.js';
 import { assert, suite } from '../support/suite.js';
 
-const test = suite('the gate against generated histories in the model');
+const test = suite('the breaking-change check against generated histories in the model');
 
 const SEED = Number(process.env.SEED ?? 1);
 const PAIRS = Number(process.env.PAIRS ?? 120);

@@ -107,7 +107,7 @@ const BREAKING = [
   [[], ['!has(self.c) || has(self.b)'], {}, { c: { ...INTEGER, default: 1 } }],
 ];
 for (const [before, after, expected, more] of BREAKING) {
-  test(`breaks, with a witness: ${after}`, () => {
+  test(`breaks, with a counterexample: ${after}`, () => {
     const { witness, impact } = gate(before, after, more).findings.find(({ code }) => code === 'value-refused');
     assert.is(impact, 'breaking');
     assert.equal(
@@ -141,12 +141,12 @@ test('what is left is not provable, and shows both rules', () => {
 });
 
 test('a function that is not modelled is never guessed, and is no matter while its rule stays', () => {
-  const rule = "'%d'.format([self.a]) != '1'";
+  const rule = "'%e'.format([double(self.a)]) != '1'";
   assert.equal([...new Set(codes(gate([], [rule]), 'error'))], ['not-provable']);
   assert.equal(gate([rule], [rule]).findings, []);
 });
 
-test('a witness for another change meets the rules around it', () => {
+test('a counterexample for another change meets the rules around it', () => {
   const rules = ['!has(self.name) || (has(self.b) && self.b == self.a + 1)'];
   const [{ witness }] = gate(rules, rules, { name: { ...STRING, maxLength: 2 } }).findings;
   assert.is(witness.spec.b, witness.spec.a + 1);

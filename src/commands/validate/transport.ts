@@ -9,7 +9,9 @@ import { atField } from '../objects/answers.js';
 // What a custom resource meets on its way to etcd, apart from its schema.
 
 export function describeSize(object: JsonObject): Observation[] {
-  const bytes = Buffer.byteLength(JSON.stringify(object));
+  const bytes = Buffer.byteLength(
+    JSON.stringify(object, (_key, value: unknown) => (typeof value === 'bigint' ? Number(value) : value)),
+  );
   const limit = bytes > REQUEST_BYTES ? '3 MiB that a request may have' : '1.5 MiB that etcd takes';
   return bytes > STORED_BYTES ? [atField('invalid-object', [], `it is larger than the ${limit}`)] : [];
 }

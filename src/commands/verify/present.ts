@@ -1,6 +1,6 @@
 import type { Settings } from '../../migrate/settings.js';
 import { forReport, type Finding } from '../../report/finding.js';
-import { forGate } from '../../report/gate-findings.js';
+import { forBreakingCheck } from '../../report/breaking-findings.js';
 
 /** The findings of one file as `verify` reports them. `judge` may pass an error. */
 export function presenterFor(
@@ -9,6 +9,6 @@ export function presenterFor(
 ): (findings: Finding[]) => Finding[] {
   return (findings) => {
     const reported = forReport(findings.map(judge), allow);
-    return breaking ? forGate(reported) : reported;
+    return breaking ? forBreakingCheck(reported) : reported;
   };
 }

@@ -1,7 +1,7 @@
 import { canBeAllowed, type Finding } from '../../report/finding.js';
 
 /**
- * Passes an error with a note if the same place does not break the users of a release. `sinceRelease` is what the gate
+ * Passes an error with a note if the same place does not break the users of a release. `sinceRelease` is what the breaking-change check
  * says of all changes since then.
  */
 export function unlessReleased(name: string, sinceRelease: readonly Finding[]): (finding: Finding) => Finding {

@@ -16,7 +16,7 @@ import { Collector } from '../../report/collector.js';
 import { hasErrors } from '../../report/finding.js';
 import { withUnusedExceptions, type PathsResult } from '../../report/results.js';
 import { MANIFEST_NAME } from '../../sources/text-kind.js';
-import { countChecked, sortsServedBy } from '../../verify/index.js';
+import { countChecked, releasesToJudgeBy, sortsServedBy } from '../../verify/index.js';
 import { describeJudged, noteOnRelease } from '../kube-version.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
 import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.js';
@@ -91,7 +91,7 @@ export async function runVerification(
     const report = collector.toReport(presenterFor(settings, judge));
     return {
       ...report,
-      kubeVersion: describeJudged(settings.releases),
+      kubeVersion: describeJudged(releasesToJudgeBy(settings)),
       compared: compared.names.size,
       ...(samples !== undefined && { samples }),
     };

@@ -12,6 +12,8 @@ import {
   Struct,
   typeNameOf,
   UNKNOWN_ITEM,
+  valueInMap,
+  Whole,
   withUnknownItems,
   type Value,
 } from './values/values.js';
@@ -189,8 +191,16 @@ function hasPart(holder: Value, key: string): boolean {
 function partOf(holder: Value, key: Value): Value {
   if (holder instanceof Optional) return holder.value === undefined ? undefined : partOf(holder.value, key);
   if (holder instanceof Struct) return holder.field(String(key));
-  if (holder instanceof Map) return holder.get(key);
-  return Array.isArray(holder) && typeof key === 'bigint' ? holder[Number(key)] : fail('no such key');
+  if (holder instanceof Map) return valueInMap(holder, asKey(key));
+  // A scalar has no fields, and asking whether it has one is no error.
+  if (!Array.isArray(holder)) return undefined;
+  const index = key instanceof Whole ? key.value : key;
+  return typeof index === 'bigint' || Number.isInteger(index) ? holder[Number(index)] : fail('no such key');
+}
+
+function asKey(key: Value): Value {
+  if (key === null || key instanceof Uint8Array) throw new NotModelled(`${typeNameOf(key)} as the key of a map`);
+  return key;
 }
 
 /** The values of the loop's variables in each round. */

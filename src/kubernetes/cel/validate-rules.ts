@@ -42,8 +42,8 @@ export function validateRules(
       else if (evaluation.result === 'unknown') results.undecided.push(rule);
       else if (evaluation.result === 'error') report(describeFailure(rule));
       else if (evaluation.result === 'value' && evaluation.value !== true) {
-        const isForgiven = ratchets && !rule.isTransition && update?.forgives(path);
-        if (!isForgiven) report(describeFailure(rule));
+        const isRatcheted = ratchets && !rule.isTransition && update?.isRatcheted(path);
+        if (!isRatcheted) report(describeFailure(rule));
       }
       if (results.cost > REQUEST_BUDGET / COST_MARGIN && results.undecided.length === 0) results.undecided.push(rule);
     }

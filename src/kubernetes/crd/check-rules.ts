@@ -7,7 +7,7 @@ import type { Complain } from '../schema/problems.js';
 import { mapValues, type Schema } from '../schema/schema.js';
 
 const REASONS = ['FieldValueRequired', 'FieldValueForbidden', 'FieldValueInvalid', 'FieldValueDuplicate'];
-export interface Place {
+export interface SchemaWithRules {
   schema: Schema;
   /** How many values of it one object can hold. Undefined where a list or a map above it has no bound. */
   count: number | undefined;
@@ -20,7 +20,7 @@ export function checkRules(root: Schema, complain: Complain): void {
     for (const rule of rulesOf(place.schema)) checkRule(rule, place, complain);
 }
 
-export function* placesWithRules(place: Place): Iterable<Place> {
+export function* placesWithRules(place: SchemaWithRules): Iterable<SchemaWithRules> {
   const { schema, count, isCorrelatable } = place;
   if (!hasRules(schema)) return;
   yield place;
@@ -37,7 +37,7 @@ export function* placesWithRules(place: Place): Iterable<Place> {
   });
 }
 
-function checkRule(rule: Rule, { schema, isCorrelatable }: Place, complain: Complain): void {
+function checkRule(rule: Rule, { schema, isCorrelatable }: SchemaWithRules, complain: Complain): void {
   const { at, written, source } = rule;
   checkWording(rule, schema, complain);
   if (source.trim() === '') return;
@@ -48,8 +48,12 @@ function checkRule(rule: Rule, { schema, isCorrelatable }: Place, complain: Comp
 
   for (const [key, { fault }] of expressionsOf(rule)) {
     if (fault instanceof CompileError) complain([...at, key], `does not compile: ${fault.message}`);
-    else if (fault && key === 'rule')
-      complain([...at, key], `"${source.trim()}" may not compile: ${fault.message} is not modelled`, 'undecided');
+    else if (fault)
+      complain(
+        [...at, key],
+        `"${stringAt(written, key).trim()}" may not compile: ${fault.message} is not modelled`,
+        'undecided',
+      );
   }
 }
 

@@ -2,11 +2,11 @@
 // pkg/apis/apiextensions/validation/validation.go.
 import isEqual from 'lodash/isEqual.js';
 import { toField } from '../../json.js';
-import { validateRules } from '../cel/validate-rules.js';
+import { shownRule, validateRules } from '../cel/validate-rules.js';
 import type { Complain } from '../schema/problems.js';
 import { prune, pruningOf, RESOURCE_FIELDS } from '../schema/prune.js';
-import { mapValues, subschemas, type Schema } from '../schema/schema.js';
 import { Correlation } from '../schema/ratcheting.js';
+import { mapValues, subschemas, type Schema } from '../schema/schema.js';
 import { violations } from '../schema/validate-value.js';
 
 /** The server does not look at the defaults below `additionalProperties`. */
@@ -21,14 +21,18 @@ function checkDefault(schema: Schema, complain: Complain, isInMetadata: boolean)
   const at = [...schema.at, 'default'];
   const value = schema.default ?? null;
   // A default has to pass as a new value, and as an update of itself.
-  const [violation] = [undefined, new Correlation(schema, value, value)].flatMap((update) => {
-    // List types are checked on objects only.
-    const ofSchema = violations(schema, value).filter(({ keyword }) => keyword !== 'listType');
-    return ofSchema.length > 0 ? ofSchema : validateRules(schema, value, update).violations;
-  });
+  const updates = [undefined, new Correlation(schema, value, value)];
+  // List types are checked on objects only.
+  const ofSchema = violations(schema, value).filter(({ keyword }) => keyword !== 'listType');
+  const ofRules = ofSchema.length > 0 ? [] : updates.map((update) => validateRules(schema, value, update));
+  const [violation] = [...ofSchema, ...ofRules.flatMap((results) => results.violations)];
+  // A rule that does not compile here is reported as that.
+  const open = ofRules.flatMap(({ undecided }) => undecided).find(({ compiled }) => compiled.expression);
   if (violation) complain(at, `${toField(violation.path)} ${violation.message}`.trim());
   else if (!isInMetadata && !isEqual(prune(pruningOf(schema, false), value), value))
     complain(at, 'must have no undeclared fields');
+  else if (open)
+    complain(at, `may break the rule "${shownRule(open)}", which the model cannot evaluate on it`, 'undecided');
 }
 
 /** The limits on the schemas of apiVersion, kind and metadata, at the root or in an embedded resource. */

@@ -17,7 +17,7 @@ const HOST = /^(?:[-\w.~!$&'()*+,;=:<>"\]\u0080-\u{10ffff}]|%25|%[89a-f][\da-f])
 const PATH_AS_WRITTEN = /^[-\w.~!$&'()*+,;=:@/[\]%]*$/;
 
 /** An absolute URL or an absolute path. A `#` is an ordinary character here. */
-export function parseRequestUri(text: string): Url | undefined {
+export function parseRequestUri(text: string, mayLackScheme = false): Url | undefined {
   // oxlint-disable-next-line no-control-regex -- Go refuses exactly these.
   if (/[\0-\x1f\x7f]/.test(text)) return undefined;
   const { scheme = '', rest = '', query = '' } = PARTS.exec(text)?.groups ?? {};
@@ -25,7 +25,8 @@ export function parseRequestUri(text: string): Url | undefined {
   if (text === '*') return { ...url, escapedPath: text };
   if (!rest.startsWith('/')) return scheme ? url : undefined;
 
-  const [, authority = '', path = rest] = (scheme ? /^\/\/([^/]*)([^]*)$/.exec(rest) : undefined) ?? [];
+  const [, authority = '', path = rest] =
+    (scheme || (mayLackScheme && !rest.startsWith('///')) ? /^\/\/([^/]*)([^]*)$/.exec(rest) : undefined) ?? [];
   const at = authority.lastIndexOf('@');
   const user = authority.slice(0, Math.max(0, at));
   const host = authority.slice(at + 1);
@@ -33,10 +34,10 @@ export function parseRequestUri(text: string): Url | undefined {
   return { ...url, hasUser: at >= 0, host: unescape(host).toString(), escapedPath: escapePath(path) };
 }
 
-/** As above, but a fragment is taken off first. */
+/** As above, but a fragment is taken off first, and `//a` is a host. */
 export function parseUrl(text: string): Url | undefined {
   const [, beforeFragment = '', fragment = ''] = /^([^#]*)#?([^]*)$/.exec(text) ?? [];
-  return BAD_ESCAPE.test(fragment) ? undefined : parseRequestUri(beforeFragment);
+  return BAD_ESCAPE.test(fragment) ? undefined : parseRequestUri(beforeFragment, true);
 }
 
 function isHost(host: string): boolean {

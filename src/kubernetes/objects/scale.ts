@@ -10,7 +10,7 @@ export function stepsOf(scalePath: string): string[] {
 }
 
 /** What the field at one of the scale paths must be. */
-export function scaleDemand(key: keyof Scale): { message: string; holds: (value: Json) => boolean } {
+export function scaleConstraint(key: keyof Scale): { message: string; holds: (value: Json) => boolean } {
   if (key === 'labelSelectorPath')
     return { message: 'must be a string, for the scale subresource', holds: (value) => typeof value === 'string' };
   return {
@@ -25,7 +25,7 @@ export function scaleViolations(scale: Scale | undefined, object: Json, keys: re
   return keys.flatMap((key) => {
     if (!scale?.[key]) return [];
     const path = stepsOf(scale[key]);
-    const { message, holds } = scaleDemand(key);
+    const { message, holds } = scaleConstraint(key);
     return holdsAt(object, path, holds) ? [] : [{ path, message }];
   });
 }

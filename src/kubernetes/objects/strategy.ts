@@ -3,7 +3,7 @@ import { objectAt, stringAt, withPart, type JsonObject } from '../../json.js';
 import type { Rule } from '../cel/rules.js';
 import { validateRules } from '../cel/validate-rules.js';
 import type { Crd, Version } from '../definition.js';
-import { fitsNameFormat, formatViolations, numberFormatViolations } from '../schema/later-formats.js';
+import { laterViolations } from '../schema/later-formats.js';
 import { isDns1123Subdomain } from '../schema/names.js';
 import { metadataFaults, namespaceFaults, type Fault } from '../schema/object-meta.js';
 import { Correlation } from '../schema/ratcheting.js';
@@ -66,7 +66,7 @@ export function update(endpoint: Endpoint, body: JsonObject, old: JsonObject): V
       ...(isRenamed ? [{ path: ['name'], message: 'cannot change' }] : []),
       ...otherMetadataFaults(endpoint, object),
     ]),
-    ...unforgiven(endpoint, schemaViolations(endpoint, object), correlation),
+    ...notRatcheted(endpoint, schemaViolations(endpoint, object), correlation),
     ...scaleViolations(scale, object, SCALE_KEYS),
   ]);
 }
@@ -81,30 +81,26 @@ export function updateStatus(endpoint: Endpoint, body: JsonObject, old: JsonObje
   );
   const ofStatus = { ...endpoint, isStatus: true };
   return withRules(ofStatus, object, correlation, [
-    ...unforgiven(ofStatus, checked, correlation),
+    ...notRatcheted(ofStatus, checked, correlation),
     ...scaleViolations(scale, object, ['statusReplicasPath', 'labelSelectorPath']),
   ]);
 }
 
 function schemaViolations({ server, version: { schema } }: Endpoint, object: JsonObject): Violation[] {
-  return [
-    ...violations(schema, object),
-    ...(supports(server, 'nameFormats') ? formatViolations(fitsNameFormat, schema, object) : []),
-    ...(supports(server, 'numberFormats') ? numberFormatViolations(schema, object) : []),
-  ];
+  return [...violations(schema, object), ...laterViolations(server, schema, object)];
 }
 
 function ratchets({ server, isStatus }: Endpoint): boolean {
   return supports(server, isStatus ? 'statusRatcheting' : 'ratcheting');
 }
 
-function unforgiven(endpoint: Endpoint, found: Violation[], correlation: Correlation): Violation[] {
+function notRatcheted(endpoint: Endpoint, found: Violation[], correlation: Correlation): Violation[] {
   return found.filter(({ keyword, path }) => {
     if (keyword === 'embeddedResource') return true;
     // One duplicate anywhere in the stored object forgives them all.
     if (keyword === 'listType')
       return !violations(endpoint.version.schema, correlation.old).some((old) => old.keyword === keyword);
-    return !(ratchets(endpoint) && correlation.forgives(path));
+    return !(ratchets(endpoint) && correlation.isRatcheted(path));
   });
 }
 

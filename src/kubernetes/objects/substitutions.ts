@@ -9,6 +9,7 @@ import {
   type JsonObject,
   type Path,
 } from '../../json.js';
+import { exactChild, isPastSafeRange } from '../../large-integers.js';
 import { schemaFor, type Schema } from '../schema/schema.js';
 import { unknownValue, VARIABLE } from '../schema/unknown-values.js';
 
@@ -23,7 +24,8 @@ export interface Substituted {
   unknown: Path[];
 }
 
-/** A manifest as the API server will get it: `${NAME:=x}` is x, and any other variable or encrypted value is unknown. */
+/** A manifest as the API server will get it: `${NAME:=x}` is x, and any other variable or encrypted value is unknown.
+ * An integer past 2^53 becomes exact. */
 export function substitute(manifest: JsonObject, root: Schema | undefined): Substituted {
   const metadata = objectAt(manifest, 'metadata');
   const isEncrypted = isObject(manifest.sops) && manifest.sops.mac !== undefined;
@@ -50,6 +52,7 @@ export function substitute(manifest: JsonObject, root: Schema | undefined): Subs
     }
     let result: Json = value;
     for (const [key, inner] of entriesOf(value)) {
+      if (isPastSafeRange(inner) && path[0] !== 'metadata') result = withPart(result, key, exactChild(value, key));
       if (typeof inner === 'string' ? !/\$\{|^ENC\[/.test(inner) : typeof inner !== 'object') continue;
       const filled = visit(inner, schemaFor(schema, key), [...path, key]);
       if (filled !== inner) result = withPart(result, key, filled);

@@ -81,7 +81,7 @@ export function applyDefaults(schema: Schema | undefined, given: Json): Json {
 
 const defaultedBySchema = new WeakMap<Schema, ReadonlyMap<string, Schema>>();
 
-/** Listed once, since each witness passes through objects that may have thousands of properties. */
+/** Listed once, since each counterexample passes through objects that may have thousands of properties. */
 export function defaultedProperties(schema: Schema): ReadonlyMap<string, Schema> {
   const known = defaultedBySchema.get(schema);
   if (known) return known;

@@ -54,7 +54,7 @@ export class Correlation {
   });
 
   /** An update may keep a fault, as long as it leaves that value, or one that holds it, as it was stored. */
-  forgives([key, ...rest]: Path): boolean {
-    return this.isUnchanged() || (key !== undefined && this.below(key)?.forgives(rest) === true);
+  isRatcheted([key, ...rest]: Path): boolean {
+    return this.isUnchanged() || (key !== undefined && this.below(key)?.isRatcheted(rest) === true);
   }
 }

@@ -1,5 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/apiserver/schema/structural.go.
 import { isObject, type Json, type JsonObject, type Path } from '../../json.js';
+import { exactCopy, holdsLargeNumber } from '../../large-integers.js';
 
 /**
  * A schema as the server holds it once decoded: empty values are unset, and prose is left out.
@@ -55,6 +56,11 @@ export const TYPES: readonly string[] = ['array', 'boolean', 'integer', 'number'
 
 export function altered(schema: Schema, changes: Partial<Schema>): Schema {
   return Object.assign(new Schema(), schema, changes);
+}
+
+/** With each integer past 2^53 as it was written. */
+export function exactly(schema: Schema, keyword: 'enum' | 'default'): Json | undefined {
+  return holdsLargeNumber(schema[keyword]) ? (exactCopy(schema.written, keyword) ?? schema[keyword]) : schema[keyword];
 }
 
 const NONE: readonly Schema[] = [];
@@ -114,6 +120,7 @@ export function allowsType(schema: Schema | undefined, type: 'object' | 'array' 
 
 export function typeOf(value: Json): string {
   if (value === null) return 'null';
+  if (typeof value === 'bigint') return 'integer';
   if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
   return Array.isArray(value) ? 'array' : isObject(value) ? 'object' : typeof value;
 }

@@ -5,21 +5,23 @@ import {
   child,
   entriesOf,
   isObject,
+  listAt,
   valueAt,
   type Json,
   type JsonObject,
   type Path,
 } from '../../json.js';
+import { holdsLargeNumber, isPastSafeRange } from '../../large-integers.js';
 import { countCharacters } from '../go/strings.js';
 import { checkedFormat } from './formats.js';
 import { boundFor, isInt64, isMultiple } from './numbers.js';
 import { hasTypeMeta, isEmbeddedMetadata } from './object-meta.js';
 import { matches } from './patterns.js';
 import { RESOURCE_FIELDS } from './prune.js';
-import { schemaFor, typeOf, type Keyword, type Schema } from './schema.js';
+import { exactly, schemaFor, typeOf, type Keyword, type Schema } from './schema.js';
 import { holdsUnknownValue, isUnknownValue } from './unknown-values.js';
 
-/** One demand of a schema on a value. What its fields and items must be is for their own schemas to say. */
+/** One constraint of a schema on a value. What its fields and items must be is for their own schemas to say. */
 export interface Check {
   keyword: Keyword;
   /** What a value must be. */
@@ -41,34 +43,38 @@ export interface Violation {
   isError?: boolean;
 }
 
-type Demand = Omit<Check, 'keyword'>;
-type Demands = (schema: Schema) => Demand[];
+type Constraint = Omit<Check, 'keyword'>;
+type Constraints = (schema: Schema) => Constraint[];
 
 // A keyword lets pass the types that it is not about. Null meets only the type and the enum, not even a junctor.
-const ofNumbers = (message: string, holds: (value: number) => boolean): Demand[] => [
-  { message, holds: (value) => typeof value !== 'number' || holds(value) },
+const ofNumbers = (message: string, holds: (value: number | bigint) => boolean): Constraint[] => [
+  { message, holds: (value) => (typeof value !== 'number' && typeof value !== 'bigint') || holds(value) },
 ];
-const ofStrings = (message: string, holds: (value: string) => boolean): Demand[] => [
+const ofStrings = (message: string, holds: (value: string) => boolean): Constraint[] => [
   { message, holds: (value) => typeof value !== 'string' || holds(value) },
 ];
-const ofLists = (message: string, holds: (value: Json[]) => boolean): Demand[] => [
+const ofLists = (message: string, holds: (value: Json[]) => boolean): Constraint[] => [
   { message, holds: (value) => !Array.isArray(value) || holds(value) },
 ];
-const ofObjects = (message: string, holds: (value: JsonObject) => boolean): Demand[] => [
+const ofObjects = (message: string, holds: (value: JsonObject) => boolean): Constraint[] => [
   { message, holds: (value) => !isObject(value) || holds(value) },
 ];
-const ofBranches = (message: string, branches: Schema[] | undefined, holds: (passed: number) => boolean): Demand[] => [
+const ofBranches = (
+  message: string,
+  branches: Schema[] | undefined,
+  holds: (passed: number) => boolean,
+): Constraint[] => [
   { message, holds: (value) => value === null || holds(branches?.filter((each) => accepts(each, value)).length ?? 0) },
 ];
-const none: Demands = () => [];
+const none: Constraints = () => [];
 
 /** What each keyword demands, where it is set. One that only qualifies another has its effect in that one's row. */
-const DEMANDS: Record<Keyword, Demands> = {
-  type: (schema) => (schema.intOrString ? [] : [typeDemand(schema)]),
-  intOrString: (schema) => [typeDemand(schema)],
+const CONSTRAINTS: Record<Keyword, Constraints> = {
+  type: (schema) => (schema.intOrString ? [] : [typeConstraint(schema)]),
+  intOrString: (schema) => [typeConstraint(schema)],
   nullable: none,
-  format: (schema) => formatDemands(schema),
-  enum: ({ enum: members = [] }) => [{ message: 'must be one of the values in its enum', holds: isAmong(members) }],
+  format: (schema) => formatConstraints(schema),
+  enum: (schema) => [{ message: 'must be one of the values in its enum', holds: isAmong(schema) }],
   minimum: ({ minimum = 0, exclusiveMinimum }) =>
     exclusiveMinimum
       ? ofNumbers(`must be above ${minimum}`, (value) => value > boundFor(value, minimum))
@@ -124,7 +130,7 @@ const DEMANDS: Record<Keyword, Demands> = {
   celRules: none,
 };
 
-export const KEYWORDS = Object.keys(DEMANDS) as readonly Keyword[];
+export const KEYWORDS = Object.keys(CONSTRAINTS) as readonly Keyword[];
 
 const checksBySchema = new WeakMap<Schema, readonly Check[]>();
 
@@ -132,7 +138,7 @@ export function checksOf(schema: Schema): readonly Check[] {
   const known = checksBySchema.get(schema);
   if (known) return known;
   const checks = KEYWORDS.filter((keyword) => schema[keyword] !== undefined).flatMap((keyword) =>
-    DEMANDS[keyword](schema).map((demand) => ({ keyword, ...demand })),
+    CONSTRAINTS[keyword](schema).map((constraint) => ({ keyword, ...constraint })),
   );
   checksBySchema.set(schema, checks);
   return checks;
@@ -157,33 +163,42 @@ export function violations(root: Schema | undefined, object: Json): Violation[] 
   return found;
 }
 
-function typeDemand(schema: Schema): Demand {
+function typeConstraint(schema: Schema): Constraint {
   const name = schema.intOrString ? 'integer or string' : (schema.type ?? schema.format);
   return { message: `must be of type ${name}`, holds: (value) => hasType(schema, value) };
 }
 
 function hasType({ type, intOrString, nullable, format }: Schema, value: Json): boolean {
   if (value === null) return nullable === true || (!type && !intOrString);
-  const actual = typeof value === 'number' && !isInt64(value) ? 'number' : typeOf(value);
+  const isNumber = typeof value === 'number' || typeof value === 'bigint';
+  const actual = isNumber && !isInt64(value) ? 'number' : typeOf(value);
   if (intOrString) return actual === 'integer' || actual === 'string';
   if (actual === type || (actual === 'integer' && type === 'number')) return true;
   // A format that the server checks implies a string, whatever the type says.
   return checkedFormat(format) !== undefined && actual === 'string' && type !== 'integer' && type !== 'number';
 }
 
-function formatDemands(schema: Schema): Demand[] {
+function formatConstraints(schema: Schema): Constraint[] {
   const format = checkedFormat(schema.format);
   if (!format) return [];
-  const ofType = (schema.type ?? schema.intOrString) ? [] : [typeDemand(schema)];
+  const ofType = (schema.type ?? schema.intOrString) ? [] : [typeConstraint(schema)];
   return [...ofType, ...ofStrings(`must have the format ${schema.format}`, (text) => format.test(text))];
 }
 
 /** The server converts the value to the member's Go type first, so 1.5 matches 1. Null matches nothing. */
-function isAmong(members: readonly Json[]): (value: Json) => boolean {
-  const known = new Set(members.map(canonicalJson));
+function isAmong(schema: Schema): (value: Json) => boolean {
+  const { enum: members = [] } = schema;
+  // A default is checked as the rounded number that it is here.
+  const exact = holdsLargeNumber(members) ? listAt(exactly(schema, 'enum')) : [];
+  const known = new Set([...members.map(roundedJson), ...exact.map(canonicalJson)]);
   return (value) =>
     value !== null &&
-    (known.has(canonicalJson(value)) || (typeof value === 'number' && known.has(canonicalJson(Math.trunc(value)))));
+    (known.has(roundedJson(value)) || (typeof value === 'number' && known.has(canonicalJson(Math.trunc(value)))));
+}
+
+/** Marks a number that may have been rounded, so that it equals no exact integer. */
+function roundedJson(value: Json): string {
+  return `${isPastSafeRange(value) ? '~' : ''}${canonicalJson(value)}`;
 }
 
 /** A list of type map tells its items apart by their keys. */

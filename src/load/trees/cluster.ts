@@ -11,6 +11,8 @@ import {
 import { objectAt, stringAt, type Json, type JsonObject } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import { continueTokenOf, readList } from '../../kubernetes/lists.js';
+import { holdsLargeNumber } from '../../large-integers.js';
+import { parseValue } from '../../yaml/parse.js';
 
 const TIME_LIMIT_MS = 60_000;
 /** A page may be empty and still have a next one, but not without end. */
@@ -117,7 +119,9 @@ export class Cluster {
     const { flags, prefix } = this.address;
     const output = await this.run(['get', `--raw=${prefix}${path}${query}`], path, flags);
     try {
-      return objectAt(JSON.parse(output) as Json);
+      const reply = JSON.parse(output) as Json;
+      // Only our own parser notes what an integer past 2^53 was before it is rounded.
+      return objectAt(holdsLargeNumber(reply) ? parseValue(`${output}\n`, 'kubectl') : reply);
     } catch {
       throw this.failure(path, 'the answer is no JSON');
     }

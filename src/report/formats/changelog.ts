@@ -13,7 +13,7 @@ import {
 } from './changes.js';
 import { codeSpan, markdownText } from './escape.js';
 import { placeOf } from './summary.js';
-import { witnessLines } from './witness.js';
+import { witnessLines } from './counterexample.js';
 
 /** A pull request comment holds 65,536 characters. */
 const SECTION_CHARACTERS = 9000;
@@ -37,7 +37,7 @@ export function changelogReport(report: Report, verbose: boolean): string {
   const sections = Object.entries(groupBy(entriesOf(changes, verbose), ({ section }) => TITLES[section]));
   const remedy = changes.some(canBeAccepted)
     ? [
-        'Undo what is not meant. To accept the rest, run the gate with `--accept REASON`, and commit `.crd-migrate.yaml`.',
+        'Undo what is not meant. To accept the rest, run the breaking-change check with `--accept REASON`, and commit `.crd-migrate.yaml`.',
         '',
       ]
     : [];

@@ -13,7 +13,7 @@ import {
   type Group,
   type Located,
 } from './summary.js';
-import { witnessLines } from './witness.js';
+import { witnessLines } from './counterexample.js';
 
 export type Paint = (colour: 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim', text: string) => string;
 

@@ -4,6 +4,7 @@ import { decodeCrd } from '../../kubernetes/crd/decode-crd.js';
 import { CRD_KIND, V1, V1BETA1 } from '../../kubernetes/definition.js';
 import { altered, ANYTHING, Schema } from '../../kubernetes/schema/schema.js';
 import { KEYWORDS } from '../../kubernetes/schema/validate-value.js';
+import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { Budget } from '../budget.js';
 import type { CrdVersion } from '../fields/field.js';
 import { compareSchemas } from './schemas.js';
@@ -48,7 +49,7 @@ function withoutPlaces(_key: string, value: unknown): unknown {
 
 function compareAlone(was: Schema, is: Schema): boolean {
   const sides = [crdWith(was, 'v1beta1'), crdWith(is, 'v1')] as const;
-  const intent = { isMigration: true, quantities: [], isGate: false };
+  const intent = { isMigration: true, quantities: [], isBreakingCheck: false, releases: CURRENT_RELEASES };
   try {
     return compareSchemas(sides, { intent, budget: new Budget(EVALUATIONS) }, () => false).length === 0;
   } catch (error) {

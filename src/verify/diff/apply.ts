@@ -7,8 +7,8 @@ import { checksOf } from '../../kubernetes/schema/validate-value.js';
 import type { FieldChange, MergeStrategy } from '../changes.js';
 import { keeps } from '../fields/treatment.js';
 import { mapPair } from '../pair.js';
-import { nowRefused } from '../witnesses/outcomes.js';
-import { scalarCandidates } from '../witnesses/scalar-candidates.js';
+import { nowRefused } from '../counterexamples/outcomes.js';
+import { scalarCandidates } from '../counterexamples/scalar-candidates.js';
 import { changeIn, type Comparator } from './comparison.js';
 import { leftOut } from './defaults.js';
 
@@ -23,6 +23,9 @@ export const compareApply: Comparator = (field, comparison) => {
   if (!isEqual(before, after)) changes.push(changeIn(field, comparison, { kind: 'merge-strategy', before, after }));
 
   const [was = ANYTHING, is = ANYTHING] = field.schemas;
+  // In the metadata of a resource, finalizers are a set and owner references have keys.
+  if (was.embeddedResource && !is.embeddedResource && after.by !== 'whole' && changes.length === 0)
+    changes.push(changeIn(field, comparison, { kind: 'merge-strategy', before: { by: 'resource' }, after }));
   const isRefusedNow = (value: Json): boolean =>
     hasTypeForApply(was, value) && !hasTypeForApply(is, value) && hasType(was, value) && hasType(is, value);
   const example = was.type === is.type ? undefined : EXAMPLES.find(isRefusedNow);
@@ -40,7 +43,7 @@ export const findUndeclared: Comparator = (field, comparison) => {
   const [before, after] = field.sides;
   if (!keeps(before.own) || keeps(before.storage) || keeps(after.own)) return [];
   const search = {
-    values: () => [comparison.witnesses.objects.valueAt(field.path)],
+    values: () => [comparison.counterexamples.objects.valueAt(field.path)],
     shows: nowRefused,
     way: 'apply',
   } as const;

@@ -1,7 +1,9 @@
 import { child, isSameJson } from '../../json.js';
 import { spellingOf } from '../../kubernetes/crd/decode-schema.js';
+import { isLater } from '../../kubernetes/schema/later-formats.js';
 import type { Keyword } from '../../kubernetes/schema/schema.js';
 import type { Check } from '../../kubernetes/schema/validate-value.js';
+import { FIRST_RELEASE } from '../../kubernetes/server.js';
 import type { ChangedCheck, ChangedSetting } from '../changes.js';
 import type { Field } from '../fields/field.js';
 import { EFFECTS, hasSameCheck } from '../fields/keywords.js';
@@ -10,11 +12,11 @@ import { inDirection, mapPair } from '../pair.js';
 import type { Claim } from '../proofs/prove.js';
 
 /** What was edited, for a check that was not proven. */
-export function changedCheck({ field, direction, demand }: Claim, check: Check): ChangedCheck {
+export function changedCheck({ field, direction, constraint }: Claim, check: Check): ChangedCheck {
   const { keyword, message, name } = check;
   const [taking, refusing] = inDirection(field.schemas, direction);
   // The scale subresource has checks that no schema has.
-  if (demand.schema !== refusing)
+  if (constraint.schema !== refusing)
     return { message, setting: { key: 'scale', before: undefined, after: message }, qualifiers: [], nowSees: [] };
 
   const settingOf = (each: Keyword): ChangedSetting => {
@@ -23,10 +25,11 @@ export function changedCheck({ field, direction, demand }: Claim, check: Check):
     return { key, before, after };
   };
   const others = (EFFECTS[keyword].qualifiers ?? []).filter((each) => each !== 'properties').map(settingOf);
-  const nowSees = hasSameCheck(taking, demand.schema, check) ? namesOfShifted(field) : [];
+  const nowSees = hasSameCheck(taking, constraint.schema, check) ? namesOfShifted(field) : [];
   return {
     message,
     name,
+    ...(isLater(check) && { firstRelease: FIRST_RELEASE[check.feature] }),
     setting: settingOf(keyword),
     qualifiers: others.filter(({ before, after }) => !isSameJson(before, after)),
     nowSees,

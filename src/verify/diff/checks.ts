@@ -2,34 +2,36 @@ import once from 'lodash/once.js';
 import { stringAt, type Json } from '../../json.js';
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
 import { shownRule } from '../../kubernetes/cel/validate-rules.js';
+import { isLater } from '../../kubernetes/schema/later-formats.js';
 import type { Check, Violation } from '../../kubernetes/schema/validate-value.js';
+import { FIRST_RELEASE } from '../../kubernetes/server.js';
 import type { FieldChange } from '../changes.js';
 import { hasSameRule } from '../fields/keywords.js';
 import { keeps } from '../fields/treatment.js';
 import { otherWriters } from '../fields/writers.js';
 import { inDirection } from '../pair.js';
-import { doubtsAbout, type Claim, type Doubts } from '../proofs/prove.js';
-import { Breaches, containsNull } from '../witnesses/breaches.js';
-import { nowAccepted, nowRefused, type Shows } from '../witnesses/outcomes.js';
-import type { Candidate, Finding } from '../witnesses/witnesses.js';
+import { findCandidates, type Claim, type CandidateCounterexamples } from '../proofs/prove.js';
+import { Breaches, containsNull } from '../counterexamples/breaches.js';
+import { nowAccepted, nowRefused, type Shows } from '../counterexamples/outcomes.js';
+import type { Candidate, SearchResult } from '../counterexamples/counterexamples.js';
 import { changedCheck, namesOfShifted } from './changed-check.js';
 import { changeIn, type Comparator, type Comparison } from './comparison.js';
 import { deadRuleIn } from './dead-rules.js';
-import { openDemands } from './demands.js';
+import { openConstraints } from './constraints.js';
 
-/** How many values that miss a demand are tried in a whole object. */
-const WITNESS_TRIES = 6;
+/** How many values that miss a constraint are tried in a whole object. */
+const COUNTEREXAMPLE_TRIES = 6;
 
 /** Each check and rule that only one CRD has is proven from the other, or shown to matter, or left undecided. */
 export const compareChecks: Comparator = (field, comparison) => {
   // No request reaches the checks of a version that is not served.
-  if (comparison.intent.isGate && !comparison.isServed) return [];
-  const narrowing = openDemands(field, 'narrowed').flatMap((demand) =>
-    settle({ field, direction: 'narrowed', demand }, comparison),
+  if (comparison.intent.isBreakingCheck && !comparison.isServed) return [];
+  const narrowing = openConstraints(field, 'narrowed').flatMap((constraint) =>
+    settle({ field, direction: 'narrowed', constraint }, comparison),
   );
   if (!keeps(field.sides[0].own)) return narrowing;
-  const widening = openDemands(field, 'widened').flatMap((demand) =>
-    settleWidening({ field, direction: 'widened', demand }, comparison),
+  const widening = openConstraints(field, 'widened').flatMap((constraint) =>
+    settleWidening({ field, direction: 'widened', constraint }, comparison),
   );
 
   // An undecided rule is shown with the one that it took the place of.
@@ -58,17 +60,18 @@ function settleWidening(claim: Claim, comparison: Comparison): FieldChange[] {
 
 /** No change where the claim is proven. */
 export function settle(claim: Claim, comparison: Comparison): FieldChange[] {
-  const { witnesses, budget } = comparison;
-  const { check, rule } = claim.demand;
+  const { counterexamples, budget } = comparison;
+  const { check, rule } = claim.constraint;
   let early: Shown | undefined;
-  const breachesOf = (doubts: Doubts): Breaches => new Breaches(claim, doubts, witnesses.objects);
-  const areFounded = (some: Doubts): boolean => {
+  const breachesOf = (fromProof: CandidateCounterexamples): Breaches =>
+    new Breaches(claim, fromProof, counterexamples.objects);
+  const areConfirmed = (some: CandidateCounterexamples): boolean => {
     early = comparison.isServed ? show(claim, breachesOf(some).confirmed('suggested'), comparison) : undefined;
     return early !== undefined;
   };
-  const doubts = doubtsAbout(claim, budget, areFounded);
-  if (!doubts) return [];
-  const breaches = breachesOf(doubts);
+  const fromProof = findCandidates(claim, budget, areConfirmed);
+  if (!fromProof) return [];
+  const breaches = breachesOf(fromProof);
   const search = once(() => early ?? searchOn(claim, breaches, comparison));
   return [
     check
@@ -77,16 +80,16 @@ export function settle(claim: Claim, comparison: Comparison): FieldChange[] {
   ];
 }
 
-/** A value that misses a demand, in the requests that show it. */
+/** A value that misses a constraint, in the requests that show it. */
 interface Shown {
   value: Json;
-  witness: Exclude<Finding, 'not-found'>;
+  witness: Exclude<SearchResult, 'not-found'>;
 }
 
 /** A value that the field's own schemas disagree on is enough, so that the whole object is built only when asked for. */
 function ofCheck(
   claim: Claim,
-  demanded: Check,
+  constrained: Check,
   breaches: Breaches | undefined,
   search: () => Shown | undefined,
   comparison: Comparison,
@@ -94,7 +97,7 @@ function ofCheck(
   const { field, direction } = claim;
   const [breach] = breaches?.confirmed('any') ?? [];
   const example = (breach ?? search())?.value;
-  const check = changedCheck(claim, demanded);
+  const check = changedCheck(claim, constrained);
   if (example === undefined) return changeIn(field, comparison, { kind: 'undecided-rule', direction, check });
   const holdsNull = direction === 'widened' && containsNull(example);
   const difference = { kind: 'value', direction, example, holdsNull, check } as const;
@@ -135,14 +138,14 @@ function searchOn(claim: Claim, breaches: Breaches, comparison: Comparison): Sho
   return fromOthers ?? show(claim, breaches.suggested(), comparison, 'plain');
 }
 
-/** With a `way`, the candidates are not known to miss the demand, so the server has to refuse them for it. */
+/** With a `way`, the candidates are not known to miss the constraint, so the server has to refuse them for it. */
 function show(
-  { field, direction, demand }: Claim,
+  { field, direction, constraint }: Claim,
   candidates: Iterable<Candidate>,
-  { witnesses }: Comparison,
+  { counterexamples }: Comparison,
   way?: 'plain' | 'stored',
 ): Shown | undefined {
-  const { schema, check, rule } = demand;
+  const { schema, check, rule } = constraint;
   const isMeant = (violation: Violation): boolean =>
     check ? violation.message === check.message && (violation.schema ?? schema) === schema : violation.rule === rule;
   const isRefused: Shows = (responses) =>
@@ -150,11 +153,12 @@ function show(
   const search = {
     path: field.path,
     isMeant,
+    release: check && isLater(check) ? FIRST_RELEASE[check.feature] : undefined,
     shows: direction === 'narrowed' ? isRefused : nowAccepted,
     way: way === 'stored' ? way : undefined,
   };
-  for (const candidate of firstOf(candidates, WITNESS_TRIES)) {
-    const witness = witnesses.find({ ...search, candidates: [candidate] });
+  for (const candidate of firstOf(candidates, COUNTEREXAMPLE_TRIES)) {
+    const witness = counterexamples.find({ ...search, candidates: [candidate] });
     if (witness !== 'not-found') return { value: candidate.value, witness };
   }
   return undefined;

@@ -1,9 +1,10 @@
 import once from 'lodash/once.js';
 import type { Json, Path } from '../../json.js';
+import type { Releases } from '../../kubernetes/server.js';
 import type { Budget } from '../budget.js';
 import type { FieldChange, FieldDifference } from '../changes.js';
 import type { Field } from '../fields/field.js';
-import type { Finding, Search, Witnesses } from '../witnesses/witnesses.js';
+import type { SearchResult, Search, Counterexamples } from '../counterexamples/counterexamples.js';
 
 /** What may have been changed on purpose. */
 export interface Intent {
@@ -12,7 +13,8 @@ export interface Intent {
   /** The fields that the user named with `--quantity`. */
   quantities: readonly string[];
   /** Whether the question is only what can break users. */
-  isGate: boolean;
+  isBreakingCheck: boolean;
+  releases: Releases;
 }
 
 /** What the comparators of one version share. */
@@ -21,7 +23,7 @@ export interface Comparison {
   isServed: boolean;
   intent: Intent;
   budget: Budget;
-  witnesses: Witnesses;
+  counterexamples: Counterexamples;
 }
 
 /** Looks at one aspect of one field. */
@@ -35,15 +37,19 @@ export interface ValueSearch extends Pick<Search, 'shows' | 'way'> {
 
 export function changeIn(
   field: Pick<Field, 'at' | 'name' | 'path'>,
-  { version, isServed, witnesses }: Comparison,
+  { version, isServed, counterexamples }: Comparison,
   difference: FieldDifference,
-  search?: ValueSearch | (() => Finding),
+  search?: ValueSearch | (() => SearchResult),
 ): FieldChange {
-  const findWitness =
+  const findCounterexample =
     typeof search === 'object'
       ? once(() =>
-          witnesses.find({ path: field.path, ...search, candidates: search.values().map((value) => ({ value })) }),
+          counterexamples.find({
+            path: field.path,
+            ...search,
+            candidates: search.values().map((value) => ({ value })),
+          }),
         )
       : search;
-  return { about: 'field', at: field.at, version, isServed, field: field.name, findWitness, ...difference };
+  return { about: 'field', at: field.at, version, isServed, field: field.name, findCounterexample, ...difference };
 }

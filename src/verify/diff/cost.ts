@@ -9,10 +9,11 @@ import type { FieldChange } from '../changes.js';
 import type { Field } from '../fields/field.js';
 import { namesIn } from '../fields/shift.js';
 import { costOf } from '../proofs/cost.js';
-import { largestValues } from '../witnesses/largest.js';
-import { nowRefused } from '../witnesses/outcomes.js';
+import { reachedPart } from '../proofs/reached.js';
+import { largestValues } from '../counterexamples/largest.js';
+import { nowRefused } from '../counterexamples/outcomes.js';
 import { changeIn, type Comparison } from './comparison.js';
-import { openDemands } from './demands.js';
+import { openConstraints } from './constraints.js';
 
 /** What objects leave unspent, under the assumption `rule-cost`. */
 const HEADROOM = REQUEST_BUDGET / 10;
@@ -36,10 +37,12 @@ export function findCostlyRules(
       change.kind === 'cel-rule' && change.direction === 'narrowed' ? [change.at.join()] : [],
     ),
   );
-  const added = visited
+  const asWritten = visited
     .filter(({ schemas }) => schemas[1]?.celRules)
-    .flatMap((field) => openDemands(field, 'narrowed').flatMap(({ rule }) => (rule ? costed(rule, field) : [])))
+    .flatMap((field) => openConstraints(field, 'narrowed').flatMap(({ rule }) => (rule ? costed(rule, field) : [])))
     .filter((each) => !failing.has([...each.rule.at, 'rule'].join()) && !costsAsBefore(each));
+  const isCheap = sumBy(asWritten, 'inAll') <= Math.min(HEADROOM, CALL_LIMIT / COST_MARGIN);
+  const added = isCheap ? asWritten : asWritten.map((each) => asReached(each, comparison));
 
   const tooCostly = added.filter(({ once }) => once > CALL_LIMIT / COST_MARGIN);
   const mayExceedBudget = sumBy(added, 'inAll') > HEADROOM && costOfAll(root) > REQUEST_BUDGET / COST_MARGIN;
@@ -51,6 +54,12 @@ export function findCostlyRules(
 function costed(rule: Rule, field: Field): Costed[] {
   const { expression } = rule.compiled;
   return expression ? [{ field, rule, ...costOf(expression, field) }] : [];
+}
+
+function asReached(whole: Costed, { budget }: Comparison): Costed {
+  const { field, rule } = whole;
+  const { expression } = rule.compiled;
+  return expression ? { ...whole, ...costOf(reachedPart(expression, rule, field, budget), field) } : whole;
 }
 
 function costOfAll(field: Field): number {
@@ -74,14 +83,14 @@ function shapeOf(expression: Expression): string {
 }
 
 function describe({ field, rule }: Costed, comparison: Comparison): FieldChange {
-  const { witnesses } = comparison;
+  const { counterexamples } = comparison;
   const names = rule.compiled.expression ? namesIn(rule.compiled.expression) : new Set<string>();
-  const identity = field.parent ? undefined : witnesses.objects.identity();
-  function* candidates(): Iterable<{ value: ReturnType<typeof witnesses.objects.valueAt> }> {
-    for (const value of largestValues(field.schemas[0] ?? ANYTHING, names, witnesses.objects.instances))
+  const identity = field.parent ? undefined : counterexamples.objects.identity();
+  function* candidates(): Iterable<{ value: ReturnType<typeof counterexamples.objects.valueAt> }> {
+    for (const value of largestValues(field.schemas[0] ?? ANYTHING, names, counterexamples.objects.instances))
       yield { value: identity ? Object.assign({}, value, identity) : value };
   }
-  const witness = witnesses.find({
+  const witness = counterexamples.find({
     path: field.path,
     candidates: candidates(),
     shows: (responses) =>

@@ -1,17 +1,24 @@
-import { isSameJson, type Json } from '../../json.js';
+import { canonicalJson, isSameJson, type Json } from '../../json.js';
 import { validateRules } from '../../kubernetes/cel/validate-rules.js';
 import { applyDefaults } from '../../kubernetes/schema/prune.js';
 import { Correlation } from '../../kubernetes/schema/ratcheting.js';
-import type { Schema } from '../../kubernetes/schema/schema.js';
+import { exactly, type Schema } from '../../kubernetes/schema/schema.js';
 import { violations, type Violation } from '../../kubernetes/schema/validate-value.js';
+import { holdsLargeNumber } from '../../large-integers.js';
 import type { Field, Side } from '../fields/field.js';
 import { keeps } from '../fields/treatment.js';
 import { mapPair, type Pair } from '../pair.js';
-import { nowRefused, storeDifferently } from '../witnesses/outcomes.js';
+import { nowRefused, storeDifferently } from '../counterexamples/outcomes.js';
 import { changeIn, type Comparator, type Comparison, type ValueSearch } from './comparison.js';
 
 export const compareDefaults: Comparator = (field, comparison) => {
-  const changed = defaultsSeen(field).find((defaults) => !isSameJson(...defaults));
+  const [was, is] = mapPair(field.schemas, (schema) => schema && exactly(schema, 'default'));
+  const seen = defaultsSeen(field);
+  // Two integers past 2^53 may be rounded to the same number.
+  const isRoundedAlike = holdsLargeNumber(field.schemas[1]?.default) && was !== undefined && !isSameJson(was, is);
+  const changed =
+    seen.find((defaults) => !isSameJson(...defaults)) ??
+    (isRoundedAlike ? mapPair([was, is], canonicalJson) : undefined);
   if (changed) {
     const [before, after] = changed;
     return [
@@ -47,10 +54,10 @@ export const compareNewDefault: Comparator = (field, comparison) => {
 };
 
 /** A key gets its default when it is left out of its object, and a list item or a map's value when it is null. */
-export function leftOut(field: Field, { witnesses }: Comparison): Omit<ValueSearch, 'shows'> {
+export function leftOut(field: Field, { counterexamples }: Comparison): Omit<ValueSearch, 'shows'> {
   const { parent, key } = field;
   if (!parent || typeof key === 'number' || field === parent.otherKeys) return { values: () => [null] };
-  return { path: parent.path, values: () => witnesses.objects.smallestAt(parent.path) };
+  return { path: parent.path, values: () => counterexamples.objects.smallestAt(parent.path) };
 }
 
 /** A null gets the field's default unless the field is nullable. */

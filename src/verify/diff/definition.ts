@@ -5,6 +5,7 @@ import { updateRefusals } from '../../kubernetes/crd/update.js';
 import { APPROVAL, CA_PLACEHOLDER } from '../../kubernetes/crd/validate-crd.js';
 import type { Conversion, Crd, Version } from '../../kubernetes/definition.js';
 import { CURRENT_SERVER } from '../../kubernetes/server.js';
+import { preferredVersion } from '../../kubernetes/version-priority.js';
 import type { ChangedSetting, DefinitionChange, DefinitionDifference } from '../changes.js';
 
 /** A migration adds the first and removes the second. */
@@ -40,7 +41,19 @@ const CRD_PARTS: Record<keyof Crd, Compare<Crd>> = {
 /** Everything about two CRDs but their schemas. */
 export function compareDefinitions(before: Crd, after: Crd): DefinitionChange[] {
   const ofParts = Object.values(CRD_PARTS).flatMap((compare) => [...compare(before, after)]);
-  return [...ofParts, ...findUpdateRefusals(before, after)];
+  return [...ofParts, ...comparePreferredVersions(before, after), ...findUpdateRefusals(before, after)];
+}
+
+/** kubectl and autoscalers use the preferred version, so a newly served one has to offer what the last one did. */
+function comparePreferredVersions(before: Crd, after: Crd): DefinitionChange[] {
+  const [was, is] = [preferredVersion(before), preferredVersion(after)];
+  if (!was || !is || before.versions.some(({ name, served }) => served && name === is.name)) return [];
+  const lacking = [
+    ...(was.hasStatus && !is.hasStatus ? ['the status subresource'] : []),
+    ...(was.scale && !is.scale ? ['the scale subresource'] : []),
+    ...difference(was.selectableFields, is.selectableFields).map((path) => `the selectable field ${path}`),
+  ];
+  return changeIf(lacking.length > 0, is, [], { kind: 'preferred-version', earlier: was.name, lacking });
 }
 
 function compareConversions(before: Crd, after: Crd): DefinitionChange[] {

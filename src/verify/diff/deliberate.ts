@@ -1,10 +1,11 @@
 import { isNamedBy } from '../../../transforms/plain/field-names.js';
+import { typeOfSchema } from '../../kubernetes/cel/values/types.js';
 import { matches } from '../../kubernetes/schema/patterns.js';
 import { altered, ANYTHING, mapValues, withBranches, type Schema } from '../../kubernetes/schema/schema.js';
 import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { FieldChange } from '../changes.js';
-import { nowAccepted, nowRefused } from '../witnesses/outcomes.js';
-import { numberCandidates } from '../witnesses/scalar-candidates.js';
+import { nowAccepted, nowRefused } from '../counterexamples/outcomes.js';
+import { numberCandidates } from '../counterexamples/scalar-candidates.js';
 import { changeIn, type Comparator, type Intent } from './comparison.js';
 
 // The changes that a migration makes on purpose, as the verifier recognises them from the two CRDs alone: object types,
@@ -27,6 +28,8 @@ function gainsObjectType(before: Schema, after: Schema, intent: Intent): boolean
 /** In a migration any field may have been named as a quantity. Otherwise it has to be named, or look like one. */
 function becomesQuantity(before: Schema, after: Schema, name: string, intent: Intent): boolean {
   if (before.type !== 'string' || before.intOrString || !after.intOrString) return false;
+  // Rules read a duration or a date as that, and an int-or-string as text.
+  if (!intent.isMigration && typeOfSchema(before)?.name !== 'string') return false;
   return (
     intent.isMigration ||
     isNamedBy(intent.quantities, name) ||

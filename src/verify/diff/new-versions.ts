@@ -1,11 +1,12 @@
 import { isSameJson } from '../../json.js';
 import type { Version } from '../../kubernetes/definition.js';
 import { rootPruning } from '../../kubernetes/objects/storage.js';
-import { allowsType } from '../../kubernetes/schema/schema.js';
+import { allowsType, Schema } from '../../kubernetes/schema/schema.js';
 import type { FieldChange } from '../changes.js';
 import { freshKey, type Field } from '../fields/field.js';
 import { isSameTreatment, keeps, takesNullOut, treatmentBelow, type Treatment } from '../fields/treatment.js';
-import { storeDifferently } from '../witnesses/outcomes.js';
+import { mapPair } from '../pair.js';
+import { storeDifferently } from '../counterexamples/outcomes.js';
 import { changeIn, type Comparison, type ValueSearch } from './comparison.js';
 import { leftOut } from './defaults.js';
 import { storesNull } from './nulls.js';
@@ -24,6 +25,12 @@ export function compareNewVersions(root: Field, comparison: Comparison): FieldCh
 
 function* lossesIn(field: Field, other: Treatment, through: Version, comparison: Comparison): Iterable<FieldChange> {
   if (isSameTreatment(field.sides[1].own, other)) return;
+  const [own, its] = mapPair([field.schemas[1], other.schema], describeType);
+  if (own && its && own !== its && field.parent) {
+    const subject = { at: other.schema?.at ?? through.at, path: field.path, name: field.name };
+    yield changeIn(subject, comparison, { kind: 'retyped-through', through: through.name, own, its });
+    return;
+  }
   if (field.holdsKeys) {
     const names = [...new Set([...field.names, ...(other.schema?.properties?.keys() ?? [])])];
     for (const name of names) yield* lossesOfKey(field.below(name), treatmentBelow(other, name), through, comparison);
@@ -32,6 +39,12 @@ function* lossesIn(field: Field, other: Treatment, through: Version, comparison:
   const holdsLists = field.parent && field.schemas.every((schema) => allowsType(schema, 'array'));
   if (field.holdsItems || (holdsLists && other.schema))
     yield* lossesIn(field.items, treatmentBelow(other, 0), through, comparison);
+}
+
+/** Both versions read the same stored value, so whatever one writes, the other has to take as it is. */
+function describeType(schema: Schema | undefined): string | undefined {
+  if (schema?.embeddedResource) return 'an embedded resource';
+  return schema && (schema.intOrString ? 'int-or-string' : `of ${schema.type ? `type ${schema.type}` : 'any type'}`);
 }
 
 function* lossesOfKey(field: Field, other: Treatment, through: Version, comparison: Comparison): Iterable<FieldChange> {
@@ -49,7 +62,7 @@ function* lossesOfKey(field: Field, other: Treatment, through: Version, comparis
 
   if (!keeps(other)) {
     const keys = field.schemas[0] ? 'map-keys' : 'undeclared';
-    yield lost(isNamed ? 'named' : keys, { values: () => [comparison.witnesses.objects.valueAt(field.path)] });
+    yield lost(isNamed ? 'named' : keys, { values: () => [comparison.counterexamples.objects.valueAt(field.path)] });
     return;
   }
   if (takesNullOut(other) && storesNull(field)) yield lost('null', { values: () => [null] });

@@ -2,7 +2,7 @@ import { accepts } from '../../kubernetes/schema/validate-value.js';
 import type { Field, Side } from '../fields/field.js';
 import { takesNullOut } from '../fields/treatment.js';
 import { isPossible } from '../proofs/prove.js';
-import { storeDifferently } from '../witnesses/outcomes.js';
+import { storeDifferently } from '../counterexamples/outcomes.js';
 import { changeIn, type Comparator } from './comparison.js';
 import { losesDefaultForNull } from './defaults.js';
 

@@ -7,8 +7,8 @@ import {
   withBranches,
   type Schema,
 } from '../../kubernetes/schema/schema.js';
-import { nowAccepted } from '../witnesses/outcomes.js';
-import { stringCandidates } from '../witnesses/scalar-candidates.js';
+import { nowAccepted } from '../counterexamples/outcomes.js';
+import { stringCandidates } from '../counterexamples/scalar-candidates.js';
 import { compareChecks } from './checks.js';
 import { changeIn, type Comparator } from './comparison.js';
 
@@ -35,7 +35,7 @@ export const compareRootMetadata: Comparator = (metadata, comparison) => {
   const [before, after] = metadata.schemas;
   const names = before?.required?.filter((name) => USER_FIELDS.includes(name)) ?? [];
   if (names.length > 0 && !after?.required) {
-    const bare = { ...comparison.witnesses.objects.identity(), metadata: { name: 'witness' } };
+    const bare = { ...comparison.counterexamples.objects.identity(), metadata: { name: 'witness' } };
     const search = { path: [], values: () => [bare], shows: nowAccepted };
     changes.push(changeIn(metadata, comparison, { kind: 'metadata-required-lost', names }, search));
   }

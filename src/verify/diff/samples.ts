@@ -11,7 +11,7 @@ import type { Server } from '../../kubernetes/server.js';
 import type { SampleChange } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
-import { storing } from '../witnesses/histories.js';
+import { storing } from '../counterexamples/histories.js';
 
 /** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
 export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): SampleChange[] {

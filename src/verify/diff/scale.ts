@@ -1,6 +1,6 @@
 import { withValueAt } from '../../json.js';
 import type { Scale } from '../../kubernetes/definition.js';
-import { SCALE_KEYS, scaleDemand, scaleViolations, stepsOf } from '../../kubernetes/objects/scale.js';
+import { SCALE_KEYS, scaleConstraint, scaleViolations, stepsOf } from '../../kubernetes/objects/scale.js';
 import { altered, ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import { checksOf } from '../../kubernetes/schema/validate-value.js';
 import type { FieldChange } from '../changes.js';
@@ -10,17 +10,17 @@ import { mapPair } from '../pair.js';
 import { settle } from './checks.js';
 import { changeIn, type Comparison } from './comparison.js';
 import { leftOut } from './defaults.js';
-import { nowRefused } from '../witnesses/outcomes.js';
+import { nowRefused } from '../counterexamples/outcomes.js';
 
 /** What the server asks of the field at each path, less what the assumption `replicas` grants. */
-const DEMANDS: Record<keyof Scale, Schema> = {
+const CONSTRAINTS: Record<keyof Scale, Schema> = {
   specReplicasPath: altered(ANYTHING, { type: 'integer', minimum: 0 }),
   statusReplicasPath: altered(ANYTHING, { type: 'integer' }),
   labelSelectorPath: altered(ANYTHING, { type: 'string' }),
 };
 const ON_THE_WAY = altered(ANYTHING, { type: 'object', nullable: true });
 
-/** Every write is checked at the paths of the scale subresource, and never forgiven there. */
+/** Every write is checked at the paths of the scale subresource, and never ratcheted there. */
 export function compareScale(root: Field, comparison: Comparison): FieldChange[] {
   const [before, after] = mapPair(root.endpoints.sides, ({ version }) => version.scale);
   return SCALE_KEYS.flatMap((key) => {
@@ -31,7 +31,7 @@ export function compareScale(root: Field, comparison: Comparison): FieldChange[]
     );
     const isNew = before?.[key] !== after[key];
     return fields.flatMap((field, index) => {
-      const schema = index === steps.length - 1 ? DEMANDS[key] : ON_THE_WAY;
+      const schema = index === steps.length - 1 ? CONSTRAINTS[key] : ON_THE_WAY;
       const isReopened = isNew || isNewlySeen(field);
       return [
         ...(isReopened ? checkValues(field, schema, key, comparison) : []),
@@ -48,10 +48,10 @@ function isNewlySeen({ sides: [before, after] }: Field): boolean {
 
 function checkValues(field: Field, schema: Schema, key: keyof Scale, comparison: Comparison): FieldChange[] {
   if (!keeps(field.sides[1].own)) return [];
-  const message = schema === ON_THE_WAY ? 'must be an object, for the scale subresource' : scaleDemand(key).message;
+  const message = schema === ON_THE_WAY ? 'must be an object, for the scale subresource' : scaleConstraint(key).message;
   for (const check of checksOf(schema)) {
-    const demand = { schema, check: { ...check, message } };
-    const changes = settle({ field, direction: 'narrowed', demand, isNeverForgiven: true }, comparison);
+    const constraint = { schema, check: { ...check, message } };
+    const changes = settle({ field, direction: 'narrowed', constraint, isNeverRatcheted: true }, comparison);
     if (changes.length > 0) return changes;
   }
   return [];

@@ -2,11 +2,11 @@ import { V1BETA1 } from '../../kubernetes/definition.js';
 import type { FieldChange } from '../changes.js';
 import { rootField, type CrdVersion, type Field } from '../fields/field.js';
 import type { Stage } from '../fields/keywords.js';
-import { staysForgiven } from '../fields/shift.js';
+import { staysRatcheted } from '../fields/shift.js';
 import { keeps } from '../fields/treatment.js';
 import { otherWriters } from '../fields/writers.js';
 import { mapPair, type Pair } from '../pair.js';
-import { Witnesses } from '../witnesses/witnesses.js';
+import { Counterexamples } from '../counterexamples/counterexamples.js';
 import { compareApply, findDefaultUnknownToOthers, findUndeclared } from './apply.js';
 import { compareChecks } from './checks.js';
 import type { Comparator, Comparison } from './comparison.js';
@@ -15,7 +15,7 @@ import { checkDefault, compareDefaults, compareNewDefault } from './defaults.js'
 import { findDeliberateChanges, withDeliberateChanges } from './deliberate.js';
 import { compareNewVersions } from './new-versions.js';
 import { compareNulls } from './nulls.js';
-import { comparePruning, isStored } from './pruning.js';
+import { comparePruning, findRemovedField, isStored } from './pruning.js';
 import { compareRootMetadata } from './root-metadata.js';
 import { compareScale } from './scale.js';
 
@@ -42,9 +42,17 @@ export function compareSchemas(
   const { intent, budget } = shared;
   const [before, after] = mapPair(sides, ({ version }) => version);
   const meant = before.schema && withDeliberateChanges(before.schema, after.schema, '', intent);
-  const root = rootField({ sides, trustsKeptNames: intent.isGate, isMigration: intent.isMigration }, meant);
+  const root = rootField(
+    { sides, trustsKeptNames: intent.isBreakingCheck, isMigration: intent.isMigration, releases: intent.releases },
+    meant,
+  );
   const isServed = before.served && after.served;
-  const comparison = { ...shared, version: after.name, isServed, witnesses: new Witnesses(sides, budget) };
+  const comparison = {
+    ...shared,
+    version: after.name,
+    isServed,
+    counterexamples: new Counterexamples(sides, intent.releases, budget),
+  };
   const walk = new SchemaWalk(comparison, isProven);
   walk.visit(root);
   return [
@@ -85,6 +93,8 @@ class SchemaWalk {
     const checksAllMetadata = field.endpoints.sides[1].crd.json.apiVersion === V1BETA1;
     if (field.isIdentity && field.key !== 'metadata') return this.add(compareChecks(field, comparison));
     if (field.isIdentity && !checksAllMetadata) return this.add(compareRootMetadata(field, comparison));
+    const removals = findRemovedField(field, parent, comparison);
+    if (removals.length > 0) return this.add(removals);
     if (parent.sides.every(isStored)) this.add(comparePruning(field, parent, comparison, isNamed));
     this.add(findUndeclared(field, comparison));
 
@@ -93,7 +103,8 @@ class SchemaWalk {
     if (isNew)
       for (const compare of [compareNewDefault, findDefaultUnknownToOthers]) this.add(compare(field, comparison));
     if (field.isUnused) return this.add(checkDefault(field, comparison));
-    const mayHaveValues = [before.own, ...before.others].some(keeps);
+    // A field that was pruned counts as new, unless the first CRD shows that clients send it.
+    const mayHaveValues = [before.own, ...before.others].some(keeps) || (comparison.intent.isBreakingCheck && isNamed);
     const hasSchema = isNamed || parent.schemasInPlay.some((schema) => schema.additionalProperties !== undefined);
     if (mayHaveValues && keeps(after.own) && hasSchema) this.visit(field);
   }
@@ -103,9 +114,11 @@ class SchemaWalk {
   }
 }
 
-/** A field that both CRDs treat alike can still lose the forgiveness that a value from another version had. */
+/** A field that both CRDs treat alike can still lose the ratcheting that a value from another version had. */
 function isUntouched(field: Field): boolean {
   return (
-    field.isSettled && field.original === field.schemas[0] && (otherWriters(field).length === 0 || staysForgiven(field))
+    field.isSettled &&
+    field.original === field.schemas[0] &&
+    (otherWriters(field).length === 0 || staysRatcheted(field))
   );
 }

@@ -4,7 +4,7 @@ import { rulesOf } from '../../kubernetes/cel/rules.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import { ANYTHING, hasJunctors } from '../../kubernetes/schema/schema.js';
 import { checksOf } from '../../kubernetes/schema/validate-value.js';
-import type { FieldChange, Witness } from '../changes.js';
+import type { FieldChange, Counterexample } from '../changes.js';
 import { isSameSchema } from '../fields/keywords.js';
 
 /** Whether two versions of one CRD differ in nothing that a schema's comparison looks at, so that one is enough. */
@@ -30,7 +30,7 @@ export function asInTwin(change: FieldChange, { group }: Crd, from: Version, to:
   const at = isInVersion ? [...to.at, ...change.at.slice(from.at.length)] : change.at;
   const moved = (object: JsonObject): JsonObject =>
     object.apiVersion === `${group}/${from.name}` ? { ...object, apiVersion: `${group}/${to.name}` } : object;
-  const movedWitness = ({ witness, stored, requests, outcome }: Witness): Witness => ({
+  const movedCounterexample = ({ witness, stored, requests, outcome }: Counterexample): Counterexample => ({
     witness: moved(witness),
     ...(stored && { stored: moved(stored) }),
     ...(requests && {
@@ -41,10 +41,10 @@ export function asInTwin(change: FieldChange, { group }: Crd, from: Version, to:
     outcome,
   });
 
-  const { findWitness } = change;
-  const findMoved: typeof findWitness = () => {
-    const found = findWitness?.() ?? 'not-found';
-    return typeof found === 'string' ? found : movedWitness(found);
+  const { findCounterexample } = change;
+  const findMoved: typeof findCounterexample = () => {
+    const found = findCounterexample?.() ?? 'not-found';
+    return typeof found === 'string' ? found : movedCounterexample(found);
   };
-  return { ...change, version: to.name, at, findWitness: findWitness && findMoved };
+  return { ...change, version: to.name, at, findCounterexample: findCounterexample && findMoved };
 }

@@ -4,8 +4,10 @@ import type { Crd, Version } from '../../kubernetes/definition.js';
 import { rootPruning, storageFor } from '../../kubernetes/objects/storage.js';
 import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
 import { allowsType, schemaFor, withBranches, type Schema } from '../../kubernetes/schema/schema.js';
+import type { Releases } from '../../kubernetes/server.js';
 import { mapPair, type Pair } from '../pair.js';
 import { isRequired } from './keywords.js';
+import { declaresFields, isKnownToBeSent } from './new-names.js';
 import { isSameTreatment, keeps, treatmentBelow, type Treatment } from './treatment.js';
 
 export interface CrdVersion {
@@ -20,6 +22,8 @@ export interface Endpoints {
   trustsKeptNames: boolean;
   /** Whether the first CRD has the meaning of a v1beta1 one. */
   isMigration: boolean;
+  /** A proof has to hold on each of these. */
+  releases: Releases;
 }
 
 /** What one CRD does with a field, on each way through its versions. Behind a webhook there is only the one way. */
@@ -81,8 +85,8 @@ export class Field {
   get names(): string[] {
     const names = new Set<string>(this.schemas[0]?.required);
     for (const schema of this.schemasInPlay) for (const name of schema.properties?.keys() ?? []) names.add(name);
-    // An embedded resource keeps these without declaring them.
-    if (this.parent && this.schemas.some((schema) => schema?.embeddedResource))
+    // A resource keeps these without declaring them.
+    if (!this.parent || this.schemas.some((schema) => schema?.embeddedResource))
       for (const name of RESOURCE_FIELDS) names.add(name);
     return [...names];
   }
@@ -127,10 +131,11 @@ export class Field {
     const [{ own, others }] = this.sides;
     if (!parent || typeof key !== 'string' || own.schema || !this.schemas[1] || isOfResource(this)) return false;
     const keepers = [own, ...others].filter(keeps);
-    if (keepers.length === 0) return true;
+    const { trustsKeptNames } = this.endpoints;
+    if (keepers.length === 0) return !trustsKeptNames || !isKnownToBeSent(this);
     const isNamedNow = parent.schemas[1]?.properties?.has(key) === true;
     const wasKnown = keepers.some(({ schema }) => schema) || speaksOf(parent, key);
-    return this.endpoints.trustsKeptNames && isNamedNow && !wasKnown;
+    return trustsKeptNames && isNamedNow && !wasKnown && declaresFields(parent) && !isKnownToBeSent(this);
   }
 
   /** Whether the second CRD gives it one and the same default, or none, on each way through the versions. */

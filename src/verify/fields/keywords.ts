@@ -1,8 +1,9 @@
 import { isSameJson, type Json } from '../../json.js';
 import { keyOf } from '../../kubernetes/cel/expression.js';
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
+import { isLater, laterChecksOf } from '../../kubernetes/schema/later-formats.js';
 import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
-import { Schema, type Keyword } from '../../kubernetes/schema/schema.js';
+import { exactly, Schema, type Keyword } from '../../kubernetes/schema/schema.js';
 import { KEYWORDS, type Check } from '../../kubernetes/schema/validate-value.js';
 
 /** The steps of a request. A keyword affects `rules` if it changes what a CEL rule sees of the value. */
@@ -17,7 +18,7 @@ interface Effects {
   /** The only fields that it reads, where it has such. */
   reads?: (schema: Schema, check: Check) => readonly string[] | undefined;
   /** Whether an update is refused for it even where it leaves the value as it was. */
-  isNeverForgiven?: true;
+  isNeverRatcheted?: true;
 }
 
 const OF_THE_VALUE: Effects = { stages: ['validation'] };
@@ -53,17 +54,17 @@ export const EFFECTS: Record<Keyword, Effects> = {
   not: OF_ITS_PARTS,
   preserveUnknown: { stages: ['pruning'] },
   embeddedResource: {
-    stages: ['pruning', 'validation', 'rules'],
+    stages: ['pruning', 'validation', 'rules', 'apply'],
     looksInside: true,
     reads: () => RESOURCE_FIELDS,
-    isNeverForgiven: true,
+    isNeverRatcheted: true,
   },
   listType: {
     stages: ['validation', 'rules', 'apply'],
     qualifiers: ['listMapKeys'],
     looksInside: true,
     reads: ({ listMapKeys }) => listMapKeys,
-    isNeverForgiven: true,
+    isNeverRatcheted: true,
   },
   listMapKeys: { stages: ['validation', 'rules', 'apply'] },
   mapType: { stages: ['apply'] },
@@ -88,7 +89,8 @@ export function isSameSchema(a: Schema | undefined, b: Schema | undefined): bool
 }
 
 export function isSameKeyword(a: Schema, b: Schema, keyword: Keyword): boolean {
-  return isSame(a[keyword], b[keyword]);
+  if (keyword !== 'enum' && keyword !== 'default') return isSame(a[keyword], b[keyword]);
+  return isSame(exactly(a, keyword), exactly(b, keyword));
 }
 
 function isSame(a: Schema[Keyword] | Json, b: Schema[Keyword] | Json): boolean {
@@ -111,10 +113,12 @@ export function isRequired(schema: Schema | undefined, name: string): boolean {
 }
 
 /** Whether `other` makes the very check that `schema` makes. */
-export function hasSameCheck(other: Schema | undefined, schema: Schema, { keyword, name }: Check): boolean {
+export function hasSameCheck(other: Schema | undefined, schema: Schema, check: Check): boolean {
+  const { keyword, name } = check;
+  if (isLater(check)) return laterChecksOf(other).some(({ message }) => message === check.message);
   if (name !== undefined) return isRequired(other, name);
   const { qualifiers = [] } = EFFECTS[keyword];
-  return other !== undefined && [keyword, ...qualifiers].every((each) => isSame(other[each], schema[each]));
+  return other !== undefined && [keyword, ...qualifiers].every((each) => isSameKeyword(other, schema, each));
 }
 
 export function hasSameRule(schema: Schema | undefined, rule: Rule): boolean {

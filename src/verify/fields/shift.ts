@@ -1,12 +1,13 @@
 import { isSameJson } from '../../json.js';
 import { operandsOf, partsOf, type Expression } from '../../kubernetes/cel/expression.js';
+import { isReadable } from '../../kubernetes/cel/values/from-json.js';
 import { hasFields, type CelType } from '../../kubernetes/cel/values/types.js';
 import { altered, ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Check } from '../../kubernetes/schema/validate-value.js';
 import { mapPair } from '../pair.js';
 import type { Field, Side } from './field.js';
 import { differsIn, EFFECTS } from './keywords.js';
-import { keeps, takesNullOut } from './treatment.js';
+import { filledDefault, keeps, takesNullOut } from './treatment.js';
 
 // The one rule of dependency: whatever changes a value on its way to the checks reopens every check that reads it.
 
@@ -62,18 +63,31 @@ function fieldsIn(field: Field): Field[] {
 /** Whether the field itself can be there for one CRD alone, or with another value. */
 export function isMoved(field: Field): boolean {
   const [before, after] = field.sides;
-  if (field.isUnused) return !field.hasEvenDefault;
+  if (field.isUnused) return !field.hasEvenDefault || hasUnreadableDefault(field);
   if (isStrayDropped(field) || !(keeps(before.own) || keeps(after.own))) return false;
   if (keeps(before.own) !== keeps(after.own) || keeps(before.storage) !== keeps(after.storage)) return true;
 
   const keepsNullNow = (of: (side: Side) => Side['own']): boolean =>
     takesNullOut(of(before)) && !takesNullOut(of(after));
   if (keepsNullNow(({ own }) => own) || keepsNullNow(({ storage }) => storage)) return true;
+  if (dropsNullSooner(field)) return true;
   const defaults = mapPair(field.sides, ({ own, storage }) => [
     own.schema?.default ?? null,
     storage.schema?.default ?? null,
   ]);
   return !isSameJson(...defaults);
+}
+
+/** Comparing an object that has it is then an error. */
+function hasUnreadableDefault({ sides: [, { own }] }: Field): boolean {
+  const value = filledDefault(own);
+  return value !== undefined && own.schema !== undefined && !isReadable(value, own.schema);
+}
+
+/** Whether a null that only the storage version dropped is now gone before validation, where it may be required. */
+export function dropsNullSooner({ sides: [before, after] }: Field): boolean {
+  const wasNeverStored = takesNullOut(before.storage) || !keeps(before.storage);
+  return wasNeverStored && keeps(before.own) && !takesNullOut(before.own) && takesNullOut(after.own);
 }
 
 /** The loss of an undeclared field is reported as that. Checks are compared as if it stayed. */
@@ -148,10 +162,10 @@ function hasKeys({ name, parameters }: CelType): boolean {
 }
 
 /**
- * Whether an update that leaves the field as it was stored still counts as doing so, and is forgiven what it was
- * forgiven before. In a list without keys, that takes the whole list.
+ * Whether an update that leaves the field as it was stored still counts as doing so, and is ratcheted what it was
+ * ratcheted before. In a list without keys, that takes the whole list.
  */
-export function staysForgiven(field: Field): boolean {
+export function staysRatcheted(field: Field): boolean {
   let whole = field;
   for (let above = field.parent; above; above = above.parent) {
     const isPlainList = above.schemas[1]?.type === 'array' && above.schemas[1].listType !== 'map';

@@ -1,3 +1,5 @@
+import mapValues from 'lodash/mapValues.js';
+import { isSameJson } from '../../json.js';
 import type { Field } from './field.js';
 import { isSameTreatment, keeps, type Treatment } from './treatment.js';
 
@@ -22,4 +24,34 @@ export function otherWriters({ sides: [{ own, storage, storedIn, others }] }: Fi
     const isStoredWhole = [storage, ...storedIn].every((each) => !keeps(each) || isSameTreatment(each, treatment));
     return keeps(treatment) ? [{ index, treatment, isStoredWhole }] : [];
   });
+}
+
+const withDuplicates = new WeakMap<Field, boolean>();
+
+/** One stored duplicate, in any list, turns off every check of a list type. Another version may have stored one. */
+export function mayStoreDuplicates(field: Field): boolean {
+  if (field.parent) return mayStoreDuplicates(field.parent);
+  const known = withDuplicates.get(field) ?? hasListWithDuplicates(field);
+  withDuplicates.set(field, known);
+  return known;
+}
+
+function hasListWithDuplicates(field: Field): boolean {
+  const [schema] = field.schemas;
+  const writers = otherWriters(field);
+  if (!schema || writers.length === 0) return false;
+  if (schema.listType === 'set' || schema.listType === 'map') {
+    const keys = schema.listMapKeys?.map((name) => field.items.below(name)) ?? [field.items];
+    const isKeyedAlike = ({ treatment }: Writer): boolean =>
+      treatment.schema?.listType === schema.listType && isSameJson(treatment.schema?.listMapKeys, schema.listMapKeys);
+    // The storage version may prune or default what told two items apart.
+    const areKeysAlike = keys.every(({ sides: [{ own, storedIn, others }] }) =>
+      [...storedIn, ...others.filter(keeps)].every((each) => isSameTreatment(each, own)),
+    );
+    if (!writers.every(isKeyedAlike) || !areKeysAlike) return true;
+  }
+  const named = [...(schema.properties?.keys() ?? [])].map((name) => field.below(name));
+  return [...named, ...(schema.items ? [field.items] : []), ...(mapValues(schema) ? [field.otherKeys] : [])].some(
+    hasListWithDuplicates,
+  );
 }

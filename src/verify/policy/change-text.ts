@@ -67,6 +67,10 @@ export function textOfFieldChange(change: FieldChange): string {
       const fate = change.kind === 'field-kept' ? 'added' : 'removed';
       return text('field', change.keys === 'named' ? fate : `${change.keys} ${fate}`);
     }
+    case 'field-removed':
+      return text('field', 'removed');
+    case 'retyped-through':
+      return text('through', `${change.through} has it as ${change.its}`);
     case 'lost-through':
       return text('through', `${change.through} loses ${change.loss}`);
     default:
@@ -91,6 +95,8 @@ export function textOfDefinitionChange(change: DefinitionChange): string {
       return text(change.kind, listed(change.settings));
     case 'update-refused':
       return text('update', change.setting.join('.'));
+    case 'preferred-version':
+      return text('version', `preferred without ${change.lacking.join(', ')}`);
     case 'crd-metadata':
       return text(change.map, change.keys.join(', '));
     case 'selectable-fields':

@@ -14,6 +14,11 @@ export function ruleOnValue(change: ChangeOf<'value'>, isMigration: boolean): Ru
   const { field, direction, example, holdsNull, check } = change;
   const name = field || 'the object';
   const value = field ? quoted(example) : 'some content';
+  if (check.firstRelease)
+    return {
+      code: 'value-refused',
+      message: `from Kubernetes 1.${check.firstRelease} on, ${name} now refuses ${value}: it ${check.message}`,
+    };
   if (direction === 'narrowed')
     return {
       code: 'value-refused',
@@ -79,6 +84,6 @@ export function ruleOnCelRule(change: ChangeOf<'cel-rule'>): Ruling {
   const origin = isKept ? SEES_MORE : others ? `took the place of ${others}` : 'is new';
   return {
     code: 'not-provable',
-    message: `${name} may refuse ${what} that passed: the rule ${source} ${origin}, and neither a proof nor a witness was found`,
+    message: `${name} may refuse ${what} that passed: the rule ${source} ${origin}, and neither a proof nor a counterexample was found`,
   };
 }

@@ -71,6 +71,11 @@ function describeChange(change: DefinitionChange): Ruling {
       return { code: 'version-changed', message: describeRemoval(version, change) };
     case 'version-added':
       return { code: 'version-changed', message: `the version ${version} is added` };
+    case 'preferred-version':
+      return {
+        code: 'version-changed',
+        message: `kubectl now uses ${version} in place of ${change.earlier}, and ${version} lacks ${change.lacking.join(', ')}`,
+      };
     case 'versions-reordered':
       return {
         code: 'version-changed',

@@ -1,6 +1,6 @@
 import { toField } from '../../json.js';
 import { quoted } from '../../report/quoted.js';
-import type { DeadRule, FieldChange, Keys, MergeStrategy } from '../changes.js';
+import type { DeadRule, FieldChange, Keys, MergeStrategy, NewDefault } from '../changes.js';
 import { ruleOnCelRule, ruleOnUndecided, ruleOnValue } from './checks.js';
 import { ifMeant, shortText, type Ruling } from './wording.js';
 
@@ -11,6 +11,7 @@ export interface FieldPolicy {
   mayPrune: boolean;
   sampleCount: number;
   isMigration: boolean;
+  breaking: boolean;
 }
 
 type ChangeOf<Kind> = Extract<FieldChange, { kind: Kind }>;
@@ -51,7 +52,17 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'field-declared',
         isWaived: true,
-        message: `${name} is now declared, where any value was kept; an object that holds something else there is now refused, or loses it`,
+        message: `${name} is now declared${describeNewDefault(change)}, where any value was kept; an object that holds something else there is now refused, or loses it`,
+      };
+    case 'field-removed':
+      return {
+        code: 'field-removed',
+        message: `${name} is removed from the API: its value is still stored, as an unknown field, and is no longer validated`,
+      };
+    case 'retyped-through':
+      return {
+        code: 'value-refused',
+        message: `clients of ${change.version} break once ${change.through} has written ${name}: it is ${change.own} in ${change.version} and ${change.its} in ${change.through}, and no webhook converts it`,
       };
     case 'lost-through':
       return ruleOnLossThrough(change);
@@ -71,7 +82,8 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'field-kept':
       return {
         code: 'field-kept',
-        message: `${describeKeys(change.field, change.keys)} is ${change.keys === 'undeclared' ? 'now kept' : 'added'}`,
+        message: `${describeKeys(change.field, change.keys)} is ${change.keys === 'undeclared' ? 'now kept' : 'added'}${describeNewDefault(change)}`,
+        isNoteworthy: change.newDefault?.inAtomic !== undefined,
       };
     case 'field-dropped':
       return ruleOnDroppedField(change, policy);
@@ -134,7 +146,10 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
   }
 }
 
-function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampleCount }: FieldPolicy): Ruling {
+function ruleOnDroppedField(
+  change: ChangeOf<'field-dropped'>,
+  { mayPrune, sampleCount, breaking }: FieldPolicy,
+): Ruling {
   if (mayPrune && change.isExpectedOfPruning) {
     return {
       code: 'pruning-enabled',
@@ -143,11 +158,21 @@ function ruleOnDroppedField(change: ChangeOf<'field-dropped'>, { mayPrune, sampl
       message: `undeclared fields are now dropped, on read too, such as those under ${change.parent || 'the root'}; samples checked: ${sampleCount}`,
     };
   }
+  if (breaking && change.wasDeclared && !change.byStorageVersion)
+    return { code: 'field-removed', message: `${change.field} is dropped: the field is removed` };
   return {
     code: 'field-pruned',
     advice: change.byStorageVersion ? IN_STORAGE_VERSION : undefined,
     message: `${describeKeys(change.field, change.keys)} is dropped${change.wasDeclared && !change.byStorageVersion ? ': the field is removed' : describeDropper(change)}`,
   };
+}
+
+function describeNewDefault({ newDefault }: NewDefault): string {
+  if (!newDefault) return '';
+  const drift =
+    newDefault.inAtomic &&
+    `; ${newDefault.inAtomic} is atomic, so server-side apply and GitOps tools see a permanent difference from manifests that leave the field out`;
+  return `, with the default ${quoted(newDefault.value)}${drift ?? ''}`;
 }
 
 function describeDefault(name: string, { before, after }: ChangeOf<'default'>): string {
@@ -174,7 +199,9 @@ function describeDropper({ byStorageVersion }: { byStorageVersion: boolean }): s
 
 function describeMerge(strategy: MergeStrategy): string {
   if (strategy.by === 'keys') return `by ${strategy.keys.join(' and ')}`;
-  return { set: 'as a set', whole: 'as a whole', default: 'in the default way' }[strategy.by];
+  return { set: 'as a set', whole: 'as a whole', resource: 'as a resource', default: 'in the default way' }[
+    strategy.by
+  ];
 }
 
 function describeDeadRule({ keyword, value }: DeadRule): string {

@@ -17,6 +17,7 @@ function impactOnDefinition(change: DefinitionChange): Impact {
     case 'group':
     case 'scope':
     case 'update-refused':
+    case 'preferred-version':
       return 'breaking';
     // With it, a plain write loses its status. Without it, controllers have nowhere to write.
     case 'status-subresource':
@@ -70,6 +71,8 @@ function impactOnField(change: FieldChange): Impact {
     case 'default-refused':
     case 'apply-refused':
     case 'lost-through':
+    case 'retyped-through':
+    case 'field-removed':
     case 'null-not-defaulted':
     case 'merge-strategy':
     case 'list-keys-dropped':

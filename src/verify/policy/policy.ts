@@ -6,7 +6,7 @@ import { ruleOnDefinition } from './definition.js';
 import { ruleOnField, type FieldPolicy } from './fields.js';
 import { hasNoEffect, impactOf } from './impact.js';
 import { judgeSample } from './samples.js';
-import { WitnessRoom } from './witness-room.js';
+import { CounterexampleRoom } from './counterexample-room.js';
 import type { Ruling } from './wording.js';
 
 export interface Policy {
@@ -30,7 +30,7 @@ const MODES: Record<Mode, Pick<FieldPolicy, 'deliberateChange' | 'mayPrune'>> = 
 export function judgeChanges(changes: readonly Change[], policy: Policy): Observation[] {
   const observations: Observation[] = [];
   const told = new Set<string>();
-  const room = new WitnessRoom();
+  const room = new CounterexampleRoom();
   for (const change of changes) {
     const impact = impactOf(change);
     if (change.about === 'sample') {
@@ -44,7 +44,7 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
       change.about === 'definition'
         ? ruleOnDefinition(change, policy.isMigration)
         : ruleOnField(change, { ...MODES[policy.mode], ...policy });
-    const ruling = policy.breaking ? asGate(change, usual, impact) : { ...usual, impact };
+    const ruling = policy.breaking ? asBreakingCheck(change, usual, impact) : { ...usual, impact };
     const topic = `${change.version} ${ruling.topic}`;
     if (ruling.topic !== undefined && told.has(topic)) continue;
     told.add(topic);
@@ -59,7 +59,7 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
     };
     observations.push(
       change.about === 'field'
-        ? withWitness(change, ruling, details, room)
+        ? withCounterexample(change, ruling, details, room)
         : observe(code, change.at, message, details),
     );
   }
@@ -67,25 +67,26 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
 }
 
 /** The ruling of `--breaking`. */
-function asGate(change: Change, usual: Ruling, impact: Impact | undefined): Ruling {
+function asBreakingCheck(change: Change, usual: Ruling, impact: Impact | undefined): Ruling {
   if (usual.isWaived) return { ...usual, impact };
   if (change.about === 'definition' && change.kind === 'scale-subresource' && !change.before) {
     const message = `${usual.message}, so an object whose replicas are negative or too large for 32 bits is now refused`;
     return { ...usual, impact, message, severity: 'warning', advice: undefined };
   }
-  return { ...usual, impact, severity: impact === 'compatible' ? 'note' : 'error', advice: undefined };
+  const ifCompatible = usual.isNoteworthy ? 'warning' : 'note';
+  return { ...usual, impact, severity: impact === 'compatible' ? ifCompatible : 'error', advice: undefined };
 }
 
-function withWitness(
+function withCounterexample(
   change: FieldChange,
   { code, message }: Ruling,
   details: Partial<Observation>,
-  room: WitnessRoom,
+  room: CounterexampleRoom,
 ): Observation {
-  const { at, version, findWitness } = change;
+  const { at, version, findCounterexample } = change;
   const located = { ...details, field: change.field || '.' };
-  const found = findWitness && room.take(code, findWitness);
+  const found = findCounterexample && room.take(code, findCounterexample);
   if (typeof found !== 'string') return observe(code, at, message, { ...located, ...found });
   const cause = found === 'not-served' ? `, since ${version} is not served` : '';
-  return observe(code, at, `${message} (no witness could be built${cause})`, located);
+  return observe(code, at, `${message} (no counterexample could be built${cause})`, located);
 }

@@ -12,8 +12,10 @@ export interface Ruling {
   impact?: Impact;
   /** Of the changes of a version that have one topic, the first stands for all. */
   topic?: string;
-  /** Set where the user has asked for it, or an assumption covers it. It then keeps its severity in the gate. */
+  /** Set where the user has asked for it, or an assumption covers it. It then keeps its severity in the breaking-change check. */
   isWaived?: true;
+  /** Set on a compatible change that `--breaking` warns of. */
+  isNoteworthy?: boolean;
 }
 
 const LONGEST_TEXT = 160;

@@ -1,8 +1,11 @@
 import { canonicalJson, type Json } from '../../json.js';
 import { typeOfSchema } from '../../kubernetes/cel/values/types.js';
 import { checkedFormat } from '../../kubernetes/schema/formats.js';
-import { ANYTHING, mapValues, type Keyword, type Schema } from '../../kubernetes/schema/schema.js';
+import { isLater, type LaterCheck } from '../../kubernetes/schema/later-formats.js';
+import { ANYTHING, exactly, mapValues, type Keyword, type Schema } from '../../kubernetes/schema/schema.js';
 import { accepts, checksOf, type Check } from '../../kubernetes/schema/validate-value.js';
+import { supports, type Feature } from '../../kubernetes/server.js';
+import { holdsLargeNumber } from '../../large-integers.js';
 import { isEqual } from './cel/comparisons.js';
 import { read } from './cel/terms.js';
 import {
@@ -77,7 +80,7 @@ const MEANINGS: Record<Keyword, Meaning | typeof noCheck> = {
     check.holds(1)
       ? implies(is(view.place, 'string'), hasFormat(view.place, format.replaceAll('-', '')))
       : byKind(view, ANYTHING, check),
-  enum: isMember,
+  enum: (view, schema, check) => (holdsLargeNumber(schema.enum) ? isLargeMember : isMember)(view, schema, check),
   minimum: byNumber(({ minimum }) => minimum),
   maximum: byNumber(({ maximum }) => maximum),
   multipleOf: only(['integer', 'fraction'], isMultiple),
@@ -112,7 +115,26 @@ const MEANINGS: Record<Keyword, Meaning | typeof noCheck> = {
 };
 
 export function passesCheck(view: View, schema: Schema, check: Check): Formula {
-  return (MEANINGS[check.keyword] ?? unknown)(view, schema, check);
+  return isLater(check) ? passesLaterCheck(view, check) : (MEANINGS[check.keyword] ?? unknown)(view, schema, check);
+}
+
+/** Whether the cluster has a feature. In a range of releases, it may or may not. */
+function hasFeature(place: Place, feature: Feature): Formula {
+  const { oldest, newest } = place.field.endpoints.releases;
+  return supports(oldest, feature) === supports(newest, feature)
+    ? truth(supports(oldest, feature))
+    : flag(feature, place);
+}
+
+function passesLaterCheck({ place }: View, check: LaterCheck): Formula {
+  const { pattern = '', maxLength = 0, range, message } = check;
+  const passes = range
+    ? implies(
+        is(place, 'integer', 'fraction'),
+        test(place, { on: 'number', name: message, marks: range, holds: (value) => check.holds(value) }),
+      )
+    : implies(is(place, 'string'), and(test(place, { on: 'pattern', pattern }), not(hasSize(place, maxLength + 1))));
+  return implies(hasFeature(place, check.feature), passes);
 }
 
 /** That a branch of a junctor takes the value, with all that is in it. */
@@ -123,6 +145,14 @@ function isAccepted(found: Found, branch: Schema): Formula {
     inSomeCase(foundAt({ place: inner, reader }), (each) => not(isAccepted(each, schema)));
 
   const parts = checksOf(branch).map((check) => passesCheck(found, branch, check));
+  // The model does not enforce the formats of later releases inside a junctor.
+  const { format } = branch;
+  if (
+    !checkedFormat(format) &&
+    /^(k8s-|int32$|float$)/.test(format ?? '') &&
+    supports(place.field.endpoints.releases.newest, 'nameFormats')
+  )
+    parts.push(flag(`${place.id} has the format ${format}`, place));
   for (const [name, schema] of branch.properties ?? [])
     parts.push(not(and(is(place, 'object'), isRefusedAt(place.named(name), schema))));
   const { items } = branch;
@@ -167,6 +197,11 @@ function hasFormat(place: Place, format: string): Formula {
   if (others) return or(...others.map((other) => hasFormat(place, other)));
   const pattern = checkedFormat(format) && WITHIN.get(format);
   return and(test(place, { on: 'format', format }), pattern ? test(place, { on: 'pattern', pattern }) : TRUE);
+}
+
+/** The solver's numbers are rounded past 2^53, so such an enum only follows from the same one. */
+function isLargeMember(view: View, schema: Schema): Formula {
+  return flag(digest(identityOf(view, true), canonicalJson(exactly(schema, 'enum'))), view.place);
 }
 
 function isMember(view: View, { enum: members = [] }: Schema, check: Check): Formula {

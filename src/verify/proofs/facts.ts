@@ -1,9 +1,10 @@
 import { rulesOf, type Rule } from '../../kubernetes/cel/rules.js';
+import { isLater, laterChecksOf } from '../../kubernetes/schema/later-formats.js';
 import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
 import { checksOf, type Check } from '../../kubernetes/schema/validate-value.js';
 import { EFFECTS, isRequired } from '../fields/keywords.js';
 import { keeps } from '../fields/treatment.js';
-import { otherWriters } from '../fields/writers.js';
+import { mayStoreDuplicates, otherWriters } from '../fields/writers.js';
 import { passesCheck } from './checks.js';
 import {
   and,
@@ -25,6 +26,7 @@ import { foundAt, isSent, treatmentOf, type Reader } from './logic/views.js';
 import { verdictOf } from './rules.js';
 
 // What is known of each value in an object that one CRD has accepted. Leaving a fact out never proves too much.
+// With `required: [a]` and `a: {maximum: 3}`, the facts of `a` are that it is there wherever its object is, and is at most 3.
 
 const NAME = String.raw`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`;
 const LONGEST_NAME = 253;
@@ -38,31 +40,31 @@ interface Passed {
   isWhole: boolean;
 }
 
-/** That the value passed the checks of its own version, and was not merely forgiven as unchanged. */
-export function isFresh(place: Place): Formula {
+/** That the value passed the checks of its own version, and was not merely ratcheted as unchanged. */
+export function isValidated(place: Place): Formula {
   const { field, direction } = place;
   const isKept = keeps(field.sides[direction === 'narrowed' ? 0 : 1].own);
   if (direction === 'widened' || otherWriters(field).length === 0 || !isKept) return truth(isKept);
-  return !place.parent && !place.isStored ? TRUE : flag(`${place.id} is fresh`, place);
+  return !place.parent && !place.isStored ? TRUE : flag(`${place.id} is validated`, place);
 }
 
 function passedAt(place: Place): Passed[] {
   const { field, direction } = place;
   const own: Reader = { side: direction === 'narrowed' ? 0 : 1 };
-  const fresh = {
-    when: isFresh(place),
+  const validated = {
+    when: isValidated(place),
     reader: own,
     schema: treatmentOf(field, own).schema ?? ANYTHING,
     isWhole: true,
   };
-  if (fresh.when === TRUE || direction === 'widened') return [fresh];
-  const stale = otherWriters(field).map(({ index, treatment, isStoredWhole }) => ({
+  if (validated.when === TRUE || direction === 'widened') return [validated];
+  const ratcheted = otherWriters(field).map(({ index, treatment, isStoredWhole }) => ({
     when: flag(`${place.id} is from ${index}`, place),
     reader: { side: 0 as const, other: index },
     schema: treatment.schema ?? ANYTHING,
     isWhole: isStoredWhole,
   }));
-  return [fresh, ...stale];
+  return [validated, ...ratcheted];
 }
 
 /** All but the junctors and the rules, which speak of other places too. */
@@ -109,10 +111,8 @@ function identityFacts(place: Place): Formula {
     case '.metadata.name':
       return given(and(test(place, { on: 'pattern', pattern: NAME }), isShort));
     case '.metadata.generateName':
-      return or(
-        is(place, 'absent'),
-        and(is(place, 'string'), hasSize(place, 1), not(hasSize(place, LONGEST_NAME + 2))),
-      );
+      // Only a create limits its length.
+      return or(is(place, 'absent'), and(is(place, 'string'), hasSize(place, 1)));
     default:
       return TRUE;
   }
@@ -132,9 +132,10 @@ const ownChecks = new WeakMap<Schema, Check[]>();
 
 /** A required field is a fact of that field. A write to /status skips the checks of an embedded resource. */
 function checksToAssume(schema: Schema): Check[] {
-  const checks =
-    ownChecks.get(schema) ??
-    checksOf(schema).filter(({ keyword }) => keyword !== 'required' && keyword !== 'embeddedResource');
+  const checks = ownChecks.get(schema) ?? [
+    ...checksOf(schema).filter(({ keyword }) => keyword !== 'required' && keyword !== 'embeddedResource'),
+    ...laterChecksOf(schema),
+  ];
   ownChecks.set(schema, checks);
   return checks;
 }
@@ -149,11 +150,18 @@ export function hasChecksOfParts(place: Place): boolean {
 
 /** With `ofParts`, the junctors and the checks that count or compare parts. Otherwise the rest. */
 export function checkFacts(place: Place, ofParts: boolean): Formula {
+  // The schema of a map is about its values, and never about its keys.
+  if (place.step === 'key') return TRUE;
   const facts = passedAt(place).map(({ when, reader, schema, isWhole }) => {
     const view = { place, reader };
     const stillHolds = ({ keyword }: Check): boolean =>
       isWhole || !EFFECTS[keyword].looksInside || (!schema.properties && !schema.items && !schema.additionalProperties);
-    const checks = checksToAssume(schema).filter((check) => isOfParts(check) === ofParts && stillHolds(check));
+    // A stored value may date from a release that did not make a later check.
+    const isMade = (check: Check): boolean =>
+      check.keyword === 'listType' ? !mayStoreDuplicates(place.field) : !(isLater(check) && place.isStored);
+    const checks = checksToAssume(schema).filter(
+      (check) => isOfParts(check) === ofParts && stillHolds(check) && isMade(check),
+    );
     return implies(and(when, isSent(view)), and(...checks.map((check) => passesCheck(view, schema, check))));
   });
   return and(...facts);
@@ -164,19 +172,22 @@ export function rulesAt(place: Place): Rule[] {
 }
 
 export function ruleFacts(place: Place, storedRoot: Place, wanted: readonly Rule[]): Formula {
-  const isWanted = (rule: Rule): boolean => wanted.includes(rule);
-  const [fresh, ...stale] = passedAt(place);
-  if (!fresh || place.step === 'key') return TRUE;
+  // A stored object met the rules with the apiVersion of the version that wrote it.
+  const mayHaveOtherVersion = place.isStored && !place.parent && place.field.sides[0].others.length > 0;
+  const isWanted = (rule: Rule): boolean =>
+    wanted.includes(rule) && !(mayHaveOtherVersion && rule.source.includes('apiVersion'));
+  const [validated, ...ratcheted] = passedAt(place);
+  if (!validated || place.step === 'key') return TRUE;
   const facts: Formula[] = [];
-  const isKept = keeps(treatmentOf(place.field, fresh.reader));
-  for (const rule of isKept ? rulesOf(fresh.schema).filter(isWanted) : []) {
+  const isKept = keeps(treatmentOf(place.field, validated.reader));
+  for (const rule of isKept ? rulesOf(validated.schema).filter(isWanted) : []) {
     if (rule.isTransition && place.isStored) continue;
-    const { runs, holds, fails } = verdictOf(rule, { place, reader: fresh.reader }, storedRoot);
-    // Neither a transition rule nor an error is ever forgiven. A stored value has not been through this version at all.
-    const isExcused = rule.isTransition ? not(TRUE) : and(not(fresh.when), place.isStored ? TRUE : fails);
+    const { runs, holds, fails } = verdictOf(rule, { place, reader: validated.reader }, storedRoot);
+    // Neither a transition rule nor an error is ever ratcheted. A stored value has not been through this version at all.
+    const isExcused = rule.isTransition ? not(TRUE) : and(not(validated.when), place.isStored ? TRUE : fails);
     facts.push(implies(runs, or(holds, isExcused)));
   }
-  for (const { when, reader, schema } of stale.filter(({ isWhole }) => isWhole)) {
+  for (const { when, reader, schema } of ratcheted.filter(({ isWhole }) => isWhole)) {
     for (const rule of rulesOf(schema).filter((each) => !each.isTransition && isWanted(each))) {
       const { runs, holds } = verdictOf(rule, { place, reader }, storedRoot);
       facts.push(implies(and(when, runs), holds));

@@ -1,17 +1,18 @@
 import sumBy from 'lodash/sumBy.js';
 import uniqBy from 'lodash/uniqBy.js';
 import type { Rule } from '../../kubernetes/cel/rules.js';
-import type { Schema } from '../../kubernetes/schema/schema.js';
+import { anywhereIn, type Schema } from '../../kubernetes/schema/schema.js';
 import type { Check } from '../../kubernetes/schema/validate-value.js';
+import { supports } from '../../kubernetes/server.js';
 import type { Budget } from '../budget.js';
 import type { Field } from '../fields/field.js';
 import { EFFECTS, hasSameRule, identityOfRule } from '../fields/keywords.js';
-import { namesIn, staysForgiven } from '../fields/shift.js';
+import { dropsNullSooner, namesIn, staysRatcheted } from '../fields/shift.js';
 import { takesNullOut } from '../fields/treatment.js';
 import { inDirection, type Direction } from '../pair.js';
 import { passesCheck } from './checks.js';
-import { checkFacts, hasChecksOfParts, isFresh, plainFacts, ruleFacts, rulesAt } from './facts.js';
-import { and, is, isNot, not, or, TRUE, type Formula } from './logic/formula.js';
+import { checkFacts, hasChecksOfParts, isValidated, plainFacts, ruleFacts, rulesAt } from './facts.js';
+import { and, casesOf, implies, is, isNot, not, or, TRUE, type Formula } from './logic/formula.js';
 import { Grounding, type Slots } from './logic/grounding.js';
 import { Place } from './logic/place.js';
 import { solve, type Model } from './logic/solve.js';
@@ -19,29 +20,33 @@ import { isSent, type View } from './logic/views.js';
 import { verdictOf } from './rules.js';
 import { TooHard, type Kind } from './values/tests.js';
 
-/** Something that a schema asks of a value. */
-export type Demand = { schema: Schema } & ({ check: Check; rule?: undefined } | { rule: Rule; check?: undefined });
+// A proof shows that no request which one CRD accepts breaks a constraint of the other. It asks a solver for one that
+// does, given the facts about what the first CRD accepts. For `maxLength: 5` becoming `maxLength: 9`, the fact is "at most
+// 5 characters" and the goal "more than 9". Nothing meets both, so the constraint is proven.
 
-/** That a demand of one CRD on a field is met in every request that the other accepts. */
+/** Something that a schema asks of a value. */
+export type Constraint = { schema: Schema } & ({ check: Check; rule?: undefined } | { rule: Rule; check?: undefined });
+
+/** That a constraint of one CRD on a field is met in every request that the other accepts. */
 export interface Claim {
   field: Field;
   direction: Direction;
-  demand: Demand;
+  constraint: Constraint;
   /** Limits it to objects without a null. */
   leavesNullsOut?: boolean;
-  /** Set for a demand that is made of an unchanged value too. */
-  isNeverForgiven?: boolean;
+  /** Set for a constraint that is made of an unchanged value too. */
+  isNeverRatcheted?: boolean;
 }
 
 /** An object that may show a claim to be false, with the places of the field in it and in the stored one. */
-export interface Doubt {
+export interface CandidateCounterexample {
   model: Model;
   place: Place;
   stored: Place;
 }
 
 /** The objects that a proof could not rule out. */
-export type Doubts = () => Iterable<Doubt>;
+export type CandidateCounterexamples = () => Iterable<CandidateCounterexample>;
 
 /** Which rules and junctors a proof assumes: those that only one CRD has, all of the field, or also those above it. */
 type Reach = 'changed' | 'inside' | 'around';
@@ -54,14 +59,44 @@ interface Question extends Pick<Claim, 'field' | 'direction'> {
   rule?: Rule;
 }
 
-/** Undefined where the claim is proven. Before it tries harder, it asks whether its doubts show the claim to be false. */
-export function doubtsAbout(claim: Claim, budget: Budget, areFounded: (doubts: Doubts) => boolean): Doubts | undefined {
-  const goal = (view: View, storedRoot: Place): Formula => isRefused(claim, view, storedRoot);
-  return search(
-    { ...claim, goal, rule: claim.demand.rule, nulls: claim.leavesNullsOut ? 'none' : 'kept' },
-    budget,
-    areFounded,
-  );
+/** Undefined where the claim is proven. Before it tries harder, it asks whether its candidates show the claim to be false. */
+export function findCandidates(
+  claim: Claim,
+  budget: Budget,
+  areConfirmed: (fromProof: CandidateCounterexamples) => boolean,
+): CandidateCounterexamples | undefined {
+  const goal = (view: View, storedRoot: Place): Formula => isRejected(claim, view, storedRoot);
+  const question: Question = {
+    ...claim,
+    goal,
+    rule: claim.constraint.rule,
+    nulls: claim.leavesNullsOut ? 'none' : 'kept',
+  };
+  let isConfirmed = false;
+  const fromProof = search(question, budget, (some) => (isConfirmed = areConfirmed(some)));
+  const isOfUniqueItems =
+    claim.constraint.rule && claim.direction === 'narrowed' && hasListTypes(claim.field.schemas[0]);
+  return fromProof && !isConfirmed && isOfUniqueItems && isProvenCaseByCase(question, budget) ? undefined : fromProof;
+}
+
+const hasListTypes = anywhereIn(({ listType }) => listType === 'set' || listType === 'map');
+
+/**
+ * Each way to break a rule takes slots of a list, and all of them together can take too many. For
+ * `self.filter(a, self.filter(b, a == b).size() > 1).size() == 0`, one case is an item that cannot be read, and the
+ * other two equal items, which a set rules out.
+ */
+function isProvenCaseByCase(question: Question, budget: Budget): boolean {
+  let count = 1;
+  for (let index = 0; index < count; index++) {
+    const goal: Question['goal'] = (view, storedRoot) => {
+      const cases = casesOf(question.goal(view, storedRoot));
+      count = cases.length;
+      return cases[index] ?? TRUE;
+    };
+    if (search({ ...question, goal }, budget, () => false)) return false;
+  }
+  return true;
 }
 
 /** Whether the first CRD may take an object with that kind of value in a field. */
@@ -70,10 +105,23 @@ export function isPossible(field: Field, kind: Kind, budget: Budget): boolean {
   return search({ field, direction: 'narrowed', goal, nulls: 'all' }, budget, () => false) !== undefined;
 }
 
-function search(question: Question, budget: Budget, areFounded: (doubts: Doubts) => boolean): Doubts | undefined {
-  let doubts: Doubts = () => [];
+/** Whether a rule gives that value, and no error, on all that the first CRD accepts. */
+export function alwaysGives(rule: Rule, value: boolean, field: Field, budget: Budget): boolean {
+  const goal = (view: View, storedRoot: Place): Formula => {
+    const { runs, holds, fails } = verdictOf(rule, view, storedRoot);
+    return and(runs, not(value ? holds : fails));
+  };
+  return search({ field, direction: 'narrowed', goal, rule, nulls: 'kept' }, budget, () => false) === undefined;
+}
+
+function search(
+  question: Question,
+  budget: Budget,
+  areConfirmed: (fromProof: CandidateCounterexamples) => boolean,
+): CandidateCounterexamples | undefined {
+  let fromProof: CandidateCounterexamples = () => [];
   const first = unlessTooHard(() => new Attempt(question, new Map()));
-  if (!first) return doubts;
+  if (!first) return fromProof;
   const ofGoal = first.grounding.moreSlots;
   const reaches = uniqBy(['changed', 'inside', 'around'] as const, (reach) => first.countAssumptions(reach));
 
@@ -81,18 +129,18 @@ function search(question: Question, budget: Budget, areFounded: (doubts: Doubts)
     // What is assumed may want more slots than the goal alone.
     let slots: Slots | undefined = ofGoal ?? new Map();
     for (let round = 0; slots && round < 2; round++) {
-      if (areFounded(doubts)) return doubts;
+      if (areConfirmed(fromProof)) return fromProof;
       const given: Slots = slots;
       const outcome = unlessTooHard(() => {
         const attempt: Attempt = reach === 'changed' && given.size === 0 ? first : new Attempt(question, given);
-        return { doubts: attempt.solve(reach, budget), moreSlots: attempt.grounding.moreSlots };
+        return { fromProof: attempt.solve(reach, budget), moreSlots: attempt.grounding.moreSlots };
       });
-      if (outcome && !outcome.doubts) return undefined;
-      doubts = outcome?.doubts ?? doubts;
+      if (outcome && !outcome.fromProof) return undefined;
+      fromProof = outcome?.fromProof ?? fromProof;
       slots = outcome?.moreSlots;
     }
   }
-  return doubts;
+  return fromProof;
 }
 
 function unlessTooHard<Result>(work: () => Result): Result | undefined {
@@ -110,6 +158,8 @@ class Attempt {
   private readonly place: Place;
   readonly grounding: Grounding;
   private readonly goal: Formula;
+  /** What the facts must leave possible. A migration may rightly find that a field could never have a value. */
+  private readonly isThere: Formula;
   private readonly spokenOf: Place[];
 
   constructor(
@@ -128,6 +178,7 @@ class Attempt {
       goal({ place: this.place, reader: { side: direction === 'narrowed' ? 1 : 0 } }, this.storedRoot),
     );
 
+    this.isThere = field.endpoints.isMigration ? TRUE : this.grounding.ground(isNot(this.place, 'absent'));
     this.spokenOf = [...new Set([...this.grounding.tests.keys()].flatMap(({ lineage }) => lineage))];
   }
 
@@ -146,20 +197,25 @@ class Attempt {
     });
   }
 
-  solve(reach: Reach, budget: Budget): Doubts | undefined {
+  solve(reach: Reach, budget: Budget): CandidateCounterexamples | undefined {
     const { grounding, place, storedRoot } = this;
     const { nulls } = this.question;
-    const parts = [this.goal];
+    const parts: Formula[] = [];
     for (const [each, rules] of this.rulesWithin(reach))
       parts.push(grounding.ground(and(checkFacts(each, true), ruleFacts(each, storedRoot, rules))));
+    for (const each of grounding.flags.values())
+      if (each.consequences) parts.push(grounding.ground(implies(each, each.consequences(grounding.tests))));
     // Facts bring up further places, which this loop then comes to.
     for (const each of grounding.tests.keys()) {
-      const isDropped = typeof each.field.key === 'string' && takesNullOut(each.field.sides[1].own);
+      const isDropped =
+        typeof each.field.key === 'string' && takesNullOut(each.field.sides[1].own) && !dropsNullSooner(each.field);
       const mayBeNull = nulls === 'all' || (nulls === 'kept' && !isDropped);
       parts.push(grounding.ground(and(plainFacts(each), mayBeNull ? TRUE : isNot(each, 'null'))));
     }
 
-    const models = solve(and(...parts), grounding, budget);
+    const models = solve(and(this.goal, ...parts), grounding, budget);
+    // Anything follows from a contradiction, and one is most likely a fault in the facts.
+    if (!models && !solve(and(this.isThere, ...parts), grounding, budget)) throw new TooHard();
     const stored = place.inStored(storedRoot);
     return (
       models &&
@@ -177,16 +233,26 @@ class Attempt {
   }
 }
 
-function isRefused({ field, direction, demand, isNeverForgiven }: Claim, view: View, storedRoot: Place): Formula {
-  const { schema, check, rule } = demand;
-  // A value that the first CRD forgave as unchanged, or a part of one, is forgiven again.
-  const mayBeForgiven =
-    !isNeverForgiven &&
+/**
+ * That the constraint rejects the request. The API server ratchets: an update may keep an invalid value that it leaves
+ * unchanged. So if v2 stored a string that is too long for v1, an update through v1 that keeps it is no counterexample.
+ */
+export function isRejected(
+  { field, direction, constraint, isNeverRatcheted }: Claim,
+  view: View,
+  storedRoot: Place,
+): Formula {
+  const { schema, check, rule } = constraint;
+  const { releases, sides } = field.endpoints;
+  // A write to /status runs all rules, and older releases ratchet none of them.
+  const isRuleRatcheted = !sides[1].version.hasStatus || supports(releases.oldest, 'statusRatcheting');
+  const mayBeRatcheted =
+    !isNeverRatcheted &&
     direction === 'narrowed' &&
-    (check ? !EFFECTS[check.keyword].isNeverForgiven : !rule.isTransition);
-  const freshness = view.place.lineage.map(isFresh);
+    (check ? !EFFECTS[check.keyword].isNeverRatcheted : !rule.isTransition && isRuleRatcheted);
+  const validated = view.place.lineage.map(isValidated);
   const counts =
-    mayBeForgiven && freshness.some((each) => each !== TRUE) && staysForgiven(field) ? and(...freshness) : TRUE;
+    mayBeRatcheted && validated.some((each) => each !== TRUE) && staysRatcheted(field) ? and(...validated) : TRUE;
   if (check) return and(isSent(view), not(passesCheck(view, schema, check)), counts);
   const { runs, holds, fails } = verdictOf(rule, view, storedRoot);
   return and(runs, not(holds), or(counts, not(fails)));

@@ -15,7 +15,10 @@ export interface Verdict {
   fails: Formula;
 }
 
-/** What a rule makes of the value at a place, in an object that replaces the one at `storedRoot`, if there is one. */
+/**
+ * What a rule makes of the value at a place, in an object that replaces the one at `storedRoot`, if there is one.
+ * `self.a > 0` holds where `a` is above 0, fails where it is at most 0, and is an error where `a` is absent.
+ */
 export function verdictOf(rule: Rule, view: View, storedRoot: Place): Verdict {
   const { place, reader } = view;
   const { schema } = treatmentOf(place.field, reader);

@@ -124,7 +124,7 @@ test('what a webhook or a rule that is not modelled decides is undecided', async
   );
   const ofWebhook = await impact(current(XP), converted, [NINE]);
   assert.equal([found(ofWebhook), ofWebhook.objects.undecided], [['warning webhook-decides'], 1]);
-  const formatted = sized({ 'x-kubernetes-validations': [{ rule: "'%d'.format([self]) != ''" }] });
+  const formatted = sized({ 'x-kubernetes-validations': [{ rule: "'%e'.format([double(self)]) != ''" }] });
   assert.is((await impact(formatted, formatted, [NINE])).objects.undecided, 1);
 });
 

@@ -59,7 +59,7 @@ test('a release is written as people write it, and one past the table is judged 
     assert.throws(() => on(release, SELECTING), /release|older|string/);
 });
 
-test('the gate says when the oldest release rises, and fails on one that is named', () => {
+test('the breaking-change check says when the oldest release rises, and fails on one that is named', () => {
   const gate = (kubeVersion) => verify(withFields(), SELECTING, { breaking: true, kubeVersion });
   assert.is(gate().status, 'verified');
   assert.match(gate().findings.find(({ code }) => code === 'oldest-release-raised').message, 'from 1.21 to 1.31');

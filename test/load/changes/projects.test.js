@@ -14,7 +14,7 @@ import { binWith, HELM } from '../../support/programs.js';
 import { assert, suite } from '../../support/suite.js';
 
 // The cluster suite has the same cases with the real programs.
-const test = suite('the gate on what gets installed');
+const test = suite('the breaking-change check on what gets installed');
 
 for (const [title, install] of Object.entries(INSTALLS)) {
   test(title, async () => assert.equal(await errorsBothWays(install, { build: false }), [install[2], install[2]]));
@@ -53,7 +53,7 @@ test('given the bases alone, it finds the kustomizations that use them', async (
     'other/crd.yaml': NARROWER.replaceAll('example.com', 'example.org'),
   });
   assert.equal(await errorsOfGate(cwd, ['config/crd/bases'], { build: false, against: 'HEAD' }), [
-    'config/default/kustomization.yaml:4 field-pruned',
+    'config/default/kustomization.yaml:4 field-removed',
   ]);
 });
 

@@ -90,7 +90,7 @@ test('many findings of one kind make one entry, and --verbose lists them', () =>
   assert.is(cli(['--verbose', '-'], { input }).stderr.match(/ignored-key/g).length, 300);
 });
 
-test('an error shows its witness and what to do', () => {
+test('an error shows its counterexample and what to do', () => {
   const { stdout } = cli(['verify', 'examples/crontab/crd.yaml', 'examples/crontab/by-hand.yaml']);
   assert.match(
     stdout,

@@ -80,7 +80,7 @@ function onList(dice, { items }, self, depth) {
 function onString(dice, { format }, self) {
   const { pick } = dice;
   if (format === 'duration') return `${self} ${operator(dice)} duration('${pick(...FORMATTED.duration)}')`;
-  if (format === 'date-time') return `${self} ${operator(dice)} timestamp('${pick(...FORMATTED[format])}')`;
+  if (format === 'date-time') return `${self} ${operator(dice)} timestamp('${pick(...FORMATTED[format].slice(0, 3))}')`;
   const word = `'${pick(...WORDS)}'`;
   if (format === 'byte') return compared(dice, `size(${self})`);
   return pick(

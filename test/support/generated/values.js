@@ -2,14 +2,15 @@ import { XP } from '../crds.js';
 
 export const KEEPS = Object.keys(XP)[0];
 export const NAMES = ['a', 'b', 'c', 'd'];
-export const WORDS = ['', 'a', 'b', 'ab', 'abc', 'A', 'a-b', '12', 'x/y', 'abcdefg', 'é😀'];
+export const WORDS = ['', 'a', 'b', 'ab', 'abc', 'A', 'a-b', '12', 'x/y', 'abcdefg', 'é😀', 'ς'];
 export const FORMATTED = {
-  duration: ['1s', '9s', '10s', '90m', '2h'],
-  'date-time': ['2020-01-01T00:00:00Z', '2020-01-01T01:00:00+02:00', '2031-05-06T07:08:09.5Z'],
+  duration: ['1s', '9s', '10s', '90m', '2h', '120m'],
+  'date-time': ['2020-01-01T00:00:00Z', '2020-01-01T01:00:00+02:00', '2031-05-06T07:08:09.5Z', '2020-01-01t00:00:00z'],
   ipv4: ['10.0.0.1', '192.168.100.200'],
   ipv6: ['::1', '2001:db8::1'],
   uuid: ['123e4567-e89b-12d3-a456-426614174000', '123e4567e89b42d3a456426614174000'],
-  byte: ['YQ==', 'YWJj'],
+  byte: ['YQ==', 'YWJj', 'YQ==', '+/+/'],
+  uri: ['https://a/b', 'ftp://a', 'https://a/?x#%zz'],
 };
 
 const METADATA = [

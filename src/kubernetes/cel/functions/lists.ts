@@ -1,7 +1,7 @@
 // Mirrors apiserver: pkg/cel/library/lists.go, and cel-go: ext/sets.go.
 import { fail, NotModelled } from '../values/errors.js';
-import { compare, equals, type Value } from '../values/values.js';
-import { toInt } from './numbers.js';
+import { compare, equals, typeNameOf, Whole, type Value } from '../values/values.js';
+import { toInt, toUint } from './numbers.js';
 import { BYTES_IN_A_CHARACTER, reading, traversal, type Functions, type Price } from './prices.js';
 
 const ORDERED = ['int', 'uint', 'double', 'bool', 'duration', 'timestamp', 'string', 'bytes'];
@@ -18,11 +18,22 @@ function sorted(list: Value[]): Value[] {
   return list.toSorted(compare);
 }
 
-/** The sum of no doubles is the int 0 here, which equals 0.0. */
-function sum(list: Value[]): Value {
-  if (list.every((item) => typeof item === 'bigint')) return list.reduce((total, item) => toInt(total + item), 0n);
-  if (list.every((item) => typeof item === 'number')) return list.reduce((total, item) => total + item, 0);
-  throw new NotModelled('sum() of such a list');
+/** By the type of the items. The sum of no items is the zero of that type. */
+const SUMS: Record<string, (list: never[]) => Value> = {
+  int: (list: bigint[]) => list.reduce((total, item) => toInt(total + item), 0n),
+  uint: (list: Whole[]) => list.reduce((total, item) => toUint(total.value + item.value), new Whole('uint', 0n)),
+  double: (list: number[]) => list.reduce((total, item) => total + item, 0),
+  duration: (list: Whole[]) =>
+    new Whole(
+      'duration',
+      list.reduce((total, item) => toInt(total + item.value), 0n),
+    ),
+};
+
+/** Only a list of `dyn` can have items of another type. */
+function sumOf(type: string, list: Value[]): Value {
+  if (list.some((item) => typeNameOf(item) !== type)) throw new NotModelled('sum() of such a list');
+  return SUMS[type]?.(list as never[]);
 }
 
 function isSorted(list: Value[]): boolean {
@@ -53,7 +64,10 @@ function forOrdered(type: string): Functions {
 export const LIST_FUNCTIONS: Functions = {
   ...Object.fromEntries(ORDERED.flatMap((type) => Object.entries(forOrdered(type)))),
   ...Object.fromEntries(
-    ['int', 'uint', 'double', 'duration'].map((type) => [`.sum(list<${type}>): ${type}`, [sum, TRAVERSAL]]),
+    Object.keys(SUMS).map((type) => [
+      `.sum(list<${type}>): ${type}`,
+      [(list: Value[]) => sumOf(type, list), TRAVERSAL],
+    ]),
   ),
   '.indexOf(list<A>, A): int': [
     (list: Value[], item: Value) => BigInt(list.findIndex((other) => equals(other, item))),

@@ -8,7 +8,7 @@ export function toInt(value: bigint): bigint {
   return BigInt.asIntN(64, value) === value ? value : fail('integer overflow');
 }
 
-function toUint(value: bigint): Whole {
+export function toUint(value: bigint): Whole {
   return BigInt.asUintN(64, value) === value ? new Whole('uint', value) : fail('unsigned integer overflow');
 }
 
@@ -28,7 +28,7 @@ const ARITHMETIC: Functions = Object.fromEntries(
 );
 
 function truncate(value: number): bigint {
-  return Number.isFinite(value) ? BigInt(Math.trunc(value)) : fail('overflow');
+  return Number.isFinite(value) && value > -(2 ** 63) ? BigInt(Math.trunc(value)) : fail('overflow');
 }
 
 function parseDouble(text: string): number {

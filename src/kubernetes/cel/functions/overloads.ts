@@ -1,15 +1,16 @@
 import groupBy from 'lodash/groupBy.js';
 import once from 'lodash/once.js';
+import { celType, commonType, describeType, DYN, type CelType } from '../values/types.js';
 import { FORMAT_FUNCTIONS } from './formats.js';
 import { LIST_FUNCTIONS } from './lists.js';
 import { NETWORK_FUNCTIONS } from './network.js';
+import { NUMBER_FUNCTIONS } from './numbers.js';
+import { UNIT, type Implementation, type Price } from './prices.js';
 import { QUANTITY_FUNCTIONS } from './quantity.js';
 import { SEMVER_FUNCTIONS } from './semver.js';
 import { STANDARD_FUNCTIONS } from './standard.js';
+import { STRING_FORMAT_FUNCTIONS } from './string-format.js';
 import { STRING_FUNCTIONS } from './strings.js';
-import { celType, commonType, describeType, DYN, type CelType } from '../values/types.js';
-import { NUMBER_FUNCTIONS } from './numbers.js';
-import { UNIT, type Implementation, type Price } from './prices.js';
 import { TIME_FUNCTIONS } from './times.js';
 
 export interface Overload {
@@ -29,6 +30,7 @@ const declared = once(() => {
     ...NUMBER_FUNCTIONS,
     ...TIME_FUNCTIONS,
     ...STRING_FUNCTIONS,
+    ...STRING_FORMAT_FUNCTIONS,
     ...LIST_FUNCTIONS,
     ...NETWORK_FUNCTIONS,
     ...QUANTITY_FUNCTIONS,

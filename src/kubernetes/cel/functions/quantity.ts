@@ -40,7 +40,10 @@ function quantityOf(amount: Amount | undefined): Quantity {
 
 function add({ content }: Quantity, other: Quantity | bigint, sign: bigint): Quantity {
   const added = typeof other === 'bigint' ? { nanos: other * BILLION, isInteger: true } : other.content;
-  return quantityOf({ nanos: content.nanos + sign * added.nanos, isInteger: content.isInteger && added.isInteger });
+  // A sum with zero is held as the other amount is.
+  const isInteger =
+    added.nanos === 0n ? content.isInteger : added.isInteger && (content.isInteger || content.nanos === 0n);
+  return quantityOf({ nanos: content.nanos + sign * added.nanos, isInteger });
 }
 
 function order(a: Quantity, b: Quantity): number {

@@ -1,6 +1,6 @@
 // Mirrors apiserver: pkg/cel/library/semverlib.go.
 import { parse as parseSemver, type SemVer } from 'semver';
-import { fail } from '../values/errors.js';
+import { fail, NotModelled } from '../values/errors.js';
 import { Opaque } from '../values/values.js';
 import { ONE_PASS, type Functions } from './prices.js';
 
@@ -17,6 +17,8 @@ function normalized(text: string): string {
 
 function parse(written: string, normalizes = false): SemVer | undefined {
   const text = normalizes ? normalized(written) : written;
+  if (/\d{16}/.test(text) || text.length > 256 || (normalizes && /\.[-+]/.test(text)))
+    throw new NotModelled('such a version');
   // The package lets white space and a `v` pass.
   return /^\d\S*$/.test(text) ? (parseSemver(text) ?? undefined) : undefined;
 }

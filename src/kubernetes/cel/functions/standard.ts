@@ -9,6 +9,7 @@ import {
   Struct,
   typeNameOf,
   unorderedLists,
+  valueInMap,
   Whole,
   type Value,
 } from '../values/values.js';
@@ -78,11 +79,11 @@ export const STANDARD_FUNCTIONS: Functions = {
   '!=(A, A): bool': [(a: Value, b: Value) => !equals(a, b), COMPARISON],
   ...Object.fromEntries([...ORDERS].flatMap((order) => Object.entries(comparisons(order)))),
   'in(A, list<A>): bool': [
-    (item: Value, list: Value[]) => list.some((other) => equals(other, item)),
+    (item: Value, list: Value[]) => list.some((other) => equals(item, other)),
     { cost: (_item, list) => list.size },
   ],
   'in(K, map<K,V>): bool': (key: Value, map: Map<Value, Value> | Struct) =>
-    map instanceof Struct ? map.field(String(key)) !== undefined : map.has(key),
+    map instanceof Struct ? map.field(String(key)) !== undefined : valueInMap(map, key) !== undefined,
 
   '+(string, string): string': [(a: string, b: string) => a + b, JOINING],
   '+(bytes, bytes): bytes': [(a: Uint8Array, b: Uint8Array) => Buffer.concat([a, b]), JOINING],

@@ -26,7 +26,7 @@ function inUnits(nanoseconds: bigint, unit: bigint): bigint {
 
 /** A Date whose UTC fields are those of the timestamp in that zone. */
 function wallClock({ value }: Whole, zone = 'UTC'): Date {
-  const [matched, sign, hours = 0, minutes = 0] = /^(?:UTC|([-+]?)(\d\d):(\d\d))$/.exec(zone) ?? [];
+  const [matched, sign, hours = 0, minutes = 0] = /^(?:UTC|([-+]?)(\d\d?):(\d\d))$/.exec(zone) ?? [];
   if (!matched) throw new NotModelled(`the time zone ${zone}`);
   const offsetMs = (Number(hours) * 60 + Number(minutes)) * (sign === '-' ? -60_000 : 60_000);
   return new Date(Number(inUnits(value, MILLISECOND)) + offsetMs);
@@ -70,7 +70,7 @@ export const TIME_FUNCTIONS: Functions = {
   'duration(string): duration': (text: string) => parseDuration(text) ?? fail('not a duration'),
   'timestamp(timestamp): timestamp': (value: Whole) => value,
   'timestamp(int): timestamp': (seconds: bigint) => timestamp(seconds * SECOND),
-  'timestamp(string): timestamp': (text: string) => parseTimestamp(text) ?? fail('not a timestamp'),
+  'timestamp(string): timestamp': (text: string) => timestamp((parseTimestamp(text) ?? fail('not a timestamp')).value),
   'int(duration): int': ({ value }: Whole) => value,
   'int(timestamp): int': ({ value }: Whole) => inUnits(value, SECOND),
   'string(duration): string': ({ value }: Whole) => `${Number(value) / Number(SECOND)}s`,

@@ -1,9 +1,10 @@
 // Mirrors apiserver: pkg/cel/common/values.go.
 import { canonicalJson, child, isObject, isSameJson, type Json, type JsonObject } from '../../../json.js';
-import { altered, ANYTHING, mapValues, type Schema } from '../../schema/schema.js';
+import { largeInteger } from '../../../large-integers.js';
+import { altered, ANYTHING, anywhereIn, mapValues, type Schema } from '../../schema/schema.js';
 import { isUnknownValue } from '../../schema/unknown-values.js';
-import { fail, NotModelled, UnknownValueRead } from './errors.js';
-import { parseDuration, parseTimestamp } from './time.js';
+import { EvaluationError, fail, NotModelled, UnknownValueRead } from './errors.js';
+import { parseDurationFormat, parseTimestamp } from './time.js';
 import { declaresIdentity, typeOfSchema } from './types.js';
 import {
   equals,
@@ -16,6 +17,7 @@ import {
   type Value,
 } from './values.js';
 
+const URL_BASE64 = /^([\w-]{4})*([\w-]{2}==|[\w-]{3}=)?$/;
 const STRING = altered(ANYTHING, { type: 'string' });
 const METADATA = altered(ANYTHING, {
   type: 'object',
@@ -26,11 +28,14 @@ export const RESOURCE_SCHEMAS = new Map(Object.entries({ apiVersion: STRING, kin
 
 /** A value as rules see it. One that is not of its schema's type, as ratcheting can leave it, is an error. */
 export function toValue(json: Json, schema: Schema, isResource = schema.embeddedResource === true): Value {
-  const type = schema.intOrString && typeof json === 'number' ? 'integer' : schema.intOrString ? 'string' : schema.type;
+  const type = schema.intOrString && typeof json !== 'string' ? 'integer' : schema.intOrString ? 'string' : schema.type;
   if (json === null && schema.nullable) return null;
   if (isUnknownValue(json)) throw new UnknownValueRead();
   if (type === 'string' && typeof json === 'string') return fromString(json, schema);
-  if (type === 'integer' && typeof json === 'number' && Number.isInteger(json)) return BigInt(json);
+  const large = largeInteger(json);
+  if (large !== undefined && (type === 'integer' || type === 'number'))
+    return type === 'integer' ? large : Number(large);
+  if (type === 'integer' && typeof json === 'number' && Number.isInteger(json)) return fromInteger(json);
   if ((type === 'number' || type === 'boolean') && typeof json === type) return json;
   if (type === 'array' && Array.isArray(json)) return fromList(json, schema);
   if (type === 'object' && isObject(json)) return fromObject(json, schema, isResource);
@@ -38,14 +43,32 @@ export function toValue(json: Json, schema: Schema, isResource = schema.embedded
   return fail(`invalid data: expected ${type}`);
 }
 
+/** Whether rules can read all that is in a value. */
+export function isReadable(json: Json, schema: Schema): boolean {
+  try {
+    return equals(toValue(json, schema), toValue(json, schema));
+  } catch (error) {
+    if (error instanceof EvaluationError || error instanceof NotModelled) return false;
+    throw error;
+  }
+}
+
+/** Whether a value that is valid may have a part that rules cannot read. */
+export const mayBeUnreadable = anywhereIn(({ format }) => format === 'byte' || format === 'date-time');
+
+/** Validation accepts more than rules can read: base64 with `+` or `/`, and a date-time in lower case. */
 function fromString(text: string, schema: Schema): Value {
   const type = schema.format ? typeOfSchema(schema)?.name : undefined;
-  if (type === 'bytes') return Buffer.from(text, 'base64');
-  if (type !== 'duration' && type !== 'timestamp') return text;
-  const inFull = schema.format === 'date' ? `${text}T00:00:00Z` : text;
-  const value = type === 'duration' ? parseDuration(text) : parseTimestamp(inFull);
-  if (value === undefined) throw new NotModelled(`the ${type} ${text}`);
-  return value;
+  if (type === 'bytes') return URL_BASE64.test(text) ? Buffer.from(text, 'base64url') : fail('illegal base64 data');
+  if (type === 'duration') return parseDurationFormat(text) ?? fail('not a duration');
+  if (type !== 'timestamp') return text;
+  return parseTimestamp(schema.format === 'date' ? `${text}T00:00:00Z` : text) ?? fail('not a date-time');
+}
+
+/** A larger number may have been rounded when it was read. */
+function fromInteger(json: number): bigint {
+  if (!Number.isSafeInteger(json)) throw new NotModelled('an integer past 2^53');
+  return BigInt(json);
 }
 
 /** The server fails only on the items that a rule reads. Which those are is not known here. */

@@ -80,6 +80,11 @@ export function unescapeField(identifier: string): string {
   return identifier.replaceAll(/__([a-z]+)__/g, (escape, name: string) => ESCAPES.get(name) ?? escape);
 }
 
+export function escapeField(name: string): string {
+  const names = new Map([...ESCAPES].map(([word, text]) => [text, word]));
+  return name.replaceAll(/__|[./-]/g, (text) => `__${names.get(text)}__`);
+}
+
 /** The type that values of both have. Undefined where the checker refuses to mix them. */
 export function commonType(a: CelType, b: CelType): CelType | undefined {
   if (a.name === 'dyn' || b.name === 'dyn') return DYN;

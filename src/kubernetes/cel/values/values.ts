@@ -79,11 +79,19 @@ export function equals(a: Value, b: Value): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return listsEqual(a, b);
   if (a instanceof Struct && b instanceof Struct) return a.equals(b);
   if (a instanceof Map && b instanceof Map)
-    return a.size === b.size && [...a].every(([key, inner]) => b.has(key) && equals(inner, b.get(key)));
+    return (
+      a.size === b.size &&
+      [...a].every(([key, inner]) => valueInMap(b, key) !== undefined && equals(inner, valueInMap(b, key)))
+    );
   if (a instanceof Opaque && b instanceof Opaque) return a.identity === b.identity;
   if (a instanceof Optional && b instanceof Optional)
     return (a.value === undefined) === (b.value === undefined) && equals(a.value, b.value);
   return (a instanceof Whole || a instanceof Uint8Array) && compare(a, b) === 0;
+}
+
+/** A number finds the key that equals it, whatever its type. */
+export function valueInMap(map: ReadonlyMap<Value, Value>, key: Value): Value {
+  return NUMBERS.includes(typeNameOf(key)) ? [...map].find(([other]) => equals(other, key))?.[1] : map.get(key);
 }
 
 function listsEqual(a: Value[], b: Value[]): boolean {
@@ -97,8 +105,11 @@ export function compare(a: Value, b: Value): number {
   // Go orders strings by their bytes, and JavaScript by UTF-16 units.
   if (typeof a === 'string' && typeof b === 'string') return Buffer.compare(Buffer.from(a), Buffer.from(b));
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b);
-  const left = (a instanceof Whole ? a.value : a) as number;
-  const right = (b instanceof Whole ? b.value : b) as number;
+  // An integer is compared with a double as a double.
+  const hasDouble = typeof a === 'number' || typeof b === 'number';
+  const [left, right] = [a, b]
+    .map((value) => (value instanceof Whole ? value.value : value))
+    .map((value) => (hasDouble ? Number(value) : value)) as [number, number];
   if (left < right) return -1;
   if (left > right) return 1;
   return left <= right ? 0 : Number.NaN;

@@ -4,9 +4,9 @@ import type { Expression, ExpressionOf } from '../../../kubernetes/cel/expressio
 import { typeNamed } from '../../../kubernetes/cel/functions/standard.js';
 import { BOOL } from '../../../kubernetes/cel/values/types.js';
 import { isValidPattern } from '../../../kubernetes/schema/patterns.js';
-import { and, digest, expand, flag, inSomeCase, not, test, TRUE, truth, type Formula } from '../logic/formula.js';
+import { and, digest, expand, flag, inSomeCase, not, or, test, TRUE, truth, type Formula } from '../logic/formula.js';
 import { counterOf, partOf, sizeTerm } from './collections.js';
-import { isEqual, isLess } from './comparisons.js';
+import { areComparable, isEqual, isLess } from './comparisons.js';
 import { always, boolean, constant, decided, opaque, optional, type Outcomes, type Term } from './terms.js';
 
 /** Undefined where it knows nothing of these arguments. */
@@ -19,6 +19,12 @@ const holding =
   (first, second) => {
     const formula = holds(first, second);
     return formula && decided(isNegated ? not(formula) : formula, first.near);
+  };
+const equality =
+  (whereEqual: boolean): Meaning =>
+  (a, b) => {
+    const holds = whereEqual ? isEqual(a, b) : not(isEqual(a, b));
+    return boolean(and(areComparable(a, b), holds), and(areComparable(a, b), not(holds)), a.near);
   };
 const isGreater = (a: Term, b: Term): Formula | undefined => isLess(b, a);
 
@@ -39,8 +45,8 @@ const size: Meaning = (term) => {
 /** The functions that a proof looks into. */
 const MEANINGS = new Map<string, Meaning>(
   Object.entries({
-    '==': holding(isEqual),
-    '!=': holding(isEqual, true),
+    '==': equality(true),
+    '!=': equality(false),
     '<': holding(isLess),
     '>': holding(isGreater),
     '<=': holding(isGreater, true),
@@ -84,10 +90,22 @@ export function call(expression: ExpressionOf<'call'>, args: readonly Term[], ne
 
   const areStrings = args.every((each) => each.type.name === 'string');
   const guard = areStrings ? GUARDS.get(name) : undefined;
-  const isGuarded = guard === undefined ? undefined : flag(digest(guard, ...args.map((each) => each.key)), first.near);
+  const isGuarded =
+    guard === undefined
+      ? undefined
+      : and(
+          flag(digest(guard, ...args.map((each) => each.key)), first.near),
+          name === 'url' ? hasValidFragment(first) : TRUE,
+        );
   const unknown = opaque(key, type, first.near, areStrings && TOTAL.test(name) ? TRUE : isGuarded);
   if (!args.slice(1).every(({ kind }) => kind === 'constant')) return unknown;
   return byMembers(first, (member) => call(expression, [member, ...args.slice(1)], near), unknown);
+}
+
+/** `isURL()` does not look at what follows a `#`, and `url()` fails on a bad escape there. */
+function hasValidFragment(text: Term): Formula {
+  const mayFail = text.kind === 'field' ? test(text.view.place, { on: 'pattern', pattern: '#' }) : TRUE;
+  return or(not(mayFail), flag(`${text.key} has a valid fragment`, text.near));
 }
 
 /** A function of a string with an enum is worked out for each member. */
@@ -136,8 +154,10 @@ function membership(item: Term, holder: Term): Outcomes | undefined {
     return decided(test(item.view.place, { on: 'member', members }), item.near);
   const count = counterOf(holder);
   if (!count) return undefined;
-  const isAmong = count(1, (element) => inSomeCase(element.item, (other) => isEqual(other, item)));
-  const isUnreadable = count(1, (element) => not(inSomeCase(element.item)));
+  const isAmong = count(1, (element) =>
+    inSomeCase(element.item, (other) => and(areComparable(item, other), isEqual(item, other))),
+  );
+  const isUnreadable = count(1, (element) => not(inSomeCase(element.item, (other) => areComparable(item, other))));
   return boolean(isAmong, and(not(isAmong), not(isUnreadable)), item.near);
 }
 

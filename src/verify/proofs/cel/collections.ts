@@ -22,17 +22,7 @@ import {
 } from '../logic/formula.js';
 import type { Place } from '../logic/place.js';
 import { foundAt, foundUnder, hasKeys, isSent, type Found, type View } from '../logic/views.js';
-import {
-  always,
-  constant,
-  hasType,
-  opaque,
-  read,
-  type Counter,
-  type Element,
-  type Outcomes,
-  type Term,
-} from './terms.js';
+import { always, constant, opaque, read, type Counter, type Element, type Outcomes, type Term } from './terms.js';
 
 /** A field, an item or an entry that a rule asks for. Where it is neither there nor absent, asking is an error. */
 export interface Part {
@@ -66,10 +56,13 @@ export function partOf(holder: Term, key: Term, type: CelType): Part {
   const counts = ({ place: at, fixed }: Found): Formula =>
     fixed || holder.type.name === 'map' ? TRUE : not(is(at, 'null'));
   const found = expand(foundUnder(holder.view, name), (what) => [{ when: counts(what), what }]);
-  const isThere = inSomeCase(found, (each) =>
-    each.fixed || holder.type.name === 'map' ? TRUE : hasType(each.place, type),
-  );
-  return { isThere, isAbsent: not(inSomeCase(found)), value: expand(found, (each) => read(each, type)) };
+  const value = expand(found, (each) => read(each, type));
+  // Even has() reads the field of an object, and fails on a value of another type or on base64 with a plus.
+  return {
+    isThere: holder.type.name === 'map' ? inSomeCase(found) : inSomeCase(value),
+    isAbsent: not(inSomeCase(found)),
+    value,
+  };
 }
 
 function certain(value: Outcomes): Part {

@@ -2,7 +2,7 @@ import groupBy from 'lodash/groupBy.js';
 import { canonicalJson, type Json } from '../../../json.js';
 import type { Literal } from '../../../kubernetes/cel/expression.js';
 import { EvaluationError, NotModelled } from '../../../kubernetes/cel/values/errors.js';
-import { toValue } from '../../../kubernetes/cel/values/from-json.js';
+import { mayBeUnreadable, toValue } from '../../../kubernetes/cel/values/from-json.js';
 import { celType, DYN, type CelType } from '../../../kubernetes/cel/values/types.js';
 import { Optional, typeNameOf, type Value } from '../../../kubernetes/cel/values/values.js';
 import { ANYTHING } from '../../../kubernetes/schema/schema.js';
@@ -16,6 +16,8 @@ import {
   is,
   keyOfFormula,
   not,
+  or,
+  test,
   TRUE,
   truth,
   type Case,
@@ -143,7 +145,7 @@ const KINDS_OF_TYPE = new Map<string, Kind[]>([
   ['metadata', ['object']],
 ]);
 
-export function hasType(place: Place, { name }: CelType): Formula {
+function hasType(place: Place, { name }: CelType): Formula {
   return is(place, ...(KINDS_OF_TYPE.get(name) ?? ['string']));
 }
 
@@ -157,8 +159,11 @@ export function read(found: Found, type: CelType): Outcomes {
 
   const key = digest(identityOf(found), type.name, schema?.listType ?? '');
   if (!KINDS_OF_TYPE.has(type.name)) {
-    const parsed = digest(key, schema?.format ?? '');
-    return [...opaque(parsed, type, place, and(is(place, 'string'), flag(`${parsed} parses`, place))), ...ofNull];
+    const format = schema?.format ?? '';
+    const parsed = digest(key, format);
+    const isKnownToParse = mayBeUnreadable(schema) ? FALSE : test(place, { on: 'format', format });
+    const parses = and(is(place, 'string'), or(isKnownToParse, flag(`${parsed} parses`, place)));
+    return [...opaque(parsed, type, place, parses), ...ofNull];
   }
   const types = type.name === 'dyn' ? [celType('int'), celType('string')] : [type];
   const asField = (each: CelType): Case<Term> => ({

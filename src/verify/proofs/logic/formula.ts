@@ -7,7 +7,7 @@ import type { Place } from './place.js';
 export type Formula =
   | { kind: 'test'; place: Place; test: Test }
   /** Something that a proof cannot look into. It may be true or false, and flags of one name are the same. */
-  | { kind: 'flag'; name: string; near: Place; rank?: Rank }
+  | { kind: 'flag'; name: string; near: Place; rank?: Rank; consequences?: Consequences }
   | { kind: 'not'; of: Formula }
   | { kind: 'atLeast'; least: number; parts: readonly Formula[] }
   | Quantifier;
@@ -22,6 +22,9 @@ export interface Quantifier {
   /** Equal for two that count the same. */
   counts: string;
 }
+
+/** What follows from a flag being true. It is given the tests that a proof has made so far, so that it can stay small. */
+export type Consequences = (tests: ReadonlyMap<Place, ReadonlyMap<string, Test>>) => Formula;
 
 /** Makes a flag say that `term` is below `bound`, or at most that. Flags of one term follow from each other. */
 export interface Rank {
@@ -150,4 +153,22 @@ export function expand<What, Next>(
     next(what).map((inner) => ({ when: and(when, inner.when), what: inner.what })),
   );
   return all.filter(({ when }) => when !== FALSE);
+}
+
+export function isEquivalent(a: Formula, b: Formula): Formula {
+  return and(implies(a, b), implies(b, a));
+}
+
+const MOST_CASES = 16;
+
+/** Formulas of which one holds just where this one does. */
+export function casesOf(formula: Formula): Formula[] {
+  const inner = formula.kind === 'not' ? formula.of : formula;
+  if (inner.kind !== 'atLeast' || inner.parts.length === 0) return [formula];
+  const isNegated = inner !== formula;
+  const parts = inner.parts.map((part) => casesOf(isNegated ? not(part) : part));
+  const least = isNegated ? parts.length - inner.least + 1 : inner.least;
+  if (least === 1) return parts.flat().length <= MOST_CASES ? parts.flat() : [formula];
+  if (least < parts.length || parts.reduce((count, { length }) => count * length, 1) > MOST_CASES) return [formula];
+  return parts.reduce((all, next) => all.flatMap((earlier) => next.map((each) => and(earlier, each))));
 }

@@ -15,6 +15,7 @@ const MOST_FORMULAS = 50_000;
  * Takes the quantifiers out of formulas, and notes what is left. A few slots stand for the items of a list. If any
  * object meets the formulas, then so does one with the right items in the slots, as long as each "there is an item"
  * that has to hold has slots set aside for it. One that finds no room may also hold by an item outside the slots.
+ * "All items are positive, and some item is 0" becomes "slot 0 is positive, and slot 0 is 0".
  */
 export class Grounding {
   readonly tests = new Map<Place, Map<string, Test>>();
@@ -60,7 +61,7 @@ export class Grounding {
         return formula;
       }
       case 'flag':
-        this.flags.set(formula.name, formula);
+        if (!this.flags.has(formula.name)) this.flags.set(formula.name, formula);
         return formula;
       case 'not':
         return not(this.ground(formula.of, !isAsserted));

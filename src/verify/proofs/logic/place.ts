@@ -6,7 +6,7 @@ import type { Direction } from '../../pair.js';
  * few that stand for all items of a list, or all undeclared keys of an object. `key` is the name of such an entry, and
  * `match` the stored item or entry that an update replaces.
  */
-export type Step = 'name' | 'index' | 'item' | 'entry' | 'key' | 'match';
+export type Edge = 'name' | 'index' | 'item' | 'entry' | 'key' | 'match';
 
 /** A value in an object, as it is sent or as it is stored. It is a variable of a proof. */
 export class Place {
@@ -20,7 +20,7 @@ export class Place {
     readonly direction: Direction,
     readonly isStored: boolean,
     readonly parent?: Place,
-    readonly step?: Step,
+    readonly step?: Edge,
     readonly key: string | number = '',
   ) {
     this.id = parent ? `${parent.id}/${step}${JSON.stringify(key)}` : isStored ? 'stored' : 'sent';
@@ -64,7 +64,7 @@ export class Place {
     return [...(this.parent?.lineage ?? []), this];
   }
 
-  private child(step: Step, key: string | number, field: Field): Place {
+  private child(step: Edge, key: string | number, field: Field): Place {
     const name = `${step} ${key}`;
     const place = this.children.get(name) ?? new Place(field, this.direction, this.isStored, this, step, key);
     this.children.set(name, place);

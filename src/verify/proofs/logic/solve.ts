@@ -71,7 +71,7 @@ class Encoding {
     return new Map(chosen);
   }
 
-  /** Another than the last, and one that can be built. It is for witnesses alone. */
+  /** Another than the last, and one that can be built. It is for counterexamples alone. */
   nextModel(): Model | undefined {
     const options = [...this.options.values()].flat();
     const last = options.filter(({ literal }) => this.clauses.holds(literal));

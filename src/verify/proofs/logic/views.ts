@@ -61,11 +61,11 @@ export function foundAt(view: View): Case<Found>[] {
   const sent = { when: isSent(view), what: view };
   const value = filledDefault(treatmentOf(place.field, reader));
   if (value === undefined || place.step !== 'name' || !place.parent) return [sent];
+  // The default for the values of a map takes the place of a null, and makes no key.
+  const isDeclared = treatmentOf(place.parent.field, reader).schema?.properties?.has(String(place.key));
+  const isMissing = isDeclared ? not(sent.when) : and(not(sent.when), is(place, 'null'));
   const isDefaulted = mayLackDefault(view) ? not(flag(`lacks ${place.id}`, place)) : TRUE;
-  return [
-    sent,
-    { when: and(is(place.parent, 'object'), not(sent.when), isDefaulted), what: { ...view, fixed: { value } } },
-  ];
+  return [sent, { when: and(is(place.parent, 'object'), isMissing, isDefaulted), what: { ...view, fixed: { value } } }];
 }
 
 /** A create loses its status after the defaults, and what comes from storage has only the defaults of that version. */

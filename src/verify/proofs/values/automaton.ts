@@ -1,3 +1,5 @@
+import once from 'lodash/once.js';
+import range from 'lodash/range.js';
 import { compilePattern } from '../../../../transforms/plain/go-patterns.js';
 import { remembered } from '../../../../transforms/plain/remembered.js';
 
@@ -27,6 +29,8 @@ interface Program {
 
 const OP = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, firstRune: 8, lastRune: 11 };
 const EMPTY = { beginLine: 1, endLine: 2, beginText: 4, endText: 8, wordBoundary: 16, noWordBoundary: 32 };
+const FOLD_CASE = 1;
+const LAST_CASED_LETTER = 0x1ffff;
 const MOST_STEPS = 2_000_000;
 const PREFERRED = Array.from('a0Ab1-._/: \nz9Z', (character) => character.charCodeAt(0));
 
@@ -88,7 +92,7 @@ function alphabetOf(programs: readonly Program[], characters: string): number[] 
   const tests = [...new Map(all.map((each) => [`${each.arg} ${Array.from(each.runes).join()}`, each])).values()];
   const singled = new Set(Array.from(characters, (character) => character.codePointAt(0) ?? 0));
   const runes = [...tests.flatMap((test) => Array.from(test.runes)), ...singled];
-  const edges = runes.flatMap((rune) => [rune, rune + 1, ...otherCases(rune)]);
+  const edges = [...runes.flatMap((rune) => [rune, rune + 1]), ...tests.flatMap(otherCases)];
   const ascii = Array.from({ length: 128 }, (_, index) => (index + 32) % 128);
   const candidates = [...new Set([...PREFERRED, ...ascii, 0x80, 0xe9, 0xe000, ...edges])].filter(isCodePoint);
   if (candidates.length * tests.length > MOST_STEPS) return undefined;
@@ -102,11 +106,16 @@ function alphabetOf(programs: readonly Program[], characters: string): number[] 
   return [...byBehaviour.values()];
 }
 
-/** With the Kelvin sign and the long s, which fold to K and S. */
-function otherCases(rune: number): number[] {
-  const character = isCodePoint(rune) ? String.fromCodePoint(rune) : '';
-  return [character.toLowerCase(), character.toUpperCase(), 'K', 'ſ'].map((text) => text.codePointAt(0) ?? 0);
+/** What else a letter matches under `(?i)`. That can be three characters, as with Σ, σ and ς, so the pattern is asked. */
+function otherCases(test: Instruction): number[] {
+  return test.runes.length === 1 && (test.arg & FOLD_CASE) !== 0
+    ? casedLetters().filter((rune) => test.matchRune(rune))
+    : [];
 }
+
+const casedLetters = once(() =>
+  range(LAST_CASED_LETTER + 1).filter((rune) => /\p{Cased}/u.test(String.fromCodePoint(rune))),
+);
 
 function isCodePoint(value: number): boolean {
   return value <= 0x10ffff && (value < 0xd800 || value > 0xdfff);

@@ -4,7 +4,10 @@ import { numberChoices } from './numbers.js';
 import { stringChoices } from './strings.js';
 import { passes, sizesFor, type Choice, type Kind, type Test } from './tests.js';
 
-/** One choice for each way in which the tests can come out on any JSON value, or on none. The plainest come first. */
+/**
+ * One choice for each way in which the tests can come out on any JSON value, or on none. The plainest come first.
+ * For "at most 3" and "at most 5", the numbers are one up to 3, one from there to 5, and one above.
+ */
 export function choicesFor(tests: readonly Test[]): Choice[] {
   const known = knownChoices(JSON.stringify(tests));
   known.choices ??= findChoices(tests);

@@ -5,7 +5,7 @@ import { cli, committed, git, scratch } from '../../support/files.js';
 import { change, spec } from '../../support/installs.js';
 import { assert, suite } from '../../support/suite.js';
 
-const test = suite("the gate's report and its exceptions");
+const test = suite("the breaking-change check's report and its exceptions");
 
 const crd = (properties, plural = 'widgets', more = {}) =>
   toYaml(current(spec(properties, more)))
@@ -32,7 +32,7 @@ test('one change is one entry, however many CRDs share it, and what breaks comes
            refused: {"spec":{"mode":"Simmer"}}
 added      .spec.lid is added [as, bs, cs, ds v1]
 
-1 breaking change in 4 CRDs; 4 CRDs compared. Judged by Kubernetes 1.34.
+1 breaking change in 4 CRDs; 4 CRDs compared. Judged by Kubernetes 1.34 to 1.37.
 Undo what is not meant. To accept all that is left, add --accept REASON, which lists it in .crd-migrate.yaml.
 `,
   );
@@ -59,7 +59,7 @@ test("a generator's version stamp is no change", () => {
     crd({}).replace('metadata:\n', `metadata:\n  annotations: {controller-gen.kubebuilder.io/version: ${version}}\n`);
   assert.is(
     gate(repository({ 'a.yaml': stamped('v1') }, { 'a.yaml': stamped('v2') })).stdout,
-    'No breaking change; 1 CRD compared. Judged by Kubernetes 1.34.\n',
+    'No breaking change; 1 CRD compared. Judged by Kubernetes 1.34 to 1.37.\n',
   );
 });
 

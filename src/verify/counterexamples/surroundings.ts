@@ -14,7 +14,7 @@ const TRIES = 80;
 const MOST_NEARBY = 30;
 const MOST_VALUES = 1000;
 
-/** An object or a list on the way to the value that a witness is about. */
+/** An object or a list on the way to the value that a counterexample is about. */
 export interface Surroundings {
   schemas: readonly Schema[];
   /** The way to that value, which may break what it likes. */

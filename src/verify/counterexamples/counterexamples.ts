@@ -14,8 +14,9 @@ import type { Response } from '../../kubernetes/objects/handle.js';
 import { RESOURCE_FIELDS } from '../../kubernetes/schema/prune.js';
 import { schemaFor } from '../../kubernetes/schema/schema.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
+import { CURRENT_SERVER, nearestIn, type Releases, type Server } from '../../kubernetes/server.js';
 import type { Budget } from '../budget.js';
-import type { Step, Witness } from '../changes.js';
+import type { Step, Counterexample } from '../changes.js';
 import type { CrdVersion } from '../fields/field.js';
 import { mapPair, type Pair } from '../pair.js';
 import { earlier, replay, run, storing, waysToWrite } from './histories.js';
@@ -34,6 +35,8 @@ export interface Search {
   path: Path;
   candidates: Iterable<Candidate>;
   shows: Shows;
+  /** The minor release to ask, if it is among those that are judged by. */
+  release?: number;
   /** Picks the violation that it is about. */
   isMeant?: (violation: Violation) => boolean;
   /** `apply` has it applied, and `stored` has another version write it first. With `through`, that version writes it back.
@@ -42,7 +45,7 @@ export interface Search {
   way?: 'apply' | 'stored' | { through: Version } | { after: Version };
 }
 
-export type Finding = Witness | 'not-found' | 'not-served';
+export type SearchResult = Counterexample | 'not-found' | 'not-served';
 
 interface History {
   witness: JsonObject;
@@ -53,27 +56,31 @@ interface History {
 const MOST_EDITS = 12;
 
 /** Finds the requests that show a difference, by asking the model of the server. */
-export class Witnesses {
+export class Counterexamples {
   readonly objects: Objects;
   private readonly crds: Pair<Crd>;
+  private readonly server: Server;
   private readonly replayed = new Map<string, Pair<Response>>();
 
   constructor(
     private readonly sides: Pair<CrdVersion>,
+    private readonly releases: Releases,
     budget: Budget,
   ) {
+    this.server = nearestIn(releases, CURRENT_SERVER.minor);
     this.objects = new Objects(sides, new Instances(budget));
     this.crds = mapPair(sides, ({ crd }) => crd);
   }
 
-  find({ path, candidates, shows, isMeant, way }: Search): Finding {
+  find({ path, candidates, shows, isMeant, way, release }: Search): SearchResult {
+    const server = release === undefined ? this.server : nearestIn(this.releases, release);
     // Stored objects are still read through the schema of a version that is not served, but none can be sent.
     if (!this.sides.every(({ version }) => version.served)) return 'not-served';
     for (const candidate of candidates) {
       const histories =
         way === 'stored' ? this.fromOtherVersions(path, candidate.value) : this.historiesOf(path, candidate, way);
       for (const { witness, stored, steps } of histories) {
-        const responses = this.replay(steps);
+        const responses = this.replay(server, steps);
         if (!shows(responses) || !this.isPrepared(steps)) continue;
         const isCreate = steps.length === 1 && steps[0]?.verb === 'create';
         return {
@@ -87,16 +94,16 @@ export class Witnesses {
     return 'not-found';
   }
 
-  private replay(steps: readonly Step[]): Pair<Response> {
-    const key = canonicalJson(steps);
-    const responses = this.replayed.get(key) ?? replay(this.crds, steps);
+  private replay(server: Server, steps: readonly Step[]): Pair<Response> {
+    const key = canonicalJson([server.minor, steps]);
+    const responses = this.replayed.get(key) ?? replay(server, this.crds, steps);
     if (key.length < LONGEST_REMEMBERED) this.replayed.set(key, responses);
     return responses;
   }
 
   private isPrepared(steps: readonly Step[]): boolean {
     const first = steps.filter(({ beforeUpgrade }) => beforeUpgrade);
-    return first.length === 0 || !run(...this.crds, first).violations;
+    return first.length === 0 || !run(this.server, ...this.crds, first).violations;
   }
 
   private *historiesOf(
@@ -124,19 +131,19 @@ export class Witnesses {
   private writtenBack(object: JsonObject, { name, hasStatus }: Version): Step[] {
     const { version } = this.sides[0];
     const first = earlier(storing(version, object));
-    const body = run(...this.crds, [...first, { verb: 'get', version: name }]).object;
+    const body = run(this.server, ...this.crds, [...first, { verb: 'get', version: name }]).object;
     const verb = hasStatus && object.status !== undefined ? 'status' : 'update';
     return [...first, { verb, version: name, body }, { verb: 'get', version: version.name }];
   }
 
-  /** An update is forgiven what it leaves as it was, so this one changes something beside the value, or in it. */
+  /** An update is ratcheted what it leaves as it was, so this one changes something beside the value, or in it. */
   private *fromOtherVersions(path: Path, value: Json): Iterable<History> {
     const { crd, version } = this.sides[0];
     for (const writer of crd.versions.filter((each) => each.served && each !== version)) {
       const side = { crd, version: writer };
       const [stored = {}] = new Objects([side, side], this.objects.instances).holding(path, value);
       const first = earlier(storing(writer, stored));
-      const read = run(crd, crd, [...first, { verb: 'get', version: version.name }]).object;
+      const read = run(this.server, crd, crd, [...first, { verb: 'get', version: version.name }]).object;
       for (const witness of read ? [read, ...this.editsOf(read, path).slice(0, MOST_EDITS)] : []) {
         // A patch leaves a field in place that the first CRD does not show to this version.
         const isStatus = version.hasStatus && path[0] === 'status';

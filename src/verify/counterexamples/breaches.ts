@@ -4,22 +4,22 @@ import { evaluateRule } from '../../kubernetes/cel/validate-rules.js';
 import { isObjectName } from '../../kubernetes/objects/object-names.js';
 import { KEEP_ALL, prune } from '../../kubernetes/schema/prune.js';
 import { ANYTHING, type Schema } from '../../kubernetes/schema/schema.js';
-import { shiftIn } from '../fields/shift.js';
+import { dropsNullSooner, shiftIn } from '../fields/shift.js';
 import { asValidated, keeps, takesNullOut, type Treatment } from '../fields/treatment.js';
 import { otherWriters } from '../fields/writers.js';
 import { inDirection } from '../pair.js';
-import type { Claim, Doubts } from '../proofs/prove.js';
+import type { Claim, CandidateCounterexamples } from '../proofs/prove.js';
 import { ModelValues } from './from-model.js';
 import { present } from './instances.js';
 import type { Objects } from './objects.js';
 import { hintsOf, type Hints } from './rule-hints.js';
 import { isFailure, isValid, RuleValues } from './rule-values.js';
 import { shrink } from './shrink.js';
-import type { Candidate } from './witnesses.js';
+import type { Candidate } from './counterexamples.js';
 
-const MOST_DOUBTS = 12;
+const MOST_FROM_PROOF = 12;
 const VARIATIONS = 8;
-/** A widening passes the gate with or without a witness, so it gets less of a search. */
+/** A widening passes the breaking-change check with or without a counterexample, so it gets less of a search. */
 const MOST_DRAWN = { narrowed: 3000, widened: 300 };
 /** What a plain object may hold, and an embedded resource may not. */
 const NO_RESOURCE: JsonObject[] = [
@@ -28,7 +28,7 @@ const NO_RESOURCE: JsonObject[] = [
   { apiVersion: '' },
 ];
 
-/** Finds the values of a field that make a claim false: one CRD takes them, and they miss the demand of the other. */
+/** Finds the values of a field that make a claim false: one CRD takes them, and they miss the constraint of the other. */
 export class Breaches {
   private readonly taking: Treatment;
   private readonly refusing: Treatment;
@@ -37,24 +37,24 @@ export class Breaches {
 
   constructor(
     private readonly claim: Claim,
-    private readonly doubts: Doubts,
+    private readonly fromProof: CandidateCounterexamples,
     private readonly objects: Objects,
   ) {
-    const { field, direction, demand } = claim;
+    const { field, direction, constraint } = claim;
     [{ own: this.taking }, { own: this.refusing }] = inDirection(field.sides, direction);
     this.schema = this.taking.schema ?? ANYTHING;
-    this.hints = hintsOf(demand.rule ? [demand.rule] : rulesOf(this.schema));
+    this.hints = hintsOf(constraint.rule ? [constraint.rule] : rulesOf(this.schema));
   }
 
   /** What the proof has found, whether or not it shows anything. */
   *suggested(): Iterable<Candidate> {
-    let left = MOST_DOUBTS;
-    for (const { model, place, stored } of this.doubts()) {
+    let left = MOST_FROM_PROOF;
+    for (const { model, place, stored } of this.fromProof()) {
       const values = new ModelValues(model, this.objects.instances);
       const [value, old] = [values.at(place), values.at(stored)].map((each) =>
         each === undefined ? each : this.completed(each),
       );
-      if (value !== undefined) yield { value, old: this.claim.demand.rule?.isTransition ? old : undefined };
+      if (value !== undefined) yield { value, old: this.claim.constraint.rule?.isTransition ? old : undefined };
       if (--left === 0) return;
     }
   }
@@ -82,14 +82,14 @@ export class Breaches {
     while (!values.isSpent) {
       const value = this.completed(values.any(schema, hints));
       yield { value };
-      if (claim.demand.rule?.isTransition) yield { value: varied(value), old: value };
+      if (claim.constraint.rule?.isTransition) yield { value: varied(value), old: value };
     }
   }
 
   /** With each part that the two CRDs treat differently, and without it. */
   private pointedVariations(value: Json): [Json, Json][] {
-    const { field, demand } = this.claim;
-    if (demand.check?.keyword === 'embeddedResource')
+    const { field, constraint } = this.claim;
+    if (constraint.check?.keyword === 'embeddedResource')
       return NO_RESOURCE.map((fault) => [{ ...objectAt(value), ...fault }, value]);
     const moved = shiftIn(field).moved.map(({ path, schemas }) => ({ path: path.slice(field.path.length), schemas }));
     const inObjects = moved.filter(({ path }) => path.every((key) => typeof key === 'string'));
@@ -106,7 +106,7 @@ export class Breaches {
   }
 
   private isBreach({ value, old }: Candidate): boolean {
-    const { schema, check, rule } = this.claim.demand;
+    const { schema, check, rule } = this.claim.constraint;
     if (!keeps(this.taking) || !this.isPossible(value) || (old !== undefined && !this.isPossible(old))) return false;
     const seen = asValidated(this.refusing, value);
     const oldSeen = old === undefined ? old : asValidated(this.refusing, old);
@@ -116,7 +116,8 @@ export class Breaches {
 
   private isPossible(value: Json): boolean {
     const { field, leavesNullsOut } = this.claim;
-    if (value === null && typeof field.key === 'string' && takesNullOut(field.sides[1].own)) return false;
+    if (value === null && typeof field.key === 'string' && takesNullOut(field.sides[1].own) && !dropsNullSooner(field))
+      return false;
     if (leavesNullsOut && containsNull(value)) return false;
     // A field that only another version declared comes from storage, and no client of this one sends it.
     const mayBeFromOthers = this.claim.direction === 'narrowed' && otherWriters(field).length > 0;

@@ -13,7 +13,7 @@ export async function notShown(cases) {
   const all = cases.map((each, index) => {
     const { witness, requests = [{ verb: 'create', version: witness.apiVersion.split('/')[1], body: witness }] } =
       each.finding;
-    // Two witnesses of one name need a namespace each, or else a CRD each.
+    // Two counterexamples of one name need a namespace each, or else a CRD each.
     const twins =
       twinsOf.get(each.crds) ??
       ['kept', 'upgraded'].map((fate) => inGroup(each.crds[0], `${fate}${groups++}.witness.test`));

@@ -1,21 +1,21 @@
 import { objectAt, withPart, type JsonObject } from '../../json.js';
 import type { Crd, Version } from '../../kubernetes/definition.js';
 import { handle, type Response } from '../../kubernetes/objects/handle.js';
-import { CURRENT_SERVER } from '../../kubernetes/server.js';
+import type { Server } from '../../kubernetes/server.js';
 import type { Step } from '../changes.js';
 import { mapPair, type Pair } from '../pair.js';
 
 /** The last answer in a cluster that keeps the first CRD, and in one that is upgraded to the second. */
-export function replay(crds: Pair<Crd>, steps: readonly Step[]): Pair<Response> {
-  return mapPair(crds, (crd) => run(crds[0], crd, steps));
+export function replay(server: Server, crds: Pair<Crd>, steps: readonly Step[]): Pair<Response> {
+  return mapPair(crds, (crd) => run(server, crds[0], crd, steps));
 }
 
 /** The last answer, or the first refusal before the upgrade. */
-export function run(first: Crd, second: Crd, steps: readonly Step[]): Response {
+export function run(server: Server, first: Crd, second: Crd, steps: readonly Step[]): Response {
   let stored: JsonObject | undefined;
   let response: Response = { violations: [] };
   for (const step of steps) {
-    response = handle(CURRENT_SERVER, step.beforeUpgrade ? first : second, stored, step);
+    response = handle(server, step.beforeUpgrade ? first : second, stored, step);
     if (response.violations && step.beforeUpgrade) return response;
     stored = response.stored ?? stored;
   }

@@ -43,7 +43,10 @@ const inAllVersions = (change) => (spec) =>
   spec.versions.forEach(({ schema }) => change(schema.openAPIV3Schema.properties.spec));
 
 const PASSES = {
-  'version-changed': [(spec) => spec.versions.push(version('v3')), (spec) => (spec.versions[1].deprecated = true)],
+  'version-changed': [
+    (spec) => spec.versions.push(version('v2alpha1')),
+    (spec) => (spec.versions[1].deprecated = true),
+  ],
   'names-changed': [(spec) => spec.names.shortNames.push('wi'), (spec) => (spec.names.categories = ['all'])],
   'columns-changed': [
     (spec) => (spec.versions[0].additionalPrinterColumns = [{ name: 'A', type: 'string', jsonPath: '.spec.a' }]),
@@ -73,7 +76,7 @@ const FAILS = {
     (_spec, fields) => (fields.required = ['a']),
     (_spec, fields) => (fields.properties.a.maxLength = 4),
   ],
-  'field-pruned': [(spec) => delete spec.versions[1].schema.openAPIV3Schema.properties.spec.properties.a],
+  'field-removed': [(spec) => delete spec.versions[1].schema.openAPIV3Schema.properties.spec.properties.a],
   'default-changed': [(_spec, fields) => (fields.properties.b.default = 'y')],
   'merge-strategy-changed': [(_spec, fields) => (fields['x-kubernetes-map-type'] = 'atomic')],
   'invalid-crd': [(_spec, fields) => (fields['x-kubernetes-validations'] = [{ rule: 'self.missing > 1' }])],
@@ -129,8 +132,8 @@ for (const [title, code, before, after] of [
   [
     'an embedded resource becomes an object',
     'field-pruned',
-    object({ a: STRING }, { 'x-kubernetes-embedded-resource': true }),
-    object({ a: STRING }),
+    object({ a: STRING }, { 'x-kubernetes-embedded-resource': true, 'x-kubernetes-map-type': 'atomic' }),
+    object({ a: STRING }, { 'x-kubernetes-map-type': 'atomic' }),
   ],
   ['a null now meets an enum', 'value-refused', { ...STRING, enum: ['a'] }, { ...NULLABLE, enum: ['a'] }],
   [
@@ -173,7 +176,7 @@ test('a default of the new storage version reaches the clients of the old one', 
   assert.equal(codes(gate(before, after), 'error'), ['default-changed']);
 });
 
-test('the witness for a new required field has no field that the old CRD lacks', () => {
+test('the counterexample for a new required field has no field that the old CRD lacks', () => {
   const after = ofSpec(object({ a: STRING, b: STRING, c: STRING }, { required: ['b', 'c'] }));
   const errors = gate(ofSpec(object({ a: STRING })), after).findings.filter(({ severity }) => severity === 'error');
   assert.equal(
@@ -223,7 +226,7 @@ test('behind a webhook, a version loses a field that the storage version never h
   const { findings } = gate(before, after);
   assert.equal(
     findings.map(({ code, witness }) => [code, witness?.spec]),
-    [['field-pruned', { own: 'a' }]],
+    [['field-removed', { own: 'a' }]],
   );
 });
 
@@ -255,13 +258,16 @@ test('an exception accepts what it names, and no more', () => {
 
 function repository(config) {
   const cwd = committed(scratch({ 'api/crd.yaml': toYaml(BASE), 'api/test/crd.yaml': toYaml(BASE) }));
-  writeFileSync(join(cwd, 'api/crd.yaml'), toYaml(changed((spec) => spec.versions.push(version('v3')), narrowed)));
+  writeFileSync(
+    join(cwd, 'api/crd.yaml'),
+    toYaml(changed((spec) => spec.versions.push(version('v2alpha1')), narrowed)),
+  );
   if (config !== undefined) writeFileSync(join(cwd, '.crd-migrate.yaml'), config);
   return cwd;
 }
 const run = (cwd, ...flags) => cli(['verify', '--breaking', '--against', 'HEAD', ...flags], { cwd });
 
-test('the advice is an entry that makes the gate pass', () => {
+test('the advice is an entry that makes the breaking-change check pass', () => {
   const { status, stdout } = run(repository(), '--format', 'json');
   const { advice } = JSON.parse(stdout).files[0].findings.find(({ severity }) => severity === 'error');
   const entry = /\{code: .*\}/.exec(advice)[0];

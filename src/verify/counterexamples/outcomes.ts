@@ -1,7 +1,7 @@
 import { isSameJson, missingFrom, toField, valueAt, type Json, type Path } from '../../json.js';
 import type { Accepted, Response } from '../../kubernetes/objects/handle.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
-import type { Witness } from '../changes.js';
+import type { Counterexample } from '../changes.js';
 import type { Pair } from '../pair.js';
 
 const MOST_LISTED = 3;
@@ -26,7 +26,7 @@ export function describeOutcomes(
   sent: Json,
   [before, after]: Pair<Response>,
   isMeant?: (violation: Violation) => boolean,
-): Witness['outcome'] {
+): Counterexample['outcome'] {
   const describe = ({ object, violations }: Response, other: Response): string => {
     const meant = isMeant && violations?.find(isMeant);
     if (violations) return describeRefusal(meant ? [meant] : violations);

@@ -25,7 +25,7 @@ export class Objects {
     this.roots = mapPair(sides, ({ version }) => version.schema);
   }
 
-  /** The apiVersion, kind and metadata of every witness. */
+  /** The apiVersion, kind and metadata of every counterexample. */
   readonly identity = once((): JsonObject => {
     const { crd, version } = this.sides[0];
     const metadataRules = schemasFor(this.roots, 'metadata');

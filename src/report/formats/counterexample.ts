@@ -8,13 +8,13 @@ const LONGEST_LIST = 6;
 const LONGEST_OBJECT = 500;
 const USUAL_METADATA = { name: 'witness' };
 
-export interface WitnessLine {
+export interface CounterexampleLine {
   label: string;
   content: string;
 }
 
 /** What was sent, and what each CRD did. With `isBrief`, what the report says elsewhere is left out. */
-export function witnessLines({ witness, requests, outcome }: Finding, isBrief = false): WitnessLine[] {
+export function witnessLines({ witness, requests, outcome }: Finding, isBrief = false): CounterexampleLine[] {
   if (!witness || !outcome) return [];
   const shown = (object: JsonObject): string => {
     const text = withoutPlaceholders(JSON.stringify(shortened(isBrief ? withoutIdentity(object) : object)));

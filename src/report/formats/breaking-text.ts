@@ -16,7 +16,7 @@ import { oneLine } from './escape.js';
 import { uncheckedLines } from './inputs.js';
 import { placeOf } from './summary.js';
 import type { Paint, TextOptions } from './text.js';
-import { witnessLines } from './witness.js';
+import { witnessLines } from './counterexample.js';
 
 const LABEL_WIDTH = 11;
 const INDENT = ' '.repeat(LABEL_WIDTH);

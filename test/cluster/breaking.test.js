@@ -12,9 +12,9 @@ import { breaks, modelledObject, upgradeHistory } from '../support/generated/his
 import { assert, suite } from '../support/suite.js';
 import { createCrd, deleteCrd, inGroup, install, tryObject } from './client.js';
 import { liveObject, upgrade } from './objects.js';
-import { notShown } from './witnesses.js';
+import { notShown } from './counterexamples.js';
 
-const test = suite('CEL and the gate');
+const test = suite('CEL and the breaking-change check');
 
 const SEED = Number(process.env.SEED ?? 1);
 const PAIRS = Number(process.env.PAIRS ?? 30);
@@ -44,7 +44,7 @@ test('each estimated cost is the one at which the server starts to refuse', asyn
   }
 });
 
-test('the witness of each breaking case shows on the server', async () => {
+test('the counterexample of each breaking case shows on the server', async () => {
   const cases = Object.entries(BREAKING).map(([title, pair]) => {
     const crds = crdsOf(pair);
     return {
@@ -61,13 +61,13 @@ test('the witness of each breaking case shows on the server', async () => {
   );
 });
 
-/** Pairs that the model takes, with the errors that the gate finds in each. */
+/** Pairs that the model takes, with the errors that the breaking-change check finds in each. */
 function* judgedPairs(firstSeed) {
   for (let seed = firstSeed; ; seed += 3) {
     const before = apiFor(diceFor, seed);
     const crds = [before, changed(diceFor, before, seed)];
     if (isDeepStrictEqual(...crds) || crds.some((crd) => validateCrd(crd).problems.length > 0)) continue;
-    // The gate takes the earlier CRD for installed, so it has to be one that the server surely takes.
+    // The breaking-change check takes the earlier CRD for installed, so it has to be one that the server surely takes.
     if (validateCrd(before).doubts?.length > 0) continue;
     const errors = verify(...crds, { breaking: true }).findings.filter(({ severity }) => severity === 'error');
     yield { seed, crds, errors };
@@ -107,9 +107,9 @@ async function replayHistories(pairs, tally, faults) {
   for (const crd of installed) await deleteCrd(crd);
 }
 
-test('no history breaks under a change that --breaking passes, and each witness shows', async () => {
+test('no history breaks under a change that --breaking passes, and each counterexample shows', async () => {
   const faults = [];
-  const tally = { passed: 0, breaking: 0, undecided: 0, requests: 0, witnesses: 0 };
+  const tally = { passed: 0, breaking: 0, undecided: 0, requests: 0, counterexamples: 0 };
   const passed = [];
   const shown = [];
   for (const pair of judgedPairs(SEED * 1_000_000)) {
@@ -127,8 +127,8 @@ test('no history breaks under a change that --breaking passes, and each witness 
   for (const batch of chunk(passed, BATCH)) await replayHistories(batch, tally, faults);
   for (const batch of chunk(shown.slice(0, Math.max(BATCH, PAIRS / 4)), BATCH)) {
     for (const { seed, finding } of await notShown(batch))
-      faults.push(`a witness shows nothing: ${show(seed, finding)}`);
-    tally.witnesses += batch.length;
+      faults.push(`a counterexample shows nothing: ${show(seed, finding)}`);
+    tally.counterexamples += batch.length;
   }
   console.log(`figure: ${JSON.stringify({ ...tally, faults: faults.length })}`);
   assert.is(
@@ -138,7 +138,7 @@ test('no history breaks under a change that --breaking passes, and each witness 
       .join('\n'),
     '',
   );
-  assert.ok(tally.requests > 10 * PAIRS && tally.witnesses > 0, 'too little was accepted to show anything');
+  assert.ok(tally.requests > 10 * PAIRS && tally.counterexamples > 0, 'too little was accepted to show anything');
 });
 
 test.run();

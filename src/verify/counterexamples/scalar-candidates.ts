@@ -5,10 +5,11 @@ import { patternExamples, resized } from './pattern-examples.js';
 
 const STRINGS = ['a', 'b', '1', 'A', '!', 'a b', '1Gi', 'a.b', ''];
 
-/** Their order is not that of their texts. */
+/** Their order is not that of their texts, or rules cannot read them. */
 const ORDERED_OTHERWISE = new Map([
   ['duration', ['9s', '10s', '1m', '60s']],
-  ['date-time', ['2020-01-01T01:00:00+02:00', '2999-01-01T00:00:00Z']],
+  ['date-time', ['2020-01-01T01:00:00+02:00', '2999-01-01T00:00:00Z', '2020-01-01t00:00:00z']],
+  ['byte', ['+/+/']],
 ]);
 
 /** Sizes on both sides of each bound. */

@@ -4,7 +4,7 @@ import { toEntry } from './allowance.js';
 import { canBeAllowed, type Finding } from './finding.js';
 
 /** The findings of one file as `--breaking` reports them. Exceptions have been applied. */
-export function forGate(findings: readonly Finding[]): Finding[] {
+export function forBreakingCheck(findings: readonly Finding[]): Finding[] {
   const alike = groupBy(findings, (each) => (each.field ? identityOf(each) : JSON.stringify(each)));
   return Object.values(alike).flatMap(([first, ...others]) => {
     if (!first) return [];
