@@ -13,7 +13,10 @@ const BASE = [
 const REPORT = [...BASE, 'src/report'];
 const PHASES = under('transforms', 'shape structural pruning');
 const TRANSFORMS = under('transforms', 'engine helpers index');
-const MODEL = ['src/kubernetes', ...under('src/kubernetes', 'go schema cel/values cel/functions cel objects crd')];
+const MODEL = [
+  'src/kubernetes',
+  ...under('src/kubernetes', 'server go schema cel/values cel/functions cel objects crd'),
+];
 const VERIFY = under(
   'src/verify',
   'pair budget assumptions samples changes fields proofs/values proofs/logic proofs/cel proofs counterexamples diff',
@@ -40,7 +43,7 @@ const MAY_IMPORT = {
   'src/yaml': [...BASE, 'transforms/engine'],
   ...stacked(
     ['transforms/plain', ...under('src', 'errors json large-integers limits')],
-    ...under('src/kubernetes', 'go schema'),
+    ...under('src/kubernetes', 'server go schema'),
     'src/kubernetes',
     ...under('src/kubernetes', 'cel/values cel/functions cel objects crd'),
   ),

@@ -11,7 +11,7 @@ import { toField, valueAt, type Json, type Path } from '../json.js';
 import { checkText } from '../limits.js';
 import { positionFinder, type Position } from '../positions.js';
 import { EXCEPTION } from '../commands/options.js';
-import type { ExceptionsFile } from '../report/results.js';
+import type { ExceptionsFile } from '../report/unused-exceptions.js';
 import { offsetOf, readDocuments, type SourceDocument } from '../yaml/documents.js';
 import { shadowedEntries } from '../yaml/tree.js';
 import { unknownCode } from './explain-command.js';
@@ -24,6 +24,7 @@ const VERSION_1 = z.strictObject(
     version: z.literal(1, 'must be 1, the only version that this release reads'),
     exclude: z.nullish(z.array(z.string('must be a string'), 'must be a list')),
     allow: z.nullish(z.array(EXCEPTION, 'must be a list')),
+    deny: z.nullish(z.array(EXCEPTION, 'must be a list')),
   },
   'must be a map',
 );
@@ -38,6 +39,7 @@ export interface ConfigFlags {
 /** The settings of the file, together with those of the flags. */
 export interface Config extends ExceptionsFile {
   allow: Allowance[];
+  deny: Allowance[];
   exclude: string[];
 }
 
@@ -48,18 +50,23 @@ export function readConfig({ config, allow = [], exclude = [], transform }: Conf
   const unknown = allow.find(isUnknown);
   if (unknown !== undefined) throw unknownCode(unknown);
   const path = config ?? findFile();
-  if (path === undefined || (mayBeNew && !existsSync(path))) return { path: '', allow, exclude };
+  if (path === undefined || (mayBeNew && !existsSync(path))) return { path: '', allow, deny: [], exclude };
 
   const file = new ConfigFile(path);
   const settings = file.check();
   const exceptions = settings.allow ?? [];
-  for (const [index, { code }] of exceptions.entries()) {
-    if (isUnknown(code)) throw file.mistake(['allow', index, 'code'], unknownCode(code).message);
-    if (!canBeAllowed(code)) throw file.mistake(['allow', index, 'code'], `${code} cannot be allowed: only a loss can`);
+  for (const list of ['allow', 'deny'] as const) {
+    for (const [index, { code }] of (settings[list] ?? []).entries()) {
+      if (code === undefined) continue;
+      if (isUnknown(code)) throw file.mistake([list, index, 'code'], unknownCode(code).message);
+      if (list === 'allow' && !canBeAllowed(code))
+        throw file.mistake([list, index, 'code'], `${code} cannot be allowed: only a loss can`);
+    }
   }
   return {
     path,
     allow: [...exceptions, ...allow],
+    deny: settings.deny ?? [],
     exclude: [...(settings.exclude ?? []).map((pattern) => fromHere(pattern, dirname(resolve(path)))), ...exclude],
     placeOf: (exception) => file.positionOf(['allow', exceptions.findIndex((each) => each === exception)]),
   };

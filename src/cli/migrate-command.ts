@@ -6,10 +6,12 @@ import type { MigratePathsOptions } from '../commands/options.js';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
 import { isFile, isFolder } from '../files/paths.js';
+import type { Exception } from '../report/allowance.js';
 import { oneLine } from '../report/formats/escape.js';
 import { PRUNING_FLAG, type Action } from '../report/formats/summary.js';
 import { withUnusedExceptions, type Report } from '../report/results.js';
 import { readConfig } from './config.js';
+import { wasInRevision } from './earlier-config.js';
 import { importModule } from './import-module.js';
 import { exitCodeOf, printReport, type ReportFlags } from './output.js';
 import { clearAwayOnSignal, interruption } from './signals.js';
@@ -80,7 +82,10 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   const patch = diff ? showPatch(report.files.map((file) => file.diff ?? '').join(''), process.stdout) : undefined;
   const text = prints && !check ? (report.files[0]?.text ?? '') : undefined;
   const leavesFlag = !prune && !pinPruning && report.files.some(({ status }) => status === 'migrated');
-  printReport(withUnusedExceptions(report, allow, config), flags, action, {
+  // The entries of the breaking-change check, and those that are committed, are not about this run.
+  const isCommitted = wasInRevision(config.path, 'HEAD');
+  const isSettled = (entry: Exception): boolean => entry.change !== undefined || isCommitted(entry);
+  printReport(withUnusedExceptions(report, allow, { ...config, isSettled }), flags, action, {
     payload: patch ?? text,
     reminder: leavesFlag ? PRUNING_FLAG : undefined,
   });

@@ -1,6 +1,9 @@
+import { appendFileSync } from 'node:fs';
+import { UsageError } from '../errors.js';
+import { causeOf } from '../files/encoding.js';
 import { explanationOf } from '../report/codes.js';
+import { breakingReport } from '../report/formats/breaking-text.js';
 import { changelogReport } from '../report/formats/changelog.js';
-import { gateReport } from '../report/formats/breaking-text.js';
 import { githubReport } from '../report/formats/github.js';
 import { markdownReport } from '../report/formats/markdown.js';
 import { impactReport, validationReport } from '../report/formats/objects-text.js';
@@ -26,11 +29,11 @@ export function printReport(
 ): void {
   const { stdout, stderr } = process;
   if (format === 'json') print(`${JSON.stringify(result, undefined, 2)}\n`);
-  else if (format === 'github') print(githubReport(result, action));
+  else if (format === 'github') print(githubReport(result, action, verbose));
   else if (format === 'sarif') print(sarifReport(result, action));
-  else if (format === 'markdown' && action === 'gated') print(changelogReport(result, verbose));
-  else if (format === 'markdown') print(markdownReport(result, action, reminder));
-  else if (action === 'gated') print(gateReport(result, { verbose, reminder, paint: painterFor(stdout) }));
+  else if (format === 'markdown') print(inMarkdown(result, action, verbose, reminder));
+  else if (action === 'checked-for-breaks')
+    print(breakingReport(result, { verbose, reminder, paint: painterFor(stdout) }));
   else if (action === 'validated') print(validationReport(result, { action, verbose, paint: painterFor(stdout) }));
   else if (action === 'assessed') print(impactReport(result, { action, verbose, paint: painterFor(stdout) }));
   else {
@@ -39,6 +42,18 @@ export function printReport(
     const text = textReport(result, { action, verbose, reminder, paint: painterFor(stream) });
     if (stream === stdout) print(text);
     else stream.write(text);
+  }
+}
+
+function inMarkdown(report: Report, action: Action, verbose: boolean, reminder?: string): string {
+  return action === 'checked-for-breaks' ? changelogReport(report, verbose) : markdownReport(report, action, reminder);
+}
+
+export function appendSummary(path: string, report: Report, { verbose = false }: ReportFlags, action: Action): void {
+  try {
+    appendFileSync(path, inMarkdown(report, action, verbose));
+  } catch (error) {
+    throw new UsageError(`${path}: ${causeOf(error)}`);
   }
 }
 

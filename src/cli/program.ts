@@ -123,8 +123,12 @@ function addVerify(program: Command): void {
     .argument('[path...]', 'files or folders; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision')
     .option('--breaking', 'pass the changes that are proven harmless to users')
-    .option('--released <rev>', 'with --breaking, pass a change to what this git revision did not have yet')
+    .option(
+      '--released <rev>',
+      'with --breaking, pass a change to what this revision, or the last tag like v*, did not have',
+    )
     .option('--accept <reason>', 'with --breaking, add an exception for each failure to .crd-migrate.yaml')
+    .option('--summary <file>', 'also append the Markdown report to this file')
     .option('--no-build', 'do not build with helm or kustomize, even if they are installed')
     .option('--infer', 'let the types pass that a migration with --infer adds')
     .addOption(kubeVersionOption())

@@ -3,12 +3,13 @@ import type { Transform } from '../../transforms/core/contract.js';
 import { inOrderOfNeeds } from '../../transforms/engine/order.js';
 import { defaultTransforms, infer as inference } from '../../transforms/index.js';
 import { UsageError } from '../errors.js';
-import { readList } from '../kubernetes/lists.js';
-import { samplesIn } from '../sources/manifest/samples.js';
-import { codeOf, type Allowance } from '../report/allowance.js';
-import { canBeAllowed } from '../report/finding.js';
 import type { Json } from '../json.js';
+import { readList } from '../kubernetes/lists.js';
 import type { Settings } from '../migrate/settings.js';
+import { codeOf, type Allowance } from '../report/allowance.js';
+import { isCode } from '../report/codes.js';
+import { canBeAllowed } from '../report/finding.js';
+import { samplesIn } from '../sources/manifest/samples.js';
 import type { Sample } from '../verify/index.js';
 import { toReleases } from './kube-version.js';
 
@@ -26,7 +27,7 @@ interface SharedOptions {
 }
 
 interface ServerOptions {
-  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34, or with `cluster` the cluster's. */
+  /** The Kubernetes release to judge by, such as `1.29`, or a range such as `1.25..1.34`. The default is 1.34, with `breaking` also every later one, and with `cluster` the cluster's. */
   kubeVersion?: string;
 }
 
@@ -69,12 +70,14 @@ export interface ImpactPathsOptions extends ObjectOptions {
 export interface VerifyOptions extends SharedOptions, ServerOptions {
   /** Pass the changes that are proven harmless to users. */
   breaking?: boolean;
+  /** With `breaking`, compatible changes that are to fail all the same. A matching entry of `allow` wins. */
+  deny?: readonly Allowance[];
 }
 
 export interface VerifyPathsOptions extends VerifyOptions {
   /** A git revision, with which the paths are compared. */
   against?: string;
-  /** With `breaking`, the git revision of the last release. A change to what that did not have passes with a note. */
+  /** With `breaking`, the git revision of the last release, or a pattern of tags such as `v*`. A change to what that did not have passes with a note. */
   released?: string;
   /** With false, do not build charts and kustomizations with Helm and kustomize, even if those are installed. */
   build?: boolean;
@@ -125,17 +128,33 @@ const transform = z.custom<Transform>((value) => {
 }, 'must be a transform: an object with a name and a run function');
 
 const name = z.string('must be a string').check(z.minLength(1, 'must not be empty'));
-export const EXCEPTION = z.strictObject(
-  {
-    code: name,
-    crd: z.optional(name),
-    crds: z.optional(z.array(name, 'must be a list')),
-    version: z.optional(name),
-    field: z.optional(name),
-    change: z.optional(name),
-    reason: z.optional(name),
-  },
-  'must be a map with a code',
+export const EXCEPTION = z
+  .strictObject(
+    {
+      code: z.optional(name),
+      crd: z.optional(name),
+      crds: z.optional(z.array(name, 'must be a list')),
+      version: z.optional(name),
+      field: z.optional(name),
+      change: z.optional(name),
+      reason: z.optional(name),
+    },
+    'must be a map',
+  )
+  .check(
+    z.refine(
+      ({ code, crd, crds, version, field }) => (code ?? crd ?? crds ?? version ?? field) !== undefined,
+      'must name a code, a crd, a version or a field',
+    ),
+  );
+const entries = z.optional(
+  z.array(
+    z.union(
+      [z.string(), EXCEPTION],
+      'must be a string, or an object with a code, a crd, a version or a field, and perhaps a change and a reason',
+    ),
+    'must be a list',
+  ),
 );
 
 const anObject = z.custom((value) => typeof value === 'object', 'must be an object');
@@ -143,19 +162,11 @@ const sharedOptions = {
   exact: flag,
   prune: flag,
   infer: flag,
-  allow: z.optional(
-    z.array(
-      z.union(
-        [z.string(), EXCEPTION],
-        'must be a string, or an object with a code and any of crd, crds, version, field, change and reason',
-      ),
-      'must be a list',
-    ),
-  ),
+  allow: entries,
   samples: z.optional(z.array(anObject, 'must be a list')),
 };
 const kubeVersion = z.optional(z.string('must be a string, such as "1.30"'));
-const verifyOptions = { ...sharedOptions, breaking: flag, kubeVersion };
+const verifyOptions = { ...sharedOptions, breaking: flag, deny: entries, kubeVersion };
 const objectOptions = { allow: sharedOptions.allow, kubeVersion };
 const validateOptions = {
   ...objectOptions,
@@ -256,6 +267,7 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
     infer = false,
     keep = [],
     allow = [],
+    deny = [],
     quantities = [],
     skip = [],
     transforms = [],
@@ -267,7 +279,9 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
   if (exact && infer) throw new UsageError('inferred types are a deliberate change, which exact rules out');
   if (breaking && infer) throw new UsageError('infer and breaking exclude each other: a new type can break users');
   if (keep.length > 0 && !prune) throw new UsageError('keep goes with prune; without that, all fields are kept');
-  const final = allow.map(codeOf).find((code) => !canBeAllowed(code));
+  const final = allow.map(codeOf).find((code) => code !== undefined && !canBeAllowed(code));
+  const unknownCode = deny.map(codeOf).find((code) => code !== undefined && !isCode(code));
+  if (unknownCode) throw new UsageError(`there is no finding "${unknownCode}" to deny`);
   if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
   const names = [...defaultTransforms, inference, ...transforms].map((each) => each.name);
   const unknown = skip.find((skipped) => !names.includes(skipped));
@@ -285,6 +299,7 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
     releases: options.kubeVersion === undefined ? undefined : toReleases(options.kubeVersion),
     keep,
     allow,
+    deny,
     quantities,
     skip,
     transforms,

@@ -28,6 +28,8 @@ export interface Write {
   bytes: Uint8Array;
   /** The hash that the target must still have. Undefined where whatever is there may be replaced. */
   expected: string | undefined;
+  /** Set where nothing may be there yet. */
+  isNew?: boolean;
   /** In place of the mode that the target has. */
   mode?: number;
 }
@@ -68,8 +70,9 @@ function commitAll(targets: readonly string[], journal: string | undefined): voi
 }
 
 function checkUnchanged(writes: readonly Write[]): void {
-  for (const { target, expected } of writes) {
-    if (expected !== undefined && !hasHash(target, expected)) throw new WriteError(target, 'it changed during the run');
+  for (const { target, expected, isNew } of writes) {
+    if (isNew ? isFile(target) : expected !== undefined && !hasHash(target, expected))
+      throw new WriteError(target, 'it changed during the run');
   }
 }
 

@@ -9,6 +9,7 @@ export const FIRST_RELEASE = {
   optionals: 29,
   quantities: 29,
   mixedComparisons: 29,
+  matchesFunction: 29,
   enumCost: 29,
   stringSizes: 29,
   ratcheting: 30,

@@ -5,6 +5,7 @@ import type { VerifySettings } from '../verify/index.js';
 /** Options that were checked, with their defaults. */
 export interface Settings extends VerifySettings {
   allow: readonly Allowance[];
+  deny: readonly Allowance[];
   keep: readonly string[];
   includeV1: boolean;
   pinPruning: boolean;

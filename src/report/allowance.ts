@@ -1,16 +1,19 @@
 import { hash } from 'node:crypto';
+import escapeRegExp from 'lodash/escapeRegExp.js';
 
-/** Accepts the findings that have all that it names. */
+/** An entry of `allow` or `deny`. It matches the findings that have all that it names. */
 export interface Exception {
-  code: string;
-  /** The name of the CRD, such as `crontabs.example.com`. */
+  /** Without it, any error that can be allowed. The entry must then name a `crd`, a `version` or a `field`. */
+  code?: string;
+  /** The name of the CRD, such as `crontabs.example.com`. A `*` stands for any characters. */
   crd?: string;
   /** In place of `crd`, where several share the change. */
   crds?: readonly string[];
+  /** A `*` stands for any characters, as in `*alpha*`. */
   version?: string;
-  /** As a finding has it, such as `.spec.ports[*].name`. It does not cover the fields below. */
+  /** As a finding has it, such as `.spec.ports[*].name`. With `.**` at the end, it covers the fields below too. */
   field?: string;
-  /** As a finding has it, such as `maxLength: 63 -> 32`. Without it, every later change of that kind is accepted too. */
+  /** As a finding has it, such as `maxLength: 63 -> 32`. What stands before the colon, by itself, covers that kind. */
   change?: string;
   reason?: string;
 }
@@ -20,18 +23,18 @@ export type Allowance = string | Exception;
 
 type Subject = Omit<Exception, 'reason'> & { versions?: readonly string[] };
 
+const AND_BELOW = '.**';
+
 export function covers(allowance: Allowance, subject: Subject): boolean {
   if (typeof allowance === 'string') return hasCode(subject, allowance);
   const { code, crd, crds, version, field, change } = allowance;
-  // A finding about a sample has the index of an item, where one about the schema has [*].
-  const fields = [subject.field, subject.field?.replaceAll(/\[\d+\]/g, '[*]')];
   return (
-    hasCode(subject, code) &&
-    (crd === undefined || crd === subject.crd) &&
-    (crds === undefined || crds.includes(subject.crd ?? '')) &&
-    (change === undefined || change === subject.change) &&
-    (version === undefined || (subject.versions ?? [subject.version]).includes(version)) &&
-    (field === undefined || fields.includes(field.startsWith('.') ? field : `.${field}`))
+    (code === undefined || hasCode(subject, code)) &&
+    (crd === undefined || fits(crd, subject.crd)) &&
+    (crds === undefined || crds.some((each) => fits(each, subject.crd))) &&
+    (change === undefined || change === subject.change || change === subject.change?.split(':')[0]) &&
+    (version === undefined || (subject.versions ?? [subject.version]).some((each) => fits(version, each))) &&
+    (field === undefined || (subject.field !== undefined && coversField(field, subject.field)))
   );
 }
 
@@ -40,7 +43,32 @@ function hasCode({ code }: Subject, named: string): boolean {
   return named === code || (named === 'field-pruned' && code === 'field-removed');
 }
 
-export function codeOf(allowance: Allowance): string {
+function fits(pattern: string, name: string | undefined): boolean {
+  if (name === undefined || !pattern.includes('*')) return pattern === name;
+  return new RegExp(`^${pattern.split(/\*+/).map(escapeRegExp).join('.*')}$`).test(name);
+}
+
+function coversField(written: string, field: string): boolean {
+  const named = written.startsWith('.') ? written : `.${written}`;
+  // A finding about a sample has the index of an item, where one about the schema has [*].
+  const forms = [field, field.replaceAll(/\[\d+\]/g, '[*]')];
+  if (!named.endsWith(AND_BELOW)) return forms.includes(named);
+  const top = named.slice(0, -AND_BELOW.length);
+  return forms.some((form) => form.startsWith(top) && /^([.[]|$)/.test(form.slice(top.length)));
+}
+
+/** Whether it states a policy, which rightly matches nothing in most runs. */
+export function isPattern({ code, crd, crds = [], version, field, change }: Exception): boolean {
+  const hasWildcard = [crd, ...crds, version].some((name) => name?.includes('*'));
+  return code === undefined || hasWildcard || field?.endsWith(AND_BELOW) === true || change?.includes(':') === false;
+}
+
+/** Whether it names one change, as `--accept` writes it. */
+export function isExact(exception: Exception): boolean {
+  return exception.change !== undefined && !isPattern(exception);
+}
+
+export function codeOf(allowance: Allowance): string | undefined {
   return typeof allowance === 'string' ? allowance : allowance.code;
 }
 
@@ -51,8 +79,8 @@ export function coversAll(allow: readonly Allowance[], code: string): boolean {
 
 /** The narrowest exception that accepts a finding. */
 export function exceptionFor({ code, crd, crds, version, field, change, versions }: Subject): Exception {
-  const named = Object.entries({ crd, crds, version: versions ? undefined : version, field, change });
-  return { code, ...Object.fromEntries(named.filter(([, value]) => value !== undefined)) };
+  const named = Object.entries({ code, crd, crds, version: versions ? undefined : version, field, change });
+  return Object.fromEntries(named.filter(([, value]) => value !== undefined));
 }
 
 /** As an entry of the configuration file, on one line. */

@@ -101,7 +101,7 @@ export const CODES = {
   },
   'exception-unused': {
     severity: 'warning',
-    why: 'An entry of `allow` matched no finding of this run. It is misspelt, or its change has been merged, and it would hide the same change if that came again.',
+    why: 'An entry of `allow` matched no finding of this run. It is misspelt, or its change has been undone. A pattern, and an entry that the base revision has too, are never reported.',
     fix: 'Correct it, or remove it.',
   },
   'names-changed': {

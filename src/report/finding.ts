@@ -1,7 +1,7 @@
 import type { CustomCode, Severity } from '../../transforms/core/contract.js';
 import type { JsonObject, Path } from '../json.js';
 import type { Position } from '../positions.js';
-import { covers, type Allowance } from './allowance.js';
+import { codeOf, covers, type Allowance } from './allowance.js';
 import { CODES, explanationOf, type Code, type Explanation } from './codes.js';
 import type { ObjectReference } from './object-reference.js';
 
@@ -35,6 +35,8 @@ export interface Finding {
   impact?: Impact;
   /** The very change, in a fixed form that an exception can name, such as `maxLength: 63 -> 32`. */
   change?: string;
+  /** Set where an entry of `deny` makes a compatible change fail. */
+  denied?: true;
   /** Set where it would be an error, but breaks nothing that the `released` revision had. */
   unreleased?: true;
   /** A complete custom resource on which the two CRDs differ. It is made up, and never one of the user's. */
@@ -105,9 +107,12 @@ export function forReport(findings: readonly Finding[], allow: readonly Allowanc
     return explanation?.isChore === true && explanation.severity === 'warning';
   };
   const withAllowance = (item: Finding): Finding => {
-    const allowance = canBeAllowed(item.code) ? allow.find((each) => covers(each, item)) : undefined;
+    // An entry with no code is about what fails, and leaves notes and warnings as they are.
+    const applies = (each: Allowance): boolean =>
+      (codeOf(each) !== undefined || item.severity === 'error') && covers(each, item);
+    const allowance = canBeAllowed(item.code) ? allow.find(applies) : undefined;
     if (allowance === undefined) return item;
-    const { advice: _advice, severity, ...rest } = item;
+    const { advice: _advice, reason: _reason, severity, ...rest } = item;
     const reason = typeof allowance === 'string' ? undefined : allowance.reason;
     const lowered = isReminder(item) ? 'note' : severity;
     return {

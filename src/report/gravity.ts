@@ -55,3 +55,8 @@ export function gravityRank(code: string): number {
   const rank = GRAVEST_FIRST.indexOf(code);
   return rank < 0 ? GRAVEST_FIRST.length + 1 + LAST.indexOf(code) : rank;
 }
+
+/** For sorting the findings of one code. Users are likelier to have a member of an enum than a value past a new bound. */
+export function rankOfChange({ change = '' }: { change?: string }): number {
+  return change.startsWith('enum: without') ? 0 : change.startsWith('enum:') ? 1 : 2;
+}

@@ -1,9 +1,9 @@
 import type { Edit } from '../../transforms/core/contract.js';
 import type { Position } from '../positions.js';
 import type { Inputs } from './account.js';
-import type { Allowance, Exception } from './allowance.js';
-import type { Details, Finding } from './finding.js';
-import { describeUnusedExceptions } from './unused-exceptions.js';
+import type { Allowance } from './allowance.js';
+import type { Finding } from './finding.js';
+import { describeUnusedExceptions, type ExceptionsFile } from './unused-exceptions.js';
 
 export interface FileResult {
   path: string;
@@ -76,19 +76,13 @@ export interface Report extends PathsResult {
   migratedCrds?: number;
 }
 
-/** Where the exceptions were written. The library's have no file, and so an empty path. */
-export interface ExceptionsFile {
-  path: string;
-  placeOf?: (exception: Exception) => Details;
-}
-
 export function withUnusedExceptions(
   report: Report,
   allow: readonly Allowance[] = [],
-  { path, placeOf }: ExceptionsFile = { path: '' },
+  { path, ...file }: ExceptionsFile = { path: '' },
 ): Report {
-  const all = report.files.flatMap((file) => file.findings);
-  const findings = describeUnusedExceptions(allow, all, placeOf);
+  const all = report.files.flatMap((each) => each.findings);
+  const findings = describeUnusedExceptions(allow, all, file);
   return findings.length > 0
     ? { ...report, files: [...report.files, { path, status: 'unchanged', findings }] }
     : report;

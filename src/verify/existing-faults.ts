@@ -137,3 +137,8 @@ function suggest(name: string, parent: Schema, types: readonly string[] | undefi
     other.toLowerCase().includes(name.toLowerCase()) || name.toLowerCase().includes(other.toLowerCase());
   return closest(name, names) ?? names.find(overlaps);
 }
+
+/** Equal for a fault that two forms of a CRD share, though its size or the position of its version may differ. */
+export function identityOfFault({ code, version, field, at, message }: Observation): string {
+  return JSON.stringify(code === 'too-large-for-apply' ? code : [code, version, field ?? at.slice(3), message]);
+}

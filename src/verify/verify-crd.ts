@@ -9,10 +9,11 @@ import type { Problem } from '../kubernetes/schema/problems.js';
 import { CURRENT_AND_LATER, CURRENT_RELEASES, type Releases } from '../kubernetes/server.js';
 import { abridged } from '../report/allowance.js';
 import { observe, type Observation } from '../report/finding.js';
-import { describeAdmission } from './admission.js';
+import { describeAdmission, describeDroppedKey } from './admission.js';
 import { compareCrds } from './diff/crds.js';
 import { withInferredTypes } from './diff/inferred.js';
 import { replaySample } from './diff/samples.js';
+import { findExistingFaults, identityOfFault } from './existing-faults.js';
 import { describeInferred } from './policy/inferred.js';
 import { judgeChanges } from './policy/policy.js';
 import { describeIgnoredKeys, describeProblem } from './policy/problems.js';
@@ -51,7 +52,9 @@ export function verifyCrd(
 ): Verification {
   const unknownKeys = original.problems.filter(({ kind }) => kind === 'unknown-key');
   const ignoredKeys =
-    unknownKeys.length === 0 || isEqual(beforeJson, afterJson) ? [] : describeIgnoredKeys(unknownKeys);
+    unknownKeys.length === 0 || settings.breaking || isEqual(beforeJson, afterJson)
+      ? []
+      : describeIgnoredKeys(unknownKeys);
   const areBothOld = settings.breaking && beforeJson.apiVersion === V1BETA1 && afterJson.apiVersion === V1BETA1;
   if (afterJson.apiVersion === V1BETA1 && !areBothOld) {
     const stillOld = observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1');
@@ -79,6 +82,11 @@ export function verifyCrd(
     ...samples.flatMap((sample) => replaySample(releases.newest, [before, after], sample)),
     ...compareCrds([inferred.crd, isStuck ? { ...after, keepsUnknownFields: true } : after], intent),
   ];
+  // A migration is the time to hear of old faults. Between two v1 CRDs, only those count that this change brings.
+  const oldFaults = new Set(
+    isMigration ? [] : [...findExistingFaults(before), ...unknownKeys.map(describeDroppedKey)].map(identityOfFault),
+  );
+  const isNews = (fault: Observation): boolean => !oldFaults.has(identityOfFault(fault));
   const observations = [
     ...judgeChanges(changes, {
       ...settings,
@@ -89,7 +97,7 @@ export function verifyCrd(
     ...describeInferred(inferred.declarations, samples.length),
     ...(settings.breaking ? describeRaisedRelease(before, after) : []),
     ...(original.assumesUnknownFieldsKept && settings.mode !== 'prune' ? warnIfPruningIsOff(after) : []),
-    ...describeAdmission(afterJson, admission, settings.releases, original.doubts),
+    ...describeAdmission(afterJson, admission, settings.releases, original.doubts).filter(isNews),
   ];
   return { refusals, observations, ignoredKeys };
 }

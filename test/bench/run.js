@@ -106,3 +106,28 @@ for (const [name, [size, makeFiles, args]] of Object.entries(DIMENSIONS)) {
   const run = (count) => () => node(makeFiles(count), ['--max-old-space-size=512', BIN, ...args]);
   compare(`CPU for ${10 * size} ${name}, against ${size}`, run(10 * size), run(size), { count: 1, time: 'cpuSeconds' });
 }
+
+// With $BASELINE, the command of another build, and a repository in $REPOSITORY whose working tree has a change.
+// $PAIR is a directory with before/ and after/.
+const { BASELINE, REPOSITORY, PAIR } = process.env;
+const checks = [
+  ['the changed working tree', REPOSITORY, ['--against', 'HEAD']],
+  ['two directories', PAIR, ['before', 'after']],
+];
+for (const [name, cwd, args] of checks.filter(([, path]) => BASELINE && path)) {
+  // The shell's `times` counts the builds too.
+  const withChildren = (bin) => () => {
+    const command = [process.execPath, '--require', probe, bin, 'verify', '--breaking', ...args];
+    const { stdout, output } = spawnSync('bash', ['-c', '"$@" >/dev/null; times', '-', ...command], {
+      cwd,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+    });
+    const seconds = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].reduce(
+      (sum, [, minutes, rest]) => sum + 60 * minutes + Number(rest),
+      0,
+    );
+    return { ...JSON.parse(output[3]), seconds };
+  };
+  compare(`CPU of verify --breaking on ${name}, against the baseline`, withChildren(BIN), withChildren(BASELINE));
+}

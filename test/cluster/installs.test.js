@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { verify } from '../../src/index.ts';
 import { diceFor } from '../support/dice.js';
 import { contents, scratch } from '../support/files.js';
-import { change, errorsBothWays, errorsOfGate, INSTALLS, NEED_HELM } from '../support/installs.js';
+import { change, errorsBothWays, errorsOfCheck, INSTALLS, NEED_HELM } from '../support/installs.js';
 import { migrateProject } from '../support/projects.js';
 import { assert, suite } from '../support/suite.js';
 import { helmTemplate, kustomizeBuild } from './builds.js';
 import { chartProject } from './chart-projects.js';
 import { tools } from './client.js';
 import { kustomizeProject } from './kustomize-projects.js';
+import { overlayProject } from './overlay-projects.js';
 
 const test = suite('the breaking-change check on what Helm and kustomize install');
 
@@ -48,6 +49,10 @@ const KINDS = {
     compose: kustomizeProject,
     build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
   },
+  overlays: {
+    compose: overlayProject,
+    build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
+  },
   charts: { compose: chartProject, build: async (_project, top) => [await helmTemplate(top, 'new')] },
 };
 
@@ -77,7 +82,7 @@ async function* changesOf({ compose, build }, seed) {
   }
 }
 
-for (const [name, kind] of Object.entries(KINDS)) {
+for (const [name, kind] of Object.entries(KINDS).filter(([each]) => new RegExp(process.env.ONLY ?? '').test(each))) {
   test(`no change to generated ${name} passes whose builds break users`, async () => {
     const tally = { changes: 0, breaking: 0, harmlessFailed: 0, harmlessFailedUnbuilt: 0 };
     const faults = [];
@@ -86,7 +91,7 @@ for (const [name, kind] of Object.entries(KINDS)) {
         tally.changes++;
         tally.breaking += Number(breaks);
         for (const build of [true, false]) {
-          const passes = (await errorsOfGate('.', paths, { bin, build })).length === 0;
+          const passes = (await errorsOfCheck('.', paths, { bin, build })).length === 0;
           if (breaks && passes) faults.push(`project ${seed}, build ${build}: ${JSON.stringify(changes)}`);
           if (!breaks && !passes) tally[build ? 'harmlessFailed' : 'harmlessFailedUnbuilt']++;
         }

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { installFromCondaForge } from '../support/conda.js';
 import { beta, toYaml } from '../support/crds.js';
-import { committed, git, scratch } from '../support/files.js';
+import { freshClone, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
 const NODES = [
@@ -105,14 +105,6 @@ function checkInstall(source) {
     ),
     '',
   );
-}
-
-/** The files that a commit of the working tree would hold. */
-function freshClone() {
-  const clone = scratch();
-  const names = git('.', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-  for (const name of names.filter(existsSync)) cpSync(name, join(clone, name));
-  return committed(clone);
 }
 
 test('from npm pack, which publint and attw accept', () => {

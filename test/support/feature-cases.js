@@ -24,6 +24,7 @@ export const FEATURES = [
   [29, ruled('quantity(self.s).isInteger()')],
   [30, ruled("strings.quote(self.s) != ''")],
   [29, ruled('self.n < 1.5')],
+  [29, ruled("matches(self.s, 'a')")],
   [
     29,
     withFields(

@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 
@@ -62,4 +62,12 @@ export function committed(folder) {
   git(folder, 'add', '-A');
   git(folder, 'commit', '-qm', 'Start');
   return folder;
+}
+
+/** The files that a commit of the working tree would hold. */
+export function freshClone() {
+  const clone = scratch();
+  const names = git('.', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const name of names.filter(existsSync)) cpSync(name, join(clone, name));
+  return committed(clone);
 }

@@ -233,7 +233,7 @@ export function change(folder, files) {
 }
 
 /** The errors of the breaking-change check, run in `cwd` with `bin` first on the PATH. */
-export async function errorsOfGate(cwd, paths, { bin, ...options }) {
+export async function errorsOfCheck(cwd, paths, { bin, ...options }) {
   const [home, { PATH }] = [process.cwd(), process.env];
   process.chdir(cwd);
   if (bin) process.env.PATH = `${bin}:${PATH}`;
@@ -257,7 +257,7 @@ export async function errorsBothWays([before, changes], options) {
   change(change(join(cwd, 'after'), before), changes);
   const repository = change(committed(scratch(before)), changes);
   return [
-    await errorsOfGate(cwd, ['before', 'after'], options),
-    await errorsOfGate(repository, [], { ...options, against: 'HEAD' }),
+    await errorsOfCheck(cwd, ['before', 'after'], options),
+    await errorsOfCheck(repository, [], { ...options, against: 'HEAD' }),
   ];
 }

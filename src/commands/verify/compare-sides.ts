@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { canonicalJson, isSameJson, type JsonObject } from '../../json.js';
 import type { Sides } from '../../load/changes/side-files.js';
 import type { Settings } from '../../migrate/settings.js';
@@ -34,6 +35,7 @@ class Comparison {
   private readonly builtPairs = new Set<string>();
   /** What has been said anywhere, and what a project has said in each file. */
   private readonly said = new Set<string>();
+  private readonly removed = new Set<string>();
   private readonly saidByProjects = new Set<string>();
 
   constructor(
@@ -58,7 +60,7 @@ class Comparison {
         if (pairing.side === 1) for (const crd of pairing.crds) this.holders.add(crd.variants[0]?.json ?? {});
         return;
       case 'missing':
-        return this.reportMissing(pairing.before, pairing.cause);
+        return this.reportMissing(pairing);
       case 'added':
         return pairing.origin === 'chart'
           ? this.addNews(pairing.after, validateNewCrd(pairing.after.crd, this.settings))
@@ -90,7 +92,9 @@ class Comparison {
 
   private compareBuilt(before: Copy, after: Copy): void {
     if (this.sides.unchanged && isSameJson(jsonOf(before), jsonOf(after))) return this.noteCompared(before, after);
-    const specs = [before, after].map(jsonOf).map(({ apiVersion, spec }) => canonicalJson([apiVersion, spec]));
+    const specs = [before, after]
+      .map(jsonOf)
+      .map(({ apiVersion, spec }) => hash('sha1', canonicalJson([apiVersion, spec])));
     const identity = `${after.name} ${specs.join()}`;
     if (specs[0] !== specs[1] && this.builtPairs.has(identity)) return;
     this.builtPairs.add(identity);
@@ -120,10 +124,15 @@ class Comparison {
     if (!isOverlay) this.noteClaims(copy, undefined);
   }
 
-  private reportMissing(copy: Copy, cause: string): void {
+  private reportMissing({ before: copy, cause, origin }: Extract<Pairing, { kind: 'missing' }>): void {
     const message = `all objects of ${copy.name} are lost if it is deleted: ${cause}`;
     const missing = finding('crd-missing', message, { crd: copy.name, impact: 'breaking', change: 'CRD: removed' });
-    if (!this.saidByProjects.has(fileOf(copy) + subjectOf(missing))) this.collector.add(fileOf(copy), [missing]);
+    // One CRD that leaves several overlays is one removal.
+    const isSaid =
+      this.saidByProjects.has(fileOf(copy) + subjectOf(missing)) ||
+      (origin === 'kustomization' && this.removed.has(copy.name));
+    this.removed.add(copy.name);
+    if (!isSaid) this.collector.add(fileOf(copy), [missing]);
   }
 
   private addVerdict(path: string, findings: readonly PlacedFinding[]): void {

@@ -29,7 +29,7 @@ export type Pairing =
   | { kind: 'paired'; before: Copy; after: Copy; origin: Origin }
   /** An overlay is a new project that builds a CRD which was there before. */
   | { kind: 'added'; after: Copy; origin: Origin; isOverlay?: boolean }
-  | { kind: 'missing'; before: Copy; cause: string }
+  | { kind: 'missing'; before: Copy; cause: string; origin: Origin }
   /** All CRDs of a file or a project, whether or not they are paired, and what else there is to say of it. */
   | { kind: 'seen'; path: string; side: 0 | 1; crds: readonly SourceCrd[]; findings?: readonly Finding[] };
 
@@ -116,7 +116,9 @@ function* pairInKustomization({ path, crds }: Installation, unpaired: Unpaired):
   unpaired.added.push(...added);
   // A CRD that a project stops installing is lost to its users, wherever else it may now be.
   if (isOfLoneProject) unpaired.gone.push(...gone);
-  else for (const before of gone) yield { kind: 'missing', before, cause: `${path} no longer holds it` };
+  else
+    for (const before of gone)
+      yield { kind: 'missing', before, cause: `${path} no longer holds it`, origin: 'kustomization' };
 }
 
 /** What a chart no longer installs is among its findings, since only it knows the consequence. */
@@ -137,7 +139,7 @@ function* pairMoved(sides: Sides, { gone, added, names }: Unpaired): Iterable<Pa
     if (after) paired.add(after);
     if (after) yield { kind: 'paired', before, after, origin: 'file' };
     else if (!before.isOfLoneProject || !isStillDefined(before))
-      yield { kind: 'missing', before, cause: 'the second side has no such CRD' };
+      yield { kind: 'missing', before, cause: 'the second side has no such CRD', origin: 'file' };
   }
 
   const others = added.filter((copy) => !paired.has(copy));

@@ -10,6 +10,7 @@ import { load } from '../../load/load.js';
 import { scanFiles, type ScannedFile } from '../../load/scan.js';
 import { findFiles } from '../../load/trees/find-files.js';
 import { withRevision } from '../../load/trees/revision-tree.js';
+import { releaseNamed } from '../../load/trees/tags.js';
 import { workingTree } from '../../load/trees/tree.js';
 import type { Settings } from '../../migrate/settings.js';
 import { Collector } from '../../report/collector.js';
@@ -21,7 +22,7 @@ import { describeJudged, noteOnRelease } from '../kube-version.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
 import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.js';
 import { compareSides, type Compared } from './compare-sides.js';
-import { presenterFor } from './present.js';
+import { presenterFor, withDenials } from './present.js';
 import { unlessReleased } from './released.js';
 
 /** Compares two files or folders, or with `against` the given paths with a git revision. */
@@ -44,13 +45,14 @@ export async function runVerification(
 ): Promise<PathsResult> {
   checkPaths(paths);
   const given = toVerifyPathsSettings(options);
-  const { against, released, exclude = [] } = options;
+  const { against, exclude = [] } = options;
   const [before = '', after = ''] = paths;
   if (against === undefined && paths.length !== 2)
     throw new UsageError('verify takes two paths, BEFORE and AFTER, or --against REV');
   if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
-  if (released !== undefined && !given.breaking) throw new UsageError('released goes with breaking');
+  if (options.released !== undefined && !given.breaking) throw new UsageError('released goes with breaking');
   const current = against === undefined ? [after] : paths.length > 0 ? paths : ['.'];
+  const released = options.released && releaseNamed(options.released, current[0] ?? '.');
 
   return withBuilds(options, async (builds) => {
     const collector = new Collector();
@@ -86,8 +88,12 @@ export async function runVerification(
     collector.add('', noteOnRelease(options.kubeVersion));
 
     const sinceRelease = new Collector();
-    if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });
-    const judge = released === undefined ? undefined : unlessReleased(released, sinceRelease.all);
+    // Without an error, it does not matter what the release had.
+    const mayMatter = hasErrors(withDenials(collector.all, settings));
+    if (released !== undefined && !mayMatter) await withRevision(released, current, () => Promise.resolve());
+    else if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });
+    const judge =
+      released === undefined ? undefined : unlessReleased(released, withDenials(sinceRelease.all, settings));
     const report = collector.toReport(presenterFor(settings, judge));
     return {
       ...report,

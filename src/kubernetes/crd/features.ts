@@ -88,6 +88,8 @@ function usesInPart(part: Expression, source: string): Use[] {
     return [{ feature: 'twoVariables', name: `${part.name}() with two variables` }];
   if (part.kind === 'call' && comparesTwoKindsOfNumber(part.name, part.args))
     return [{ feature: 'mixedComparisons', name: 'comparing numbers of two types' }];
+  if (part.kind === 'call' && part.name === 'matches')
+    return [{ feature: 'matchesFunction', name: 'matches(text, pattern) in place of text.matches(pattern)' }];
   if (part.kind === 'call') return usesOfFunction(part.name);
 
   const uses: Use[] = [];

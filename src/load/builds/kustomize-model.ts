@@ -6,7 +6,6 @@ import { isFile } from '../../files/paths.js';
 import { readText } from '../../files/read.js';
 import { DISK, textOf } from '../../files/tree.js';
 import {
-  differences,
   fromPointer,
   isSameJson,
   listAt,
@@ -21,7 +20,6 @@ import {
 import { CRD_KIND } from '../../kubernetes/definition.js';
 import { readList } from '../../kubernetes/lists.js';
 import type { Position } from '../../positions.js';
-import type { Effect } from '../../sources/kustomize/model/apply-step.js';
 import { Builder, type Visit } from '../../sources/kustomize/model/builder.js';
 import { ConfigText, type Place } from '../../sources/kustomize/model/config-text.js';
 import { inputsOf } from '../../sources/kustomize/model/inputs.js';
@@ -35,6 +33,7 @@ import {
 import { toResource, type Resource } from '../../sources/kustomize/model/resource.js';
 import { selects } from '../../sources/kustomize/model/selectors.js';
 import { crdsOfComposite, isComposite } from '../../sources/manifest/composite.js';
+import { changesApi, stepsOnSpecOf } from './steps-on-spec.js';
 
 /** An object as the model of kustomize builds it. */
 export interface ModelledObject {
@@ -42,6 +41,8 @@ export interface ModelledObject {
   json: JsonObject;
   /** The file that it starts from. */
   file: string;
+  /** The steps that may change more of it than its metadata, each with the files that it is written in. */
+  stepsOnSpec: { files: string[]; text: string }[];
   /** Where its value at a path may have been written: by each step that changes it, the last first, and then in its file. */
   placesOf(path: Path): Required<Position>[];
 }
@@ -55,6 +56,8 @@ export interface ModelledBuild {
   unknowns: { cause: string; text: string; place: Required<Position> }[];
   /** Whether a step that the model cannot follow may change one of `crds`. */
   isUncertain: boolean;
+  /** Whether the model has followed each step, and found that it applies. */
+  followsEveryStep: boolean;
   /** Whether the custom resources among `objects` are sure to be what kustomize builds. */
   knowsCustomResources: boolean;
   /** Whether it gets objects from what the model cannot see, such as a remote base. */
@@ -100,6 +103,7 @@ export class KustomizeModel {
     const objects = resources.map((resource) => ({
       json: resource.value,
       file: resource.file,
+      stepsOnSpec: definesCrds(resource.original) ? stepsOnSpecOf(resource, visits) : [],
       placesOf: (path: Path) => this.placesOf(resource, path, visits),
     }));
     const crds = objects.flatMap((object) => {
@@ -122,6 +126,7 @@ export class KustomizeModel {
       ...onUnseen.map((visit) => unknownStep(visit, 'it may change a CRD that cannot be seen here')),
       ...(unseenSource === undefined ? [] : inputs.flatMap((file) => this.unseenSourcesIn(file, builder))),
     ];
+    const followsEveryStep = visits.every(isFollowed);
     const settings = inputs
       .filter(isKustomizationFile)
       .flatMap((file) => Object.keys(objectAt(this.openConfig(file)?.documents[0]?.value)));
@@ -133,7 +138,8 @@ export class KustomizeModel {
       ),
       unknowns,
       isUncertain: unfollowed.length > 0,
-      knowsCustomResources: settings.every((key) => FOLLOWED_SETTINGS.test(key)) && visits.every(isFollowed),
+      followsEveryStep,
+      knowsCustomResources: settings.every((key) => FOLLOWED_SETTINGS.test(key)) && followsEveryStep,
       hasUnseenSource: unseenSource !== undefined,
     };
   }
@@ -214,11 +220,6 @@ function isFollowed({ step, effects, whyNotModelled }: Visit): boolean {
   const hasDirective =
     effects.some(({ before, after }) => before.isWhole && after) && /"\$[a-z]/.test(JSON.stringify(step.patch.value));
   return !hasDirective && (step.target !== undefined || effects.length > 0);
-}
-
-/** The model does not know what a replacement copies. In the webhook's address, no verdict depends on that. */
-function changesApi({ before, after }: Effect): boolean {
-  return differences(before.value.spec, after?.value.spec).some(([key]) => key !== 'conversion');
 }
 
 function unknownReplacement(visit: Visit): ModelledBuild['unknowns'][number] {

@@ -6,23 +6,24 @@ import type { Position } from '../../positions.js';
 import { notCompared } from '../../report/not-compared.js';
 import { kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
 import { readOnlyCrd } from '../../sources/manifest/composite.js';
-import { Builds } from '../builds/builds.js';
-import { KustomizeModel, type ModelledBuild } from '../builds/kustomize-model.js';
+import type { Builds, Built } from '../builds/builds.js';
+import { KustomizeModel } from '../builds/kustomize-model.js';
 import { kustomizeProject } from '../builds/kustomize.js';
 import type { Project } from '../builds/project.js';
+import { formsOf, type Side } from './build-forms.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
 import type { Trees } from './trees.js';
 
-/** A kustomization in one tree. */
-interface Side {
-  project: Project;
-  modelled: ModelledBuild;
-  /** Leads from its own tree to the second. */
-  toLater: (path: string) => string;
+/** Among the files that a project reads, the first that changed, and the first such patch or kustomization. */
+interface Blamed {
+  firstChanged: string;
+  changedSetting: string | undefined;
 }
 
 export class Kustomizations {
   private readonly model = new KustomizeModel();
+  /** For each form that a build has been started for, whether it has worked. */
+  private readonly builtForms = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly trees: Trees,
@@ -38,7 +39,7 @@ export class Kustomizations {
     trees.prepare();
     const was = this.projectIn(trees.earlier(folder));
     const reads = [...(now?.reads ?? []), ...(was?.reads ?? []).map((path) => trees.later(path))];
-    const [firstChanged] = reads.filter((path) => trees.isChanged(path));
+    const changed = reads.filter((path) => trees.isChanged(path));
     if (!reads.some((path) => trees.isInRun(path))) return undefined;
 
     const before = was && {
@@ -54,8 +55,23 @@ export class Kustomizations {
     const sides = [before, after].filter((side) => side !== undefined);
     if (sides.every(({ modelled }) => modelled.crds.length + modelled.unknowns.length === 0)) return undefined;
     const file = kustomizationIn(folder) ?? trees.later(kustomizationIn(trees.earlier(folder)) ?? folder);
+    const [firstChanged] = changed;
     if (firstChanged === undefined) return this.ofUnseenInputs(file, before, after);
-    return this.compare(file, firstChanged, before, after);
+
+    const forms = (before && after && formsOf(before, after, trees)) ?? [];
+    const earlier = forms.flatMap((form) => this.builtForms.get(form) ?? []);
+    const isBuiltElsewhere = forms.length > 0 && earlier.length === forms.length;
+    if (isBuiltElsewhere && !(await Promise.all(earlier)).includes(false)) return undefined;
+    const building = Promise.all([before, after].map(async (side) => side && this.builds.build(side.project)));
+    const works = building.then(
+      (both) => both.every((built) => built?.crds),
+      () => false,
+    );
+    for (const form of forms) if (!this.builtForms.has(form)) this.builtForms.set(form, works);
+
+    const settings = sides.flatMap(({ project, toLater }) => project.patches.map(toLater));
+    const blamed = { firstChanged, changedSetting: changed.find((path) => settings.includes(path)) };
+    return this.compare(file, blamed, [before, after], await building);
   }
 
   private projectIn(folder: string): Project | undefined {
@@ -71,15 +87,13 @@ export class Kustomizations {
       : undefined;
   }
 
-  private async compare(
+  private compare(
     file: string,
-    firstChanged: string,
-    before: Side | undefined,
-    after: Side | undefined,
-  ): Promise<Installation> {
+    blamed: Blamed,
+    [before, after]: readonly (Side | undefined)[],
+    [builtBefore, builtAfter]: readonly (Built | undefined)[],
+  ): Installation {
     const { trees } = this;
-    const builtBefore = before && (await this.builds.build(before.project));
-    const builtAfter = after && (await this.builds.build(after.project));
     // Both sides come from the program, or both from the model.
     const isBuilt = (!before || builtBefore?.crds !== undefined) && (!after || builtAfter?.crds !== undefined);
     const crdsOf = (side: Side | undefined, built: typeof builtBefore): JsonObject[] | undefined =>
@@ -105,16 +119,13 @@ export class Kustomizations {
     else findings.push(...noteOnFailure(trees.shown(file), builtBefore, builtAfter));
 
     const located = (json: JsonObject): ReturnType<typeof readOnlyCrd> =>
-      readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, firstChanged));
+      readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, blamed));
     // A project that is new or gone answers only for the files in its own folder. Its bases have their own users.
     const answersFor = (path: string): boolean =>
       (before !== undefined && after !== undefined) || isWithin(path, dirname(file));
     return {
       path: trees.shown(file),
-      crds: [
-        was?.map((json) => readOnlyCrd(json, () => this.blame(undefined, '', [], firstChanged))),
-        is?.map(located),
-      ],
+      crds: [was?.map((json) => readOnlyCrd(json, () => this.blame(undefined, '', [], blamed))), is?.map(located)],
       covered: [coveredBy(before, was, answersFor), coveredBy(after, is, answersFor)],
       addsToFiles: false,
       findings,
@@ -131,11 +142,14 @@ export class Kustomizations {
   }
 
   /** The last place that wrote the value, in a file that changed. A patch that was taken away has no place. */
-  private blame(side: Side | undefined, name: string, path: Path, firstChanged: string): Position {
+  private blame(side: Side | undefined, name: string, path: Path, { firstChanged, changedSetting }: Blamed): Position {
     const places = side?.modelled.crds.find(({ json }) => nameOf(json) === name)?.placesOf(path) ?? [];
     const [lastStep] = places.length > 1 ? places : [];
+    // The first file that changed may be that of another CRD.
+    const inOwnFile = changedSetting === undefined ? places[0] : undefined;
     const place = places.find(({ file }) => this.trees.isChanged(file)) ??
-      lastStep ?? { file: firstChanged, line: 1, column: 1 };
+      lastStep ??
+      inOwnFile ?? { file: changedSetting ?? firstChanged, line: 1, column: 1 };
     return { ...place, file: this.trees.shown(place.file) };
   }
 

@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { dirname } from 'node:path';
 import { UsageError } from '../../errors.js';
+import { isFolder } from '../../files/paths.js';
 import { describeEnding, howToSeeMore, knownCauseOf, type KnownCause } from '../../files/programs.js';
 
 const MOST_OUTPUT_BYTES = 1024 * 1024 * 1024;
@@ -74,4 +77,10 @@ export function gitError(failure: string, cause: string, folder: string, args: r
 /** The names in the output of a command with `-z`. */
 export function splitNames(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
+}
+
+/** Where to run git for a path, which may have been deleted. */
+export function nearestDirectory(path: string): string {
+  const start = isFolder(path) ? path : dirname(path);
+  return existsSync(start) ? start : '.';
 }

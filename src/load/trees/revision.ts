@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync } from 'nod
 import { dirname, join, relative } from 'node:path';
 import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
 import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
-import { git, gitError, splitNames, tryGit } from './git.js';
+import { git, gitError, nearestDirectory, splitNames, tryGit } from './git.js';
 
 const SUBMODULE_MODE = '160000';
 const LINK_MODE = '120000';
@@ -31,12 +31,7 @@ export class Revision {
     readonly name: string,
     path: string,
   ) {
-    const start = isFolder(path) ? path : dirname(path);
-    const top = git(
-      existsSync(start) ? start : '.',
-      ['rev-parse', '--show-toplevel'],
-      `cannot compare ${path} with ${name}`,
-    );
+    const top = git(nearestDirectory(path), ['rev-parse', '--show-toplevel'], `cannot compare ${path} with ${name}`);
     this.top = realPath(top.toString().trim());
     this.commit = findCommit(this.top, name);
     this.entries = entriesOf(this.top, this.list('ls-tree', '-r', '-z', this.commit));
@@ -214,6 +209,10 @@ function findCommit(top: string, name: string): string {
   const args = ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`];
   const { output, cause } = tryGit(top, args);
   if (output) return output.toString().trim();
+  // A hook runs on the first commit too, where everything is new.
+  const hasNoCommit = name === 'HEAD' && tryGit(top, ['rev-list', '--max-count=1', '--all']).output?.length === 0;
+  if (hasNoCommit)
+    return git(top, ['hash-object', '-t', 'tree', '--stdin'], 'cannot read HEAD', { input: '' }).toString().trim();
   const isShallow = tryGit(top, ['rev-parse', '--is-shallow-repository']).output?.toString().trim() === 'true';
   const hint = '; this clone is shallow, so fetch it, or check out with the whole history (fetch-depth: 0)';
   throw gitError(`cannot read the revision ${name}`, cause + (isShallow ? hint : ''), top, args);

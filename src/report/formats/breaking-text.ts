@@ -16,7 +16,7 @@ import { oneLine } from './escape.js';
 import { uncheckedLines } from './inputs.js';
 import { placeOf } from './summary.js';
 import type { Paint, TextOptions } from './text.js';
-import { witnessLines } from './counterexample.js';
+import { counterexampleLines } from './counterexample.js';
 
 const LABEL_WIDTH = 11;
 const INDENT = ' '.repeat(LABEL_WIDTH);
@@ -27,12 +27,13 @@ const MOST_NAMES = 10;
 const COLOURS: Partial<Record<Section, Parameters<Paint>[0]>> = {
   breaking: 'red',
   undecided: 'red',
+  denied: 'red',
   error: 'red',
   warning: 'yellow',
 };
 
 /** The report of `verify --breaking`, for someone who has a minute. */
-export function gateReport(report: Report, { verbose, reminder, paint }: Omit<TextOptions, 'action'>): string {
+export function breakingReport(report: Report, { verbose, reminder, paint }: Omit<TextOptions, 'action'>): string {
   const changes = changesOf(report);
   const entries = entriesOf(changes, verbose);
   const lines = entries.flatMap((entry) => {
@@ -75,11 +76,11 @@ function ofOne(change: Change, verbose: boolean): string[] {
     return verbose ? [first.message, whereOf(change), ...elsewhere] : [`${first.message} [${sharedBy(findings)}]`];
   if (first.severity === 'warning') return [first.message, whereOf(change), ...elsewhere, ...reason];
 
-  const witness = witnessLines(first, true).map(({ label, content }) => `${label}: ${content}`);
+  const witness = counterexampleLines(first, true).map(({ label, content }) => `${label}: ${content}`);
   // What could not be read is better mended than accepted.
   const isUnread = first.change?.startsWith('content:') === true;
   const remedy = isUnread ? explanationOf(first.code)?.fix : !canBeAccepted(change) && adviceFor(first);
-  return [first.message, whereOf(change), ...elsewhere, ...witness, ...(remedy ? [`fix: ${remedy}`] : [])];
+  return [first.message, whereOf(change), ...elsewhere, ...reason, ...witness, ...(remedy ? [`fix: ${remedy}`] : [])];
 }
 
 /** "23 more, in fields named key, name and 2 others" */

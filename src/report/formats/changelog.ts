@@ -13,7 +13,7 @@ import {
 } from './changes.js';
 import { codeSpan, markdownText } from './escape.js';
 import { placeOf } from './summary.js';
-import { witnessLines } from './counterexample.js';
+import { counterexampleLines } from './counterexample.js';
 
 /** A pull request comment holds 65,536 characters. */
 const SECTION_CHARACTERS = 9000;
@@ -22,6 +22,7 @@ const MOST_OF_A_KIND = 5;
 const TITLES: Record<Section, string> = {
   breaking: 'Breaking',
   undecided: 'Undecided',
+  denied: 'Denied by the policy',
   error: 'Errors',
   warning: 'To look at',
   accepted: 'Accepted',
@@ -74,7 +75,7 @@ function ofOne(change: Change): string[] {
       ? []
       : [`At ${codeSpan(placeOf({ path: first.path, line: first.line }))}, ${codeSpan(first.code)}`]),
     ...(isFailure
-      ? witnessLines(first, true).map(({ label, content }) => `${markdownText(label)}: ${codeSpan(content)}`)
+      ? counterexampleLines(first, true).map(({ label, content }) => `${markdownText(label)}: ${codeSpan(content)}`)
       : []),
     ...(advice ? [markdownText(advice)] : []),
   ];

@@ -12,6 +12,7 @@ import { groupFindings, samplesChecked, withoutPlaceholders, type Located } from
 export const SECTIONS = [
   'breaking',
   'undecided',
+  'denied',
   'error',
   'warning',
   'accepted',
@@ -64,9 +65,10 @@ function titleOf({ section, first: { change, code } }: Change): string {
   return section === 'added' ? subject : `changes to ${subject}`;
 }
 
-function sectionOf({ allowed, unreleased, severity, impact, code, change = '' }: Located): Section {
+function sectionOf({ allowed, unreleased, denied, severity, impact, code, change = '' }: Located): Section {
   if (allowed) return 'accepted';
   if (unreleased) return 'unreleased';
+  if (denied) return 'denied';
   if (severity === 'error') return impact === 'breaking' ? 'breaking' : impact === 'unknown' ? 'undecided' : 'error';
   if (severity === 'warning') return 'warning';
   if (/^(field|CRD|version): .*added$/.test(change)) return 'added';
@@ -124,6 +126,7 @@ export function verdictOn(changes: readonly Change[], report: Report): string {
   const counts = [
     inSection('breaking') > 0 ? counted(inSection('breaking'), 'breaking change') : '',
     inSection('undecided') > 0 ? `${inSection('undecided')} undecided` : '',
+    inSection('denied') > 0 ? counted(inSection('denied'), 'denied change') : '',
     inSection('error') > 0 ? counted(inSection('error'), 'error') : '',
   ];
   return `${counts.filter(Boolean).join(' and ')}${crds > 0 ? ` in ${counted(crds, 'CRD')}` : ''}; ${total}${judgedBy(report)}`;

@@ -14,7 +14,7 @@ export interface CounterexampleLine {
 }
 
 /** What was sent, and what each CRD did. With `isBrief`, what the report says elsewhere is left out. */
-export function witnessLines({ witness, requests, outcome }: Finding, isBrief = false): CounterexampleLine[] {
+export function counterexampleLines({ witness, requests, outcome }: Finding, isBrief = false): CounterexampleLine[] {
   if (!witness || !outcome) return [];
   const shown = (object: JsonObject): string => {
     const text = withoutPlaceholders(JSON.stringify(shortened(isBrief ? withoutIdentity(object) : object)));

@@ -1,10 +1,11 @@
 import type { Report } from '../results.js';
+import { breakingReport } from './breaking-text.js';
 import { changesOf, sharedBy } from './changes.js';
 import { annotationMessage, annotationProperty } from './escape.js';
 import { groupFindings, headline, pathInRepository, type Action, type Located } from './summary.js';
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
-export function githubReport(report: Report, action: Action): string {
+export function githubReport(report: Report, action: Action, verbose: boolean): string {
   const { files } = report;
   const groups = groupFindings(files);
   // GitHub shows ten errors and ten warnings, so the first of each kind goes before the second of any.
@@ -14,11 +15,11 @@ export function githubReport(report: Report, action: Action): string {
     changesOf(report).flatMap(({ findings }) =>
       findings.slice(0, 1).map((first) => ({ ...first, message: `${first.message} (${sharedBy(findings)})` })),
     );
-  const annotations = (action === 'gated' ? ofChanges() : [...firsts, ...others]).map(
+  const annotations = (action === 'checked-for-breaks' ? ofChanges() : [...firsts, ...others]).map(
     ({ code, severity, path, line, column, message }) =>
       annotation(
         severity === 'note' ? 'notice' : severity,
-        { file: pathInRepository(path), line, col: column, title: code },
+        { file: path === '' ? undefined : pathInRepository(path), line, col: column, title: code },
         message,
       ),
   );
@@ -26,11 +27,17 @@ export function githubReport(report: Report, action: Action): string {
   const reminders = pending.map(({ path }) =>
     annotation(
       'error',
-      { file: path, title: 'crd-migrate' },
+      { file: pathInRepository(path), title: 'crd-migrate' },
       'this file needs migrating to v1: run crd-migrate --write',
     ),
   );
-  return [...annotations, ...reminders, `${headline(report, groups, action)}.`, ''].join('\n');
+  // GitHub shows only the first annotations, and the log has room for all.
+  const log =
+    action === 'checked-for-breaks'
+      ? breakingReport(report, { verbose, paint: (_style, text) => text })
+      : `${headline(report, groups, action)}.\n`;
+  // The runner takes `##[` for a command anywhere in a line.
+  return [...annotations, ...reminders, log.replaceAll('##[', '## [')].join('\n');
 }
 
 function annotation(level: string, properties: Record<string, string | number | undefined>, message: string): string {

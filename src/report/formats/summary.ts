@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
+import sortBy from 'lodash/sortBy.js';
 import { ancestors, isWithin } from '../../files/paths.js';
 import { adviceFor, type Finding, type Severity } from '../finding.js';
-import { gravityRank } from '../gravity.js';
+import { gravityRank, rankOfChange } from '../gravity.js';
 import type { FileResult, Report } from '../results.js';
 import { counted } from './counted.js';
 import { judgedBy } from './inputs.js';
@@ -19,8 +20,9 @@ export interface Group {
   findings: Located[];
 }
 
-/** What became of the migrated files. `gated` is `verify --breaking`, and `assessed` is `impact`. */
-export type Action = 'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'gated' | 'validated' | 'assessed';
+/** What became of the migrated files. `checked-for-breaks` is `verify --breaking`, and `assessed` is `impact`. */
+export type Action =
+  'written' | 'planned' | 'checked' | 'printed' | 'verified' | 'checked-for-breaks' | 'validated' | 'assessed';
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
@@ -39,6 +41,7 @@ export function groupFindings(files: readonly FileResult[]): Group[] {
       group.findings.push({ ...finding, message: withoutPlaceholders(message), path: shownPath(path) });
     }
   }
+  for (const group of groups.values()) group.findings = sortBy(group.findings, rankOfChange);
   return [...groups.values()].toSorted(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || gravityRank(a.code) - gravityRank(b.code),
@@ -55,11 +58,10 @@ export function shownPath(path: string): string {
   return path.split(sep).includes('..') ? resolve(path) : path;
 }
 
-/** For a service that knows files by their place in the repository, and takes the current folder for its top. */
+/** For a service that knows files by their place in the repository. */
 export function pathInRepository(path: string): string {
-  if (!isAbsolute(path)) return path;
   const top = ancestors(resolve()).find((folder) => existsSync(join(folder, '.git'))) ?? resolve();
-  return isWithin(path, top) ? relative(top, path) : path;
+  return isWithin(resolve(path), top) ? relative(top, resolve(path)) : path;
 }
 
 /** Findings of one code may have different causes. */
@@ -80,7 +82,7 @@ function countsOf(report: Report, groups: readonly Group[], action: Action): str
   if (action === 'validated') return validationHeadline(report);
   if (action === 'assessed') return impactHeadline(report);
   const { files, compared } = report;
-  const isComparison = action === 'verified' || action === 'gated';
+  const isComparison = action === 'verified' || action === 'checked-for-breaks';
   if (files.length === 0)
     return isComparison ? `No CRD changed; ${counted(compared ?? 0, 'CRD')} compared` : 'No CRD found';
   const labels = {

@@ -13,7 +13,7 @@ import {
   type Group,
   type Located,
 } from './summary.js';
-import { witnessLines } from './counterexample.js';
+import { counterexampleLines } from './counterexample.js';
 
 export type Paint = (colour: 'red' | 'yellow' | 'cyan' | 'green' | 'bold' | 'dim', text: string) => string;
 
@@ -81,7 +81,7 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
   const lines = shown.flatMap((finding, index) => [
     findingLine(finding, paint),
     ...(severity === 'error' && (verbose || index === 0)
-      ? witnessLines(finding).map(({ label, content }) => paint('dim', oneLine(`  ${label}: ${content}`)))
+      ? counterexampleLines(finding).map(({ label, content }) => paint('dim', oneLine(`  ${label}: ${content}`)))
       : []),
   ]);
   const hidden = findings.length - shown.length;

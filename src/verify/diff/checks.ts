@@ -60,24 +60,15 @@ function settleWidening(claim: Claim, comparison: Comparison): FieldChange[] {
 
 /** No change where the claim is proven. */
 export function settle(claim: Claim, comparison: Comparison): FieldChange[] {
-  const { counterexamples, budget } = comparison;
   const { check, rule } = claim.constraint;
-  let early: Shown | undefined;
-  const breachesOf = (fromProof: CandidateCounterexamples): Breaches =>
-    new Breaches(claim, fromProof, counterexamples.objects);
-  const areConfirmed = (some: CandidateCounterexamples): boolean => {
-    early = comparison.isServed ? show(claim, breachesOf(some).confirmed('suggested'), comparison) : undefined;
-    return early !== undefined;
-  };
-  const fromProof = findCandidates(claim, budget, areConfirmed);
-  if (!fromProof) return [];
-  const breaches = breachesOf(fromProof);
-  const search = once(() => early ?? searchOn(claim, breaches, comparison));
-  return [
-    check
-      ? ofCheck(claim, check, early ? undefined : breaches, search, comparison)
-      : ofRule(claim, rule, search(), comparison),
-  ];
+  const attempt = tryToProve(claim, comparison);
+  if (!attempt) return [];
+  const { breaches, early } = attempt;
+  if (!check) return [ofRule(claim, rule, early ?? searchOn(claim, breaches, comparison), comparison)];
+  // A value that the field's own schemas disagree on is enough, so the whole object is built only when asked for.
+  const [breach] = early ? [] : breaches.confirmed('any');
+  const shown = early ?? (breach ? undefined : searchOn(claim, breaches, comparison));
+  return [ofCheck(claim, check, breach ?? shown, comparison)];
 }
 
 /** A value that misses a constraint, in the requests that show it. */
@@ -86,22 +77,38 @@ interface Shown {
   witness: Exclude<SearchResult, 'not-found'>;
 }
 
-/** A value that the field's own schemas disagree on is enough, so that the whole object is built only when asked for. */
+/** Undefined where it is proven. `early` is a counterexample that made a longer search for a proof needless. */
+function tryToProve(claim: Claim, comparison: Comparison): { breaches: Breaches; early?: Shown } | undefined {
+  const { counterexamples, budget, isServed } = comparison;
+  let early: Shown | undefined;
+  const breachesOf = (candidates: CandidateCounterexamples): Breaches =>
+    new Breaches(claim, candidates, counterexamples.objects);
+  const candidates = findCandidates(claim, budget, (some) => {
+    early = isServed ? show(claim, breachesOf(some).confirmed('suggested'), comparison) : undefined;
+    return early !== undefined;
+  });
+  return candidates && { breaches: breachesOf(candidates), early };
+}
+
+/** The change holds on to one value and not to the solver, which takes far more memory. It proves again if it must. */
 function ofCheck(
   claim: Claim,
-  constrained: Check,
-  breaches: Breaches | undefined,
-  search: () => Shown | undefined,
+  constraint: Check,
+  found: Candidate | Shown | undefined,
   comparison: Comparison,
 ): FieldChange {
   const { field, direction } = claim;
-  const [breach] = breaches?.confirmed('any') ?? [];
-  const example = (breach ?? search())?.value;
-  const check = changedCheck(claim, constrained);
-  if (example === undefined) return changeIn(field, comparison, { kind: 'undecided-rule', direction, check });
-  const holdsNull = direction === 'widened' && containsNull(example);
-  const difference = { kind: 'value', direction, example, holdsNull, check } as const;
-  return changeIn(field, comparison, difference, () => search()?.witness ?? 'not-found');
+  const check = changedCheck(claim, constraint);
+  if (!found) return changeIn(field, comparison, { kind: 'undecided-rule', direction, check });
+  const search = once((): SearchResult => {
+    const shown = 'witness' in found ? found : show(claim, [found], comparison);
+    const attempt = shown ? undefined : tryToProve(claim, comparison);
+    return (
+      (shown ?? attempt?.early ?? (attempt && searchOn(claim, attempt.breaches, comparison)))?.witness ?? 'not-found'
+    );
+  });
+  const holdsNull = direction === 'widened' && containsNull(found.value);
+  return changeIn(field, comparison, { kind: 'value', direction, example: found.value, holdsNull, check }, search);
 }
 
 function ofRule(

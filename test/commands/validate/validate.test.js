@@ -80,7 +80,7 @@ test('an unknown key in a schema is refused, except below items and additionalPr
 
 test('a rule that cannot be evaluated is undecided', () => {
   const crds = current(
-    withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: "'%e'.format([double(self)]) == '1'" }] }),
+    withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: "'%e'.format([double(self)]) != '1'" }] }),
   );
   assert.equal(codes(validate(widget({ spec: 2 }), { crds }), 'error'), ['not-provable']);
   assert.equal(codes(validate(crds), 'error'), ['not-provable']);

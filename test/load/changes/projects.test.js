@@ -1,10 +1,11 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { verifyPaths } from '../../../src/index.ts';
 import { committed, scratch } from '../../support/files.js';
 import {
   change,
   errorsBothWays,
-  errorsOfGate,
+  errorsOfCheck,
   INSTALLS,
   NARROWER,
   NEED_HELM,
@@ -52,7 +53,7 @@ test('given the bases alone, it finds the kustomizations that use them', async (
     'config/default/kustomization.yaml': `resources: [../crd]\npatches:\n- target: {kind: CustomResourceDefinition}\n  patch: '${patch}'\n`,
     'other/crd.yaml': NARROWER.replaceAll('example.com', 'example.org'),
   });
-  assert.equal(await errorsOfGate(cwd, ['config/crd/bases'], { build: false, against: 'HEAD' }), [
+  assert.equal(await errorsOfCheck(cwd, ['config/crd/bases'], { build: false, against: 'HEAD' }), [
     'config/default/kustomization.yaml:4 field-removed',
   ]);
 });
@@ -60,12 +61,87 @@ test('given the bases alone, it finds the kustomizations that use them', async (
 test('only the projects that read a changed file are built', async () => {
   const calledAfter = async (files, build = true) => {
     const { bin, wasCalledFor } = withKustomize();
-    await errorsOfGate(change(committed(scratch(KUBEBUILDER)), files), [], { against: 'HEAD', build, bin });
+    await errorsOfCheck(change(committed(scratch(KUBEBUILDER)), files), [], { against: 'HEAD', build, bin });
     return ['crd', 'default', 'other'].filter(wasCalledFor);
   };
   assert.equal(await calledAfter({ 'config/crd/bases/crd.yaml': NARROWER }), ['crd', 'default']);
   assert.equal(await calledAfter({ 'config/crd/bases/crd.yaml': NARROWER }, false), []);
   assert.equal(await calledAfter({ 'README.md': 'a', 'docs/crd.yaml': 'a: 1\n' }), []);
+});
+
+const overlay = (settings = '') => `resources: [../a]\n${settings}`;
+const patching = (path) =>
+  `patches:\n- target: {kind: CustomResourceDefinition}\n  patch: '[{"op": "add", "path": "${path}", "value": {}}]'\n`;
+for (const [name, [files, isBuilt]] of Object.entries({
+  'sets a namespace': [{ 'b/kustomization.yaml': overlay('namespace: b\n') }, false],
+  'annotates the CRD': [{ 'b/kustomization.yaml': overlay(patching('/metadata/annotations')) }, false],
+  'patches its spec': [{ 'b/kustomization.yaml': overlay(patching('/spec/versions/0/subresources')) }, true],
+  'has a patch that does not apply': [{ 'b/kustomization.yaml': overlay(patching('/metadata/no/such')) }, true],
+  'sends names into its schema': [
+    {
+      'b/kustomization.yaml': overlay('configurations: [names.yaml]\n'),
+      'b/names.yaml':
+        'nameReference:\n- kind: Service\n  fieldSpecs:\n  - path: spec/versions/schema/openAPIV3Schema/default\n',
+    },
+    true,
+  ],
+})) {
+  test(`an overlay that ${name} is ${isBuilt ? '' : 'not '}built beside its base`, async () => {
+    const { bin, wasCalledFor } = withKustomize('cat "$3/../a/crd.yaml"');
+    const cwd = committed(
+      scratch({ 'a/kustomization.yaml': 'resources: [crd.yaml]\n', 'a/crd.yaml': WIDGETS, ...files }),
+    );
+    const errors = await errorsOfCheck(change(cwd, { 'a/crd.yaml': NARROWER }), [], { against: 'HEAD', bin });
+    assert.equal([errors.length, wasCalledFor('a'), wasCalledFor('b')], [1, true, isBuilt]);
+  });
+}
+
+test('an overlay that hides a change does not stand for its base', async () => {
+  const hiding = `patches:\n- target: {kind: CustomResourceDefinition}\n  patch: '[{"op": "add", "path": "/metadata/labels", "value": {}}]'\n`;
+  const { bin, wasCalledFor } = withKustomize('cat "$3/../a/crd.yaml"');
+  const labelled = WIDGETS.replace('metadata:\n', 'metadata:\n  labels: {a: b}\n');
+  const cwd = committed(
+    scratch({
+      '0/kustomization.yaml': overlay(hiding),
+      'a/kustomization.yaml': 'resources: [crd.yaml]\n',
+      'a/crd.yaml': WIDGETS,
+    }),
+  );
+  await errorsOfCheck(change(cwd, { 'a/crd.yaml': labelled }), [], { against: 'HEAD', bin });
+  assert.ok(wasCalledFor('a'));
+});
+
+test('a CRD that leaves several overlays is one removal', async () => {
+  const overlays = Object.fromEntries(['b', 'c', 'd'].map((name) => [`${name}/kustomization.yaml`, overlay()]));
+  const cwd = committed(
+    scratch({ 'a/kustomization.yaml': 'resources: [crd.yaml]\n', 'a/crd.yaml': WIDGETS, ...overlays }),
+  );
+  const errors = await errorsOfCheck(change(cwd, { 'a/kustomization.yaml': 'resources: []\n' }), [], {
+    against: 'HEAD',
+    build: false,
+  });
+  assert.equal(errors, ['a/kustomization.yaml:1 crd-missing']);
+});
+
+test('a replacement that stays as it is changes no CRD', async () => {
+  const replacement =
+    '- source: {kind: Service}\n  targets:\n  - select: {name: widgets.example.org}\n    fieldPaths: [metadata.annotations.a]\n    options: {create: true}\n';
+  const cwd = committed(
+    scratch({
+      'kustomization.yaml': `resources: [crd.yaml, other.yaml]\nreplacements:\n${replacement}`,
+      'crd.yaml': WIDGETS,
+      'other.yaml': `${WIDGETS.replaceAll('example.com', 'example.org')}---\napiVersion: v1\nkind: Service\nmetadata: {name: a}\n`,
+    }),
+  );
+  const { files } = await verifyPaths([change(cwd, { 'crd.yaml': NARROWER })], {
+    breaking: true,
+    against: 'HEAD',
+    build: false,
+  });
+  assert.equal(
+    files.flatMap(({ findings }) => findings.map(({ crd }) => crd)),
+    ['widgets.example.com'],
+  );
 });
 
 test('a project that stops building fails', async () => {

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { validatePaths, verifyPaths } from '../../../src/index.ts';
 import { committed, git, scratch } from '../../support/files.js';
 import { binWith, errorsIn, inDirectory } from '../../support/programs.js';
-import { change, errorsOfGate, NARROWER, WIDGETS } from '../../support/installs.js';
+import { change, errorsOfCheck, NARROWER, WIDGETS } from '../../support/installs.js';
 import { assert, suite } from '../../support/suite.js';
 
 const test = suite('a revision is read as a checkout of it would be');
@@ -25,7 +25,7 @@ const COMMIT = 'git add -A && git commit -qm next';
 async function codesAfter(files, first, then, paths = []) {
   const cwd = committed(scratch({ 'README.md': '', ...files }));
   execSync(`${first} && git tag base && ${then}`, { cwd, env, stdio: 'pipe' });
-  const errors = await errorsOfGate(cwd, paths, { build: false, against: 'base' });
+  const errors = await errorsOfCheck(cwd, paths, { build: false, against: 'base' });
   return errors.map((error) => error.replace(/:\d+/, ''));
 }
 

@@ -4,7 +4,7 @@ import { child, isObject, listAt, stringAt, valueAt, type Json, type Path } from
 import { APPROVAL } from '../../../kubernetes/crd/validate-crd.js';
 import { edited } from './json-patch.js';
 import { settingOf } from './kustomization.js';
-import { isCrd, NotModelled, type Resource } from './resource.js';
+import { describeResource, isCrd, NotModelled, type Resource } from './resource.js';
 import { selects } from './selectors.js';
 
 /** Keys whose values decide how a CRD is migrated, so that a stand-in for the value will not do. */
@@ -57,7 +57,7 @@ export function describeSource(replacement: Json | undefined, resources: readonl
   const values = sources.map((resource) =>
     isCrd(resource)
       ? fieldsAt(resource.value, steps, false).map((path) => valueAt(resource.value, path))
-      : [resource.file, ...steps],
+      : [describeResource(resource), ...steps],
   );
   return JSON.stringify(values);
 }
