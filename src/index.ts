@@ -1,5 +1,6 @@
-export type { Edit, Mode, Report, Step, Transform, TransformContext } from '../transforms/core/contract.js';
-export type { Crd } from '../transforms/core/crd.js';
+export type { EarlyTransform, Edit, Mode, Report, Step, Transform, TransformContext } from '../transforms/core/contract.js';
+export type { Crd, UnfinishedCrd } from '../transforms/core/crd.js';
+export type { Schema } from '../transforms/core/schema.js';
 export type { Json, JsonObject, Path } from '../transforms/plain/json.js';
 export type { Allowance, Exception } from './report/allowance.js';
 export type { Code as FindingCode } from './report/codes.js';

@@ -1,4 +1,7 @@
 import type { BuiltInTransform } from './core/contract.js';
+import type { Schema } from './core/schema.js';
+import { schemaNodes as untypedSchemaNodes, type SchemaNode as NodeOf } from './helpers/schemas.js';
+import type { JsonObject } from './plain/json.js';
 import { generatedSchemas } from './pruning/generated-schemas.js';
 import { infer } from './pruning/infer.js';
 import { preserveUnknownFields } from './pruning/preserve-unknown-fields.js';
@@ -30,11 +33,11 @@ import { typeUnions } from './structural/type-unions.js';
 import { untypedNodes } from './structural/untyped-nodes.js';
 
 export { copy, move, remove, report, set } from './core/contract.js';
-export type { Edit, Mode, Report, Severity, Step, Transform, TransformContext } from './core/contract.js';
-export type { Crd } from './core/crd.js';
+export type { EarlyTransform, Edit, Mode, Report, Severity, Step, Transform, TransformContext } from './core/contract.js';
+export type { Crd, UnfinishedCrd } from './core/crd.js';
+export type { Schema } from './core/schema.js';
 export type { Json, JsonObject, Path } from './plain/json.js';
 export { runTransforms, type TransformResult } from './engine/run.js';
-export { schemaNodes, type SchemaNode } from './helpers/schemas.js';
 export {
   apiApproval,
   apiVersion,
@@ -66,6 +69,13 @@ export {
   versionSchemas,
   versions,
 };
+
+export type SchemaNode = NodeOf<Schema>;
+
+/** Every schema in the CRD, parents first. */
+export function schemaNodes(crd: JsonObject): readonly SchemaNode[] {
+  return untypedSchemaNodes(crd);
+}
 
 /** Puts each field of the CRD where v1 has it. */
 const SHAPE = [

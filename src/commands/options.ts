@@ -1,11 +1,10 @@
 import * as z from 'zod/mini';
-import type { Transform } from '../../transforms/core/contract.js';
-import { inOrderOfNeeds } from '../../transforms/engine/order.js';
-import { defaultTransforms, infer as inference } from '../../transforms/index.js';
+import type { ListedTransform, Transform } from '../../transforms/core/contract.js';
 import { UsageError } from '../errors.js';
 import type { Json } from '../json.js';
 import { readList } from '../kubernetes/lists.js';
 import type { Settings } from '../migrate/settings.js';
+import { withBuiltIn } from '../migrate/transform-crd.js';
 import { codeOf, type Allowance } from '../report/allowance.js';
 import { isCode } from '../report/codes.js';
 import { canBeAllowed } from '../report/finding.js';
@@ -98,8 +97,8 @@ export interface MigrateOptions extends SharedOptions {
   pinPruning?: boolean;
   /** Names of transforms to leave out. */
   skip?: readonly string[];
-  /** Your own transforms, which run after the built-in ones. */
-  transforms?: readonly Transform[];
+  /** Your own transforms, which run after the built-in ones, or where their `before` says. */
+  transforms?: readonly ListedTransform[];
 }
 
 export interface MigratePathsOptions extends MigrateOptions {
@@ -124,8 +123,8 @@ const flag = z.optional(z.boolean('must be true or false'));
 const words = z.optional(z.array(z.string('must be a string'), 'must be a list'));
 const transform = z.custom<Transform>((value) => {
   const given = (value ?? {}) as Partial<Transform>;
-  return typeof given.name === 'string' && typeof given.run === 'function';
-}, 'must be a transform: an object with a name and a run function');
+  return typeof given.name === 'string' && typeof given.run === 'function' && words.safeParse(given.before).success;
+}, 'must be a transform: an object with a name, a run function, and in `before` a list of names if it has that');
 
 const name = z.string('must be a string').check(z.minLength(1, 'must not be empty'));
 export const EXCEPTION = z
@@ -283,11 +282,10 @@ function toSettings(options: MigrateOptions & VerifyOptions, shape: z.core.$ZodL
   const unknownCode = deny.map(codeOf).find((code) => code !== undefined && !isCode(code));
   if (unknownCode) throw new UsageError(`there is no finding "${unknownCode}" to deny`);
   if (final) throw new UsageError(`${final} cannot be allowed: only a loss can, never an invalid or unfinished result`);
-  const names = [...defaultTransforms, inference, ...transforms].map((each) => each.name);
+  const names = namesInOrder(transforms);
   const unknown = skip.find((skipped) => !names.includes(skipped));
   if (unknown !== undefined)
     throw new UsageError(`there is no transform "${unknown}" to skip; there are: ${names.join(', ')}`);
-  checkNeeds([...defaultTransforms, ...transforms]);
   const lossyMode = prune ? 'prune' : 'default';
   return {
     mode: exact ? 'exact' : lossyMode,
@@ -311,9 +309,9 @@ function toSamples(given: readonly object[]): Sample[] {
   return readList(given as Json).items.flatMap(({ object }) => samplesIn(object));
 }
 
-function checkNeeds(transforms: readonly Transform[]): void {
+function namesInOrder(transforms: readonly ListedTransform[]): string[] {
   try {
-    inOrderOfNeeds(transforms);
+    return withBuiltIn(transforms).map((each) => each.name);
   } catch (error) {
     throw new UsageError((error as Error).message);
   }

@@ -12,6 +12,7 @@ import { isPackagedChart } from '../sources/helm/chart/archive.js';
 import { mayBePatch } from '../sources/kustomize/rewrite/unlisted.js';
 import { showsCurrentGenerator } from '../sources/leftovers/generators.js';
 import { mayHaveLeftovers } from '../sources/leftovers/leftovers.js';
+import { mayReadOldPath } from '../sources/leftovers/old-field-paths.js';
 import { describeUnsearched } from '../sources/leftovers/unpack.js';
 import { hasSignOfCrd, MANIFEST_NAME, namesCrdApi, type TextContext } from '../sources/text-kind.js';
 import type { Found, FoundFile } from './trees/find-files.js';
@@ -26,6 +27,7 @@ export interface ScannedFile extends FoundFile {
   hasSignOfCrd: boolean;
   namesCrdApi: boolean;
   mayHaveLeftovers: boolean;
+  mayReadOldPath: boolean;
   mayBePatch: boolean;
   archive?: 'subchart' | 'other';
   showsCurrentGenerator: boolean;
@@ -47,6 +49,7 @@ const NOTHING = {
   hasSignOfCrd: false,
   namesCrdApi: false,
   mayHaveLeftovers: false,
+  mayReadOldPath: false,
   mayBePatch: false,
   showsCurrentGenerator: false,
   definedGroups: [],
@@ -64,8 +67,13 @@ export function scanFiles(files: readonly FoundFile[], tree: FileTree = DISK): S
       return { ...file, ...NOTHING, fault: describeReadError(error) };
     }
   });
-  if (!scanned.some((file) => file.showsCurrentGenerator)) return scanned;
-  return scanned.map((file) => ({ ...file, context: { ...file.context, hasCurrentGenerator: true } }));
+  const hasCurrentGenerator = scanned.some((file) => file.showsCurrentGenerator);
+  const withCrds = scanned.filter((file) => file.hasSignOfCrd && file.context.kind === 'manifest');
+  const crdFiles = [...new Set(withCrds.map(({ path }) => basename(path)))];
+  return scanned.map((file) => {
+    const ofRun = { ...(hasCurrentGenerator && { hasCurrentGenerator }), ...(file.mayReadOldPath && { crdFiles }) };
+    return hasCurrentGenerator || file.mayReadOldPath ? { ...file, context: { ...file.context, ...ofRun } } : file;
+  });
 }
 
 /** Scans what was found, and enters all of it in the account. */
@@ -111,6 +119,7 @@ function scan(file: FoundFile, contexts: FileContexts, tree: FileTree): ScannedF
     hasSignOfCrd: context.kind !== 'binary' && hasSignOfCrd(text),
     namesCrdApi: context.kind !== 'binary' && namesCrdApi(text),
     mayHaveLeftovers: context.kind !== 'binary' && mayHaveLeftovers(text),
+    mayReadOldPath: context.kind !== 'binary' && mayReadOldPath(text),
     mayBePatch: isPlainManifest && !isPipe && mayBePatch(text, context.mayHoldCrd),
     archive: archiveKind(file, tree),
     showsCurrentGenerator: showsCurrentGenerator(text),

@@ -1,4 +1,4 @@
-import type { Transform } from '../../transforms/core/contract.js';
+import type { ListedTransform } from '../../transforms/core/contract.js';
 import type { Allowance } from '../report/allowance.js';
 import type { VerifySettings } from '../verify/index.js';
 
@@ -11,7 +11,7 @@ export interface Settings extends VerifySettings {
   pinPruning: boolean;
   skip: readonly string[];
   /** The user's own. */
-  transforms: readonly Transform[];
+  transforms: readonly ListedTransform[];
   /** Whether to list each edit with its reason. */
   explainsEdits: boolean;
 }

@@ -1,13 +1,7 @@
-import type { Transform } from '../../transforms/core/contract.js';
-import { runTransforms, type TransformResult } from '../../transforms/engine/run.js';
-import {
-  defaultTransforms,
-  infer,
-  preserveUnknownFields,
-  pruneMarkers,
-  pruningFlag,
-  quantities as widenQuantities,
-} from '../../transforms/index.js';
+import type { ListedTransform } from '../../transforms/core/contract.js';
+import { inOrder } from '../../transforms/engine/order.js';
+import { runAsOrdered, type TransformResult } from '../../transforms/engine/run.js';
+import { defaultTransforms, infer, preserveUnknownFields, pruneMarkers, pruningFlag, quantities as widenQuantities } from '../../transforms/index.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import { samplesOf } from '../verify/index.js';
@@ -24,8 +18,8 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
   if (versions > 1) checkSize(objectAt(crd, 'spec').validation, versions);
 
   const usual = reading.isValidV1 ? FOR_VALID_V1 : defaultTransforms;
-  const builtIn = settings.infer ? withInference(usual) : usual;
-  const transforms = [...builtIn, ...settings.transforms].filter(({ name }) => !settings.skip.includes(name));
+  const chosen = new Set<ListedTransform>([...usual, ...(settings.infer ? [infer] : []), ...settings.transforms]);
+  const transforms = withBuiltIn(settings.transforms).filter((each) => chosen.has(each) && !settings.skip.includes(each.name));
   const { mode, quantities, pinPruning, keep, includeV1 } = settings;
   const samples = samplesOf(crd, settings.samples);
   const describeSample = (object: JsonObject): string => {
@@ -33,11 +27,13 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
     return source ? `the sample at ${source}` : 'a sample';
   };
   const options = { mode, quantities, pinPruning, keep, includeV1, describeSample };
-  return runTransforms(crd, transforms, { ...options, ...reading, samples: samples.map(({ object }) => object) });
+  return runAsOrdered(crd, transforms, { ...options, ...reading, samples: samples.map(({ object }) => object) });
 }
 
-/** What is declared decides what has to be kept, so it comes before that. */
-function withInference(transforms: readonly Transform[]): Transform[] {
-  const index = transforms.findIndex((each) => each === preserveUnknownFields || each === pruneMarkers);
-  return transforms.toSpliced(index, 0, infer);
+/** What is declared decides what has to be kept, so `infer` comes before that. */
+const BUILT_IN = defaultTransforms.toSpliced(defaultTransforms.indexOf(preserveUnknownFields), 0, infer);
+
+/** All in their order, so that the user's keep their place where a built-in one is left out. Throws a TypeError. */
+export function withBuiltIn(own: readonly ListedTransform[]): readonly ListedTransform[] {
+  return own.length === 0 ? BUILT_IN : inOrder([...BUILT_IN, ...own]);
 }

@@ -19,6 +19,9 @@ function identityOf({ code, severity, allowed, reason, crd, field, change, messa
 }
 
 function withEntry(finding: Finding): Finding {
+  // The usual advice for a change is about `--allow`, which a change that passes does not need.
+  if (finding.impact === 'compatible' && finding.severity === 'warning' && !finding.allowed)
+    return { ...finding, advice: 'Check that the change is meant. It does not fail the run.' };
   if (finding.severity !== 'error' || !finding.change || !canBeAllowed(finding.code)) return finding;
   const advice = `Undo it, or run again with --accept REASON, which adds this entry to .crd-migrate.yaml: ${toEntry(finding)}`;
   return { ...finding, advice };

@@ -17,7 +17,7 @@ export interface Explanation {
   isOncePerRun?: true;
 }
 
-export const RESTORE = 'Restore it in the second CRD, or accept the change with `--allow`.';
+export const UNDO = 'Undo the change. If it is meant, add an exception for it to `.crd-migrate.yaml`.';
 
 /** The one source of `crd-migrate explain` and docs/findings.md. */
 export const CODES = {
@@ -69,7 +69,7 @@ export const CODES = {
   },
   'update-refused': {
     severity: 'error',
-    why: 'A server would take the CRD as a new one, but refuses it as an update of the one that it has. Its scope or kind changes, it lacks a stored version, its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
+    why: 'A server would accept the CRD as a new one, but refuses it as an update of the one that it has. Its scope or kind changes, it lacks a stored version, its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
     fix: 'Change the field that the message names.',
   },
   'no-crd': {
@@ -79,8 +79,8 @@ export const CODES = {
   },
   'crd-missing': {
     severity: 'error',
-    why: 'A CRD of the first side has no CRD of the same name on the second, or a chart or a kustomization no longer holds it. Deleting a CRD from a cluster deletes all its objects.',
-    fix: RESTORE,
+    why: 'A CRD is gone, or a chart or a kustomization no longer holds it. Deleting a CRD from a cluster deletes all its custom resources.',
+    fix: UNDO,
   },
   'not-compared': {
     severity: 'error',
@@ -91,12 +91,12 @@ export const CODES = {
   'name-clash': {
     severity: 'error',
     impact: 'breaking',
-    why: 'Two CRDs of one group have the same kind, or share a plural, a singular or a short name. A server takes both, but gives the name only to the first, and never serves a new CRD that lacks one of its names.',
+    why: 'Two CRDs of one group have the same kind, or share a plural, a singular or a short name. A server accepts both, but gives the name only to the first, and never serves a new CRD that lacks one of its names.',
     fix: 'Choose another name.',
   },
   'crd-added': {
     severity: 'note',
-    why: 'With `--breaking`, the second side has a valid CRD that the first has not.',
+    why: 'With `--breaking`, a valid CRD is added.',
     fix: 'Nothing.',
   },
   'exception-unused': {
@@ -107,37 +107,37 @@ export const CODES = {
   'names-changed': {
     severity: 'error',
     why: 'Clients, RBAC rules and manifests find a resource by its group and names.',
-    fix: RESTORE,
+    fix: UNDO,
   },
   'scope-changed': {
     severity: 'error',
-    why: 'The scope decides the URL of every object, and cannot be changed on a live cluster. In v1beta1 a missing or empty scope meant Namespaced.',
-    fix: RESTORE,
+    why: 'The scope decides the URL of every custom resource, and cannot be changed on a live cluster. In v1beta1 a missing or empty scope meant Namespaced.',
+    fix: UNDO,
   },
   'version-changed': {
     severity: 'error',
     why: 'A version was added or removed, or its served, storage or deprecation settings differ. A mere change of order is a warning.',
-    fix: RESTORE,
+    fix: UNDO,
   },
   'status-subresource-changed': {
     severity: 'error',
     why: 'With the status subresource, status is written through /status alone and does not raise the generation. Controllers are built for one way or the other.',
-    fix: 'In v1, put `subresources.status` on every version.',
+    fix: UNDO,
   },
   'scale-subresource-changed': {
     severity: 'error',
     why: '`kubectl scale`, autoscalers and disruption budgets work through the scale subresource and its three paths.',
-    fix: 'In v1, put the whole of `subresources.scale` on every version.',
+    fix: UNDO,
   },
   'columns-changed': {
     severity: 'error',
     why: 'People and scripts read the columns of `kubectl get`.',
-    fix: 'In v1, put `additionalPrinterColumns` on every version, with `jsonPath` for `JSONPath`.',
+    fix: UNDO,
   },
   'conversion-changed': {
     severity: 'error',
     why: 'The server calls another webhook, calls it in another way, or calls none.',
-    fix: 'In v1, put `clientConfig` and `conversionReviewVersions` under `conversion.webhook`. The old default was `[v1beta1]`.',
+    fix: UNDO,
   },
   'crd-metadata-changed': {
     severity: 'warning',
@@ -157,62 +157,62 @@ export const CODES = {
   'field-kept': {
     severity: 'error',
     why: 'A field or a null that the server used to drop is now stored, so controllers start to see it.',
-    fix: 'If the field is new on purpose, accept it with `--allow field-kept`.',
+    fix: 'Nothing, under `--breaking`. Otherwise, if the field is new on purpose, accept it with `--allow field-kept`.',
   },
   'field-declared': {
     severity: 'warning',
-    why: 'With `--breaking`, a field is now declared in an object that keeps unknown fields. That is how such an API grows, but an object may already hold something else under that name.',
-    fix: 'Pass your objects with `--samples`: one that breaks is an error.',
+    why: 'With `--breaking`, a field is now declared in an object that keeps unknown fields. That is how such an API grows, but a custom resource may already hold something else under that name.',
+    fix: 'Pass your custom resources with `--samples`: one that breaks is an error.',
   },
   'null-dropped': {
     severity: 'error',
-    why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then refuses the object if the field is required.',
+    why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then refuses the custom resource if the field is required.',
     fix: 'Add `nullable: true`.',
   },
   'null-accepted': {
     severity: 'warning',
-    why: 'A null that was refused is now stored. Inside a junctor v1 cannot always refuse null, and a storage version must take the nulls that other versions write.',
+    why: 'A null that was refused is now stored. Inside a junctor v1 cannot always refuse null, and a storage version must accept the nulls that other versions write.',
     fix: 'Check that the controller copes with null there.',
   },
   'value-refused': {
     severity: 'error',
-    why: 'A value that passed is now refused. Manifests that hold it stop applying, and stored objects that hold it may no longer update.',
-    fix: 'Loosen the rule. If no object holds such a value, which `--samples` can show, accept it with `--allow value-refused`.',
+    why: 'A value that passed is now refused. Manifests that hold it stop applying, and stored custom resources that hold it may no longer update.',
+    fix: 'Loosen the constraint. If no custom resource holds such a value, which `--samples` can show, add an exception for the change.',
   },
   'value-accepted': {
     severity: 'error',
     why: 'A value that was refused now reaches the controller. In a migration this is a rule with no v1 form, such as `additionalProperties` at the root or in a junctor.',
-    fix: 'Enforce the rule with CEL or an admission policy, then accept the change with `--allow value-accepted`.',
+    fix: 'Check that the controller copes with such values. In a migration, enforce the constraint with a CEL rule or an admission policy, and pass `--allow value-accepted`.',
   },
   'default-changed': {
     severity: 'error',
-    why: 'A default applies to new objects, and to stored ones whenever they are read.',
-    fix: RESTORE,
+    why: 'A default applies to new custom resources, and to stored ones whenever they are read.',
+    fix: UNDO,
   },
   'merge-strategy-changed': {
     severity: 'error',
     why: 'The list type, list-map keys and map type decide how server-side apply shares a field between its managers.',
-    fix: RESTORE,
+    fix: UNDO,
   },
   'not-provable': {
     severity: 'error',
-    why: 'A check or a CEL rule differs, or reads a value that does, and neither a proof nor an object that shows a difference was found. Or a rule uses what is not modelled, or may cost more than the server allows.',
-    fix: 'Compare the two rules yourself, or try the CRD with `kubectl apply --dry-run=server`, then accept the change with `--allow not-provable`.',
+    why: 'A constraint or a CEL rule differs, or reads a value that does, and neither a proof nor a counterexample was found. Or a CEL rule uses what is not modelled, or may cost more than the server allows.',
+    fix: 'Ask a real API server, with `kubectl apply --dry-run=server`. If all is well there, accept the finding with an exception, or with `--allow not-provable`.',
   },
   'sample-refused': {
     severity: 'error',
-    why: 'One of your own objects passed the first CRD and is refused by the second.',
-    fix: 'Loosen the rule that the message names, or change the object.',
+    why: 'One of your own custom resources is accepted by the old CRD and rejected by the new one.',
+    fix: 'Loosen the rule that the message names, or change the custom resource.',
   },
   'sample-data-lost': {
     severity: 'error',
-    why: 'One of your own objects holds data that the first CRD stored and the second drops.',
+    why: 'One of your own custom resources holds data that the old CRD stored and the new one drops.',
     fix: 'Declare the field, make it nullable, or preserve unknown fields on its parent.',
   },
   'sample-invalid': {
     severity: 'note',
-    why: 'The first CRD refused this object too, so this fault says nothing about the change.',
-    fix: 'Nothing, unless you thought that the object was valid.',
+    why: 'The old CRD refused this custom resource too, so this fault says nothing about the change.',
+    fix: 'Nothing, unless you thought that it was valid.',
   },
   'no-object-checked': {
     severity: 'error',
@@ -221,17 +221,17 @@ export const CODES = {
   },
   'invalid-object': {
     severity: 'error',
-    why: 'A server refuses this custom resource: a value breaks the schema or a rule of its CRD, or its metadata is wrong.',
+    why: 'A server refuses this custom resource: a value breaks the schema, a CEL rule or a transition rule of its CRD, or its metadata is wrong.',
     fix: 'Change the field that the message names.',
   },
   'unknown-field': {
     severity: 'error',
-    why: 'The CRD does not declare this field. kubectl validates strictly, and refuses the object. Other clients lose the field.',
+    why: 'The CRD does not declare this field. kubectl validates strictly, and refuses the custom resource. Other clients lose the field.',
     fix: 'Correct its name or its indentation, or remove it.',
   },
   'unknown-kind': {
     severity: 'error',
-    why: 'The object is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning. With `--require-crds`, any custom resource whose CRD is not known has this error.',
+    why: 'The custom resource is in a group whose CRDs are known, and none of them serves its kind and version. Where only the group looks misspelt, it is a warning. With `--require-crds`, any custom resource whose CRD is not known has this error.',
     fix: 'Correct the `apiVersion` or the `kind`, or give its CRD with `--crds`.',
   },
   'null-under-apply': {
@@ -253,7 +253,7 @@ export const CODES = {
   'feature-unavailable': {
     severity: 'error',
     impact: 'breaking',
-    why: 'The CRD uses something that a release in `--kube-version` lacks. That server refuses the CRD, or takes it and drops the feature in silence.',
+    why: 'The CRD uses something that a release in `--kube-version` lacks. That server refuses the CRD, or accepts it and drops the feature in silence.',
     fix: 'Do without the feature, or raise the oldest release that you support.',
   },
   'oldest-release-raised': {
@@ -278,28 +278,28 @@ export const CODES = {
   },
   'object-loses-data': {
     severity: 'error',
-    why: 'A stored object has a field that the new CRD drops. It is hidden at once, and gone for good with the next write.',
+    why: 'A stored custom resource has a field that the new CRD drops. It is hidden at once, and gone for good with the next write.',
     fix: 'Move the data to a field that stays before you upgrade, or keep the field in the CRD.',
   },
   'object-not-served': {
     severity: 'error',
-    why: 'The API version of a stored object is no longer served, so its manifest, its backup and the client that wrote it stop working.',
+    why: 'The API version of a stored custom resource is no longer served, so its manifest, its backup and the client that wrote it stop working.',
     fix: 'Move its manifest and its clients to a version that stays, before you upgrade.',
   },
   'object-stuck': {
     severity: 'error',
-    why: 'After the upgrade a server refuses to update this stored object, even where the update leaves the field at fault alone.',
-    fix: 'Mend the object before you upgrade.',
+    why: 'After the upgrade a server refuses to update this stored custom resource, even where the update leaves the field at fault alone.',
+    fix: 'Fix the custom resource before you upgrade.',
   },
   'object-not-creatable': {
     severity: 'error',
-    why: 'The new CRD refuses this stored object as a new one. It stays in the cluster, but cannot be restored from a backup or applied to another cluster.',
-    fix: 'Change the field that the message names, in the object and in its manifest.',
+    why: 'The new CRD refuses this stored custom resource as a new one. It stays in the cluster, but cannot be restored from a backup or applied to another cluster.',
+    fix: 'Change the field that the message names, in the cluster and in its manifest.',
   },
   'object-defaulted': {
     severity: 'note',
-    why: 'The new CRD has a default for a field that this stored object lacks. Clients see it from the upgrade on.',
-    fix: 'Nothing, if the default suits the object. Otherwise set the field.',
+    why: 'The new CRD has a default for a field that this stored custom resource lacks. Clients see it from the upgrade on.',
+    fix: 'Nothing, if the default suits it. Otherwise set the field.',
   },
   'default-may-change': {
     severity: 'warning',
@@ -308,12 +308,12 @@ export const CODES = {
   },
   'object-invalid-already': {
     severity: 'warning',
-    why: 'The live CRD refuses this stored object too, so the upgrade is not the cause.',
+    why: 'The live CRD refuses this stored custom resource too, so the upgrade is not the cause.',
     fix: 'Change the field that the message names.',
   },
   'webhook-decides': {
     severity: 'warning',
-    why: 'A conversion webhook stands between the versions, and is never called. Each object was judged in its own version.',
+    why: 'A conversion webhook stands between the versions, and is never called. Each custom resource was judged in its own version.',
     fix: 'Try the upgrade with the real webhook on a copy of the cluster.',
   },
   'types-inferred': {
@@ -324,12 +324,12 @@ export const CODES = {
   'not-inferred': {
     severity: 'note',
     why: 'With `--infer`, a CRD has no sample, or a sample has a field that the CRD drops today.',
-    fix: 'Pass an export of your objects with `--samples`. Declare a dropped field yourself, if it is meant.',
+    fix: 'Pass an export of your custom resources with `--samples`. Declare a dropped field yourself, if it is meant.',
   },
   'object-type-added': {
     severity: 'warning',
     why: 'A deliberate change: an untyped field with `properties` got `type: object`, which code generators and `kubectl explain` need. Scalars and lists passed there before. It is an error under `--exact`.',
-    fix: 'If objects hold something else there, pass them with `--samples`, or use `--exact`.',
+    fix: 'If custom resources hold something else there, pass them with `--samples`, or use `--exact`.',
   },
   'quantity-widened': {
     severity: 'warning',
@@ -343,7 +343,7 @@ export const CODES = {
   },
   'dead-rule-kept': {
     severity: 'warning',
-    why: 'With `--exact`, a rule that matched no value, such as `type: bool`, is written in a form that v1 takes and that still matches none.',
+    why: 'With `--exact`, a rule that matched no value, such as `type: bool`, is written in a form that v1 accepts and that still matches none.',
     fix: 'Correct the rule before migrating, or migrate without `--exact`.',
   },
   'union-rewritten': {
@@ -353,13 +353,13 @@ export const CODES = {
   },
   'list-keys-dropped': {
     severity: 'warning',
-    why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 refused the v1beta1 CRD too. As a plain list it takes and stores the same objects, but duplicates pass, and server-side apply replaces it whole.',
+    why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 refused the v1beta1 CRD too. As a plain list it accepts and stores the same custom resources, but duplicates pass, and server-side apply replaces it whole.',
     fix: 'To keep the keys, give the optional one a default, such as `default: TCP`, before migrating.',
   },
   'pruning-enabled': {
     severity: 'warning',
-    why: 'With `--prune`, undeclared fields are dropped from new objects, and from stored ones as they are read.',
-    fix: 'Check that all your objects are among the samples, so that what they use is kept: export them with `kubectl get -A -o yaml`, and pass them with `--samples`.',
+    why: 'With `--prune`, undeclared fields are dropped from new custom resources, and from stored ones as they are read.',
+    fix: 'Check that all your custom resources are among the samples, so that what they use is kept: export them with `kubectl get -A -o yaml`, and pass them with `--samples`.',
   },
   'pruning-held-back': {
     severity: 'note',
@@ -368,13 +368,13 @@ export const CODES = {
   },
   'marker-removed': {
     severity: 'note',
-    why: 'With `--prune --include-v1`, an object that declares its fields no longer keeps others. They are dropped from stored objects too, as those are read.',
+    why: 'With `--prune --include-v1`, an object that declares its fields no longer keeps others. They are dropped from stored custom resources too, as those are read.',
     fix: 'Where such fields are meant to stay, name the object with `--keep FIELD`.',
   },
   'prune-suggested': {
     severity: 'note',
-    why: 'The schema was generated from Go types, so it declares all that the controller reads. Keeping undeclared fields takes a marker on every object, under which a misspelt field passes strict validation.',
-    fix: 'Run with `--prune` and your objects as `--samples`, now or later with `--include-v1`. Make the generator write v1.',
+    why: 'The schema was generated from Go types, so it declares all that the controller reads. Keeping undeclared fields needs `x-kubernetes-preserve-unknown-fields` on every object of the schema, under which a misspelt field passes strict validation.',
+    fix: 'Run with `--prune` and your custom resources as `--samples`, now or later with `--include-v1`. Make the generator write v1.',
   },
   'v1-left-alone': {
     severity: 'note',
@@ -390,7 +390,7 @@ export const CODES = {
   'storage-type-mismatch': {
     severity: 'warning',
     why: "The storage version's schema prunes what other versions write. Where it declares a type and the other version declares nothing, a null or an object of the wrong type is dropped. v1 cannot keep those and refuse them in the storage version too.",
-    fix: 'Pass objects of that version with `--samples` to see whether any holds such a value. If it is not served, no client can write one.',
+    fix: 'Pass custom resources of that version with `--samples` to see whether any holds such a value. If it is not served, no client can write one.',
   },
   'metadata-rule-dropped': {
     severity: 'warning',
@@ -415,11 +415,11 @@ export const CODES = {
   'ignored-key': {
     severity: 'warning',
     why: 'The old server ignored an unknown, misspelt, misplaced or empty key, and a current one refuses it. Repairing it would switch on a rule that never ran.',
-    fix: 'If you want the rule, add it to the v1 CRD, and check your objects with `crd-migrate verify --samples`.',
+    fix: 'If you want the rule, add it to the v1 CRD, and check your custom resources with `crd-migrate verify --samples`.',
   },
   'keyword-respelt': {
     severity: 'note',
-    why: 'Below `items` and `additionalProperties` the old server took keywords in any letter case, so `maxlength` worked there. A current one does not.',
+    why: 'Below `items` and `additionalProperties` the old server accepted keywords in any letter case, so `maxlength` worked there. A current one does not.',
     fix: 'Nothing.',
   },
   'duplicate-key': {
@@ -459,7 +459,7 @@ export const CODES = {
   },
   'path-suspect': {
     severity: 'warning',
-    why: 'A scale path or a column points at no declared field, or at one of the wrong type. That was so before the migration.',
+    why: 'A scale path or a column points at no declared field, or at one of the wrong type. Or the path of a column does not parse, which hides it and all later columns.',
     fix: 'Correct the path or declare the field.',
   },
   'too-large-for-apply': {
@@ -474,7 +474,7 @@ export const CODES = {
   },
   'pruning-off': {
     severity: 'warning',
-    why: 'The CRD said v1, but no server takes it as v1, so nothing shows whether it was meant to drop undeclared fields. The repair keeps them, as v1beta1 did, since that loses no data.',
+    why: 'The CRD said v1, but no server accepts it as v1, so nothing shows whether it was meant to drop undeclared fields. The repair keeps them, as v1beta1 did, since that loses no data.',
     fix: 'If the CRD was written for v1, run with `--prune`.',
   },
   'template-blocked': {
@@ -512,7 +512,7 @@ export const CODES = {
   'test-data-migrated': {
     severity: 'warning',
     isChore: true,
-    why: 'The run changes CRDs in what looks like tests. A test may be about the old form, or compare with it.',
+    why: 'The run changes CRDs in what looks like tests, or the manifests of past releases. A test may be about the old form, and a release should stay as it was published.',
     fix: 'Run your tests. Restore what has to stay, and leave it out with `--exclude`.',
   },
   'patch-not-verified': {
@@ -564,6 +564,12 @@ export const CODES = {
     isChore: true,
     why: 'A file names `apiextensions` with v1beta1 nearby, as a URL, a client or a generator does. Kubernetes 1.22 removed that API. The first such line of a file is given. In a lock file it is a note about a dependency.',
     fix: 'Move it to `apiextensions.k8s.io/v1`.',
+  },
+  'old-field-path': {
+    severity: 'warning',
+    isChore: true,
+    why: 'A script, a Makefile or a program reads a field of a CRD that v1 has in another place, such as `spec.version` or `spec.validation`. From the migrated CRD it gets null.',
+    fix: 'Read the path that the message names. In v1, each entry of `spec.versions` has its own name, schema, subresources and columns.',
   },
   'generator-setting': {
     severity: 'warning',

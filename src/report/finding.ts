@@ -15,6 +15,8 @@ export interface Finding {
   code: Code | CustomCode;
   severity: Severity;
   message: string;
+  /** A list that belongs to the message, such as the guesses of `infer`. A report shows one to a line. */
+  details?: string[];
   /** What to do, where the cause calls for something other than what `explain` says. */
   advice?: string;
   /** Set where the user has accepted it, with the reason if they gave one. */

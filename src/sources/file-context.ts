@@ -30,8 +30,9 @@ export class FileContexts {
     const charts = chartsAbove(path, this.tree);
     const reusedBy = hasSignOfCrd(text) ? this.findReuse(path, text, charts) : undefined;
     if (folder !== undefined) return { ...context, reusedBy, isInChart: true, chart: this.chartAt(folder) };
+    const isInChartCrds = charts.some((chart) => relative(chart, path).split(sep)[0] === 'crds');
     const isInCrdsFolder = path.split(sep).includes('crds');
-    return { ...context, reusedBy, isInCrdsFolder, isInChart: isInCrdsFolder && charts.length > 0 };
+    return { ...context, reusedBy, isInCrdsFolder, isInChart: isInCrdsFolder && charts.length > 0, isInChartCrds };
   }
 
   private findReuse(path: string, text: string, charts: readonly string[]): string | undefined {

@@ -49,7 +49,7 @@ function openYaml(text: string, context: TextContext): Source {
   }
 }
 
-function openManifest(text: string, { dialect, skipsOtherObjects }: TextContext): Source {
+function openManifest(text: string, { dialect, skipsOtherObjects, isInChartCrds }: TextContext): Source {
   try {
     const documents = readDocuments(text, dialect, skipsOtherObjects ? mayBeCrd : undefined);
     const source = manifestSource(text, documents);
@@ -57,9 +57,19 @@ function openManifest(text: string, { dialect, skipsOtherObjects }: TextContext)
   } catch (error) {
     // A pipe has no name to say that it is a template.
     if (error instanceof InputError && error.code === 'unreadable' && isTemplateAt(text, error.offset))
-      return templateSource(text);
+      return isInChartCrds ? unrenderedSource(text, error.offset) : templateSource(text);
     throw error;
   }
+}
+
+function unrenderedSource(text: string, offset: number): Source {
+  const position = positionFinder(text)(offset);
+  const message = 'the chart does not install: this is a template, and Helm does not render the files in crds/';
+  const details = { ...position, advice: 'Write the CRD as plain YAML, or move the file to templates/.' };
+  return claimingAll(
+    text,
+    sourceWithNoCrds(text, [finding('template-blocked', message, details)], [finding('not-compared', message, details)]),
+  );
 }
 
 function mayBeCrd(document: string): boolean {

@@ -18,6 +18,8 @@ export interface TextContext extends Surroundings, LeftoversContext {
   chart?: Chart;
   /** Set for the Chart.yaml of a chart with CRDs, where that limits the Kubernetes version. */
   isChartFile?: boolean;
+  /** Set for a file in the crds/ directory of a chart, which Helm installs as it is. */
+  isInChartCrds?: boolean;
   /** Where something else is made from the text of this file, and would change with it. */
   reusedBy?: string;
   dialect?: Dialect;

@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Path } from '../plain/json.js';
-import type { Crd } from './crd.js';
+import type { Crd, UnfinishedCrd } from './crd.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 export type Mode = 'default' | 'exact' | 'prune';
@@ -65,12 +65,20 @@ export interface TransformContext {
   describeSample?: (sample: JsonObject) => string;
 }
 
+/** The built-in transforms before which a CRD already has the shape of v1, with a schema in every version. */
+export type LateTransformName =
+  | 'dead-rules' | 'object-types' | 'quantities' | 'type-unions' | 'junctor-fields' | 'junctors' | 'root-type' | 'root-metadata'
+  | 'array-items' | 'list-map-keys' | 'untyped-nodes' | 'generated-schemas' | 'infer' | 'preserve-unknown-fields'
+  | 'used-fields' | 'storage-version' | 'prune-markers' | 'pruning-flag';
+
 export interface Transform {
   name: string;
   /** What it changes, in a sentence or two. */
   description?: string;
   /** The names of the transforms whose results it builds on. Those that are in the same list run before it. */
   needs?: readonly string[];
+  /** The names of the transforms that must run after it. For any other name, use the type `EarlyTransform`. */
+  before?: readonly LateTransformName[];
   /**
    * Reads `crd`, which it must not change, and yields steps. They take effect in order once it returns,
    * so the paths of each step refer to the CRD as the steps before it left it.
@@ -78,9 +86,21 @@ export interface Transform {
   run(crd: Crd, context: TransformContext): Iterable<Step>;
 }
 
+/** A transform that may run before the CRD has the shape of v1. */
+export interface EarlyTransform extends Omit<Transform, 'before' | 'run'> {
+  /** The names of the transforms that must run after it. */
+  before: readonly string[];
+  run(crd: UnfinishedCrd, context: TransformContext): Iterable<Step>;
+}
+
+/** Either kind. Only one `run` has its parameters here, so that TypeScript can infer them for a transform in a list. */
+export type ListedTransform = Transform | (Omit<EarlyTransform, 'run'> & { run: CallableFunction });
+
 /** These run before the CRD has its v1 shape, so they take any object. docs/transforms.md is made from them. */
 export interface BuiltInTransform extends Transform {
   description: string;
+  /** The Kubernetes documentation or upstream source of the rule behind it. */
+  link: string;
   needs: readonly string[];
   run(crd: JsonObject, context: TransformContext): Iterable<Step>;
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../plain/json.js';
+import type { Schema } from './schema.js';
 
 /** A v1 CRD, as the built-in transforms leave it. Fields that are not listed here are plain JSON. */
 export interface Crd extends JsonObject {
@@ -6,6 +7,28 @@ export interface Crd extends JsonObject {
   kind: string;
   metadata: CrdMetadata;
   spec: CrdSpec;
+}
+
+/** A CRD on its way from v1beta1 to v1. A field may be in either place, or in neither. */
+export interface UnfinishedCrd extends JsonObject {
+  apiVersion: string;
+  kind: string;
+  metadata: CrdMetadata;
+  spec: UnfinishedSpec;
+}
+
+interface UnfinishedSpec extends JsonObject {
+  group: string;
+  names: CrdNames;
+  scope?: string;
+  version?: string;
+  versions?: UnfinishedVersion[];
+  validation?: { openAPIV3Schema?: Schema };
+}
+
+interface UnfinishedVersion extends JsonObject {
+  name: string;
+  schema?: { openAPIV3Schema?: Schema };
 }
 
 interface CrdMetadata extends JsonObject {
@@ -36,7 +59,7 @@ interface CrdVersion extends JsonObject {
   name: string;
   served: boolean;
   storage: boolean;
-  schema: { openAPIV3Schema: JsonObject };
+  schema: { openAPIV3Schema: Schema };
   subresources?: { status?: JsonObject; scale?: JsonObject };
   additionalPrinterColumns?: JsonObject[];
 }

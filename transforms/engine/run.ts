@@ -1,9 +1,9 @@
-import type { Step, Transform, TransformContext } from '../core/contract.js';
+import type { ListedTransform, Step, Transform, TransformContext } from '../core/contract.js';
 import type { Crd } from '../core/crd.js';
 import { SchemaWalks } from '../helpers/schemas.js';
 import { objectAt, type JsonObject } from '../plain/json.js';
 import { Draft } from './apply.js';
-import { inOrderOfNeeds } from './order.js';
+import { inOrder } from './order.js';
 
 export interface TransformResult<Result extends JsonObject = JsonObject> {
   crd: Result;
@@ -19,11 +19,19 @@ export class TransformError extends Error {
 
 const OPERATIONS = new Set(['set', 'remove', 'move', 'copy', 'report']);
 
-/** Runs transforms on a CRD, which stays unchanged. Each runs after those that it needs. Nothing is verified here. */
+/** Runs transforms on a CRD, which stays unchanged. `needs` and `before` decide the order. Nothing is verified here. */
 export function runTransforms(
   crd: JsonObject,
-  transforms: readonly Transform[],
+  transforms: readonly ListedTransform[],
   options: Partial<TransformContext> = {},
+): TransformResult<Crd> {
+  return runAsOrdered(crd, inOrder(transforms), options);
+}
+
+export function runAsOrdered(
+  crd: JsonObject,
+  transforms: readonly ListedTransform[],
+  options: Partial<TransformContext>,
 ): TransformResult<Crd> {
   const context: TransformContext = {
     mode: 'default',
@@ -37,9 +45,9 @@ export function runTransforms(
   const walks = new SchemaWalks();
   let current = crd as Crd;
   try {
-    for (const transform of inOrderOfNeeds(transforms)) {
+    for (const transform of transforms) {
       walks.rememberFor(current);
-      current = runOne(transform, current, context, steps);
+      current = runOne(transform as Transform, current, context, steps);
     }
   } finally {
     walks.forget();

@@ -1,4 +1,4 @@
-import { child, isObject, type Json, type JsonObject } from '../plain/json.js';
+import { child, isObject, listAt, type Json, type JsonObject } from '../plain/json.js';
 import { QUANTITY } from './quantity-evidence.js';
 import { INT_OR_STRING, PRESERVE } from './schemas.js';
 
@@ -17,6 +17,7 @@ const OPEN: JsonObject = { nullable: true, [PRESERVE]: true };
 const FILLED_IN_LATER = /\{\{|\$[({]|^<.*>$/;
 
 const MAP_OF_STRINGS = /(^l|L)abels$|(^a|A)nnotations$|(^n|N)odeSelector$/;
+const POD_NAME = /(^p|P)od(Template|TemplateSpec|Spec)$/;
 const RESOURCE_LIST = /^(limits|requests|hard)$/;
 const RESOURCE = /^(cpu|memory|storage|ephemeral-storage|pods|hugepages-.*|.+[./].+)$/;
 /** A field has a name that a Go type or a chart's values could have. Anything else is data. */
@@ -79,7 +80,7 @@ function inferObject(
   keepsUnknown: (field: string) => boolean,
 ): JsonObject {
   const keys = keysOf(objects);
-  if (keys.length === 0) return { type: 'object', [PRESERVE]: true };
+  if (keys.length === 0 || hasKubernetesType(objects, place.name)) return { type: 'object', [PRESERVE]: true };
   if (isMap(objects, place.name)) {
     const values = objects.flatMap((object) => Object.values(object)).map((value) => value ?? null);
     const ofValue = { name: '', parentName: place.name, field: `${place.field}.*` };
@@ -117,6 +118,16 @@ export function valuesOf(objects: readonly JsonObject[], key: string): Json[] {
 /** Sorted, so that the order of the samples does not matter. */
 export function keysOf(objects: readonly JsonObject[]): string[] {
   return [...new Set(objects.flatMap((object) => Object.keys(object)))].toSorted();
+}
+
+/** An embedded resource, a pod template or a pod spec. Kubernetes gives those far more fields than any samples show. */
+export function hasKubernetesType(objects: readonly JsonObject[], name: string): boolean {
+  const isPodSpec = (value: Json | undefined): boolean =>
+    ['containers', 'initContainers'].some((key) => listAt(value, key).some((item) => child(item, 'name') ?? child(item, 'image')));
+  // A reference has an apiVersion and a kind too, and a name beside them.
+  const isResource = (object: JsonObject): boolean =>
+    Boolean(object.apiVersion && object.kind) && (isObject(object.metadata) || isObject(object.spec) || object.name === undefined);
+  return POD_NAME.test(name) || objects.some((object) => isResource(object) || isPodSpec(object) || isPodSpec(object.spec));
 }
 
 export function isData(key: string): boolean {

@@ -18,15 +18,16 @@ export const LIST_JUNCTORS = ['allOf', 'anyOf', 'oneOf'] as const;
 const FIELD_KEYWORDS = new Set(['properties', 'items', 'additionalProperties']);
 const JUNCTORS = new Set<string>([...LIST_JUNCTORS, 'not']);
 
-export interface SchemaNode {
-  schema: JsonObject;
+/** The built-in transforms take a schema as plain JSON, since they also meet those that are malformed. */
+export interface SchemaNode<Schema = JsonObject> {
+  schema: Schema;
   /** Where the schema is in the CRD. */
   path: Path;
   /** What it describes in an object: `.spec.ports[*].name`, with `.*` for the values of a map. Empty at the root. */
   field: string;
   /** The version that the schema belongs to; undefined under `spec.validation`. */
   version: JsonObject | undefined;
-  parent: SchemaNode | undefined;
+  parent: SchemaNode<Schema> | undefined;
   /** The parent's keyword that holds this schema. */
   keyword: string | undefined;
   /** The property's name, where `keyword` is `properties`. */

@@ -1,4 +1,5 @@
 import { report, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { isFreeForm } from '../helpers/in-use.js';
 import { fieldNodes, schemaRoots } from '../helpers/schemas.js';
 import { stringAt, valueAt, type JsonObject } from '../plain/json.js';
@@ -13,6 +14,7 @@ export const generatedSchemas: BuiltInTransform = {
   name: 'generated-schemas',
   description:
     'Changes nothing. Says where a schema was generated from Go types, so that `--prune` is probably wanted.',
+  link: LINKS.fieldPruning,
   needs: ['version-schemas'],
   *run(crd, { mode, keptUnknownFields }) {
     if (mode === 'prune' || !keptUnknownFields || !isGenerated(crd)) return;

@@ -1,7 +1,8 @@
 import isEqual from 'lodash/isEqual.js';
 import { remove, report, set, type BuiltInTransform, type Step, type TransformContext } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { isKept } from '../helpers/in-use.js';
-import { inferField, isData, isMap, keysOf, valuesOf } from '../helpers/inference.js';
+import { hasKubernetesType, inferField, isData, isMap, keysOf, valuesOf } from '../helpers/inference.js';
 import { declaredKinds } from '../helpers/kinds.js';
 import { fieldsOf, PRESERVE, schemaRoots, type SchemaNode } from '../helpers/schemas.js';
 import { isNamedBy } from '../plain/field-names.js';
@@ -13,6 +14,7 @@ const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
 export const infer: BuiltInTransform = {
   name: 'infer',
   description: 'With `--infer`, declares the types of the fields that the samples hold and the schema lacks.',
+  link: LINKS.fieldPruning,
   needs: ['missing-schema', 'root-type', 'array-items', 'untyped-nodes'],
   *run(crd, context) {
     if (context.samples.length === 0) {
@@ -43,6 +45,7 @@ function* declare(node: SchemaNode, values: readonly Json[], context: TransformC
   if (values.length === 0) return;
   const objects = values.filter(isObject);
   const isResource = !node.parent || node.schema['x-kubernetes-embedded-resource'] === true;
+  if (node.parent && (isResource || hasKubernetesType(objects, node.name ?? ''))) return;
   const isContent = (name = ''): boolean => !isResource || !RESOURCE_FIELDS.includes(name);
 
   for (const field of fieldsOf(node).filter(({ name }) => isContent(name)))

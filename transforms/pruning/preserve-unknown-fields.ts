@@ -1,4 +1,5 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { isFreeForm, isKept } from '../helpers/in-use.js';
 import { declaredKinds } from '../helpers/kinds.js';
 import { fieldNodes, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
@@ -8,6 +9,7 @@ export const preserveUnknownFields: BuiltInTransform = {
   name: 'preserve-unknown-fields',
   description:
     'Puts the marker on every object that is no map, and in place of `additionalProperties: true`. With `--prune`, only on free-form objects and under `--keep`.',
+  link: LINKS.controllingPruning,
   needs: ['missing-schema', 'root-type', 'untyped-nodes'],
   *run(crd, { mode, keptUnknownFields, keep }) {
     if (!keptUnknownFields) return;

@@ -1,4 +1,5 @@
 import { remove, report, set, type BuiltInTransform, type Edit } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { Draft } from '../engine/apply.js';
 import { isFreeForm, isKept, useFinder } from '../helpers/in-use.js';
 import { fieldNodes, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
@@ -9,6 +10,7 @@ import { objectAt, type Json, type JsonObject } from '../plain/json.js';
 export const pruneMarkers: BuiltInTransform = {
   name: 'prune-markers',
   description: 'With `--prune --include-v1`, removes each marker that `--prune` would not have written.',
+  link: LINKS.controllingPruning,
   needs: ['preserve-unknown-fields', 'used-fields', 'storage-version'],
   *run(crd, context) {
     if (context.mode !== 'prune' || !context.includeV1) return;

@@ -1,4 +1,5 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { useFinder } from '../helpers/in-use.js';
 import { declaredKinds } from '../helpers/kinds.js';
 import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
@@ -8,6 +9,7 @@ import { objectAt } from '../plain/json.js';
 export const usedFields: BuiltInTransform = {
   name: 'used-fields',
   description: 'With `--prune`, keeps status and the undeclared fields that are in use.',
+  link: LINKS.controllingPruning,
   needs: ['subresources', 'printer-columns', 'preserve-unknown-fields'],
   *run(crd, context) {
     if (context.mode !== 'prune' || !context.keptUnknownFields) return;

@@ -1,4 +1,5 @@
 import { report, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { stringAt } from '../plain/json.js';
 
 const ANNOTATION = ['metadata', 'annotations', 'api-approved.kubernetes.io'];
@@ -7,6 +8,7 @@ const PROTECTED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
 export const apiApproval: BuiltInTransform = {
   name: 'api-approval',
   description: 'Adds `api-approved.kubernetes.io: unapproved` in the protected groups. Never invents a URL.',
+  link: LINKS.validationSource,
   needs: ['generated-fields'],
   *run(crd) {
     const group = stringAt(crd, 'spec', 'group');

@@ -1,4 +1,5 @@
 import { move, remove, report, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { MOVED_TO_WEBHOOK } from '../plain/field-map.js';
 import { listAt, objectAt, stringAt } from '../plain/json.js';
 
@@ -11,6 +12,7 @@ export const conversionWebhook: BuiltInTransform = {
   name: 'conversion-webhook',
   description:
     'Moves the webhook under `conversion.webhook`, writes out the old default `[v1beta1]`, and removes `caBundle: Cg==`.',
+  link: LINKS.deprecationGuide,
   needs: ['ignored-keys'],
   *run(crd) {
     const conversion = objectAt(crd, ...CONVERSION);

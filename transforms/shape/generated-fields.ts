@@ -1,4 +1,5 @@
 import { remove, report, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { objectAt, valueAt, type Path } from '../plain/json.js';
 
 const SERVER_SET = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
@@ -8,6 +9,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export const generatedFields: BuiltInTransform = {
   name: 'generated-fields',
   description: 'Removes `status`, server-set metadata and the last-applied annotation.',
+  link: LINKS.strategySource,
   needs: [],
   *run(crd) {
     const annotations = Object.keys(objectAt(crd, 'metadata', 'annotations'));

@@ -1,4 +1,5 @@
 import { move, remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { CRD_SHAPE, SCHEMA_KEYWORDS, V1_ONLY_KEYS, type Shape } from '../helpers/known-keys.js';
 import { LIST_JUNCTORS } from '../helpers/schemas.js';
 import { hasV1Webhook, oldFieldsIn } from '../plain/field-map.js';
@@ -22,6 +23,7 @@ export const ignoredKeys: BuiltInTransform = {
   name: 'ignored-keys',
   description:
     'Removes unknown, misspelt, misplaced and null keys, which v1beta1 ignored. Respells a keyword that worked in another letter case.',
+  link: LINKS.fieldValidation,
   needs: [],
   *run(crd, { wasReadAsV1 }) {
     const strays = wasReadAsV1 ? oldFieldsIn(crd) : [];

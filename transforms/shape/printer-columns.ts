@@ -1,4 +1,5 @@
 import { move, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { moveToVersions } from '../helpers/versions.js';
 import { COLUMN_PATH } from '../plain/field-map.js';
 import { listAt, objectAt, type Path } from '../plain/json.js';
@@ -8,6 +9,7 @@ const COLUMNS = 'additionalPrinterColumns';
 export const printerColumns: BuiltInTransform = {
   name: 'printer-columns',
   description: 'Moves the columns to every version, with `jsonPath` for `JSONPath`.',
+  link: LINKS.deprecationGuide,
   needs: ['versions'],
   *run(crd) {
     const versions = listAt(crd, 'spec', 'versions').map((_, index): Path => ['spec', 'versions', index]);

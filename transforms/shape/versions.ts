@@ -1,4 +1,5 @@
 import { move, remove, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { listAt, objectAt, stringAt } from '../plain/json.js';
 
 const REASON = 'v1 has only spec.versions';
@@ -6,6 +7,7 @@ const REASON = 'v1 has only spec.versions';
 export const versions: BuiltInTransform = {
   name: 'versions',
   description: 'Turns `spec.version` into a served and stored entry of `versions`. Never renames or reorders.',
+  link: LINKS.deprecationGuide,
   needs: ['ignored-keys'],
   *run(crd) {
     const listed = listAt(crd, 'spec', 'versions');

@@ -1,4 +1,5 @@
 import { remove, report, set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { addRules, exclusions, isKnownType } from '../helpers/kinds.js';
 import { schemaNodes, type SchemaNode } from '../helpers/schemas.js';
 import { compilePattern } from '../plain/go-patterns.js';
@@ -18,6 +19,7 @@ export const deadRules: BuiltInTransform = {
   name: 'dead-rules',
   description:
     'Gives an unknown type its evident meaning, and removes a pattern that cannot compile. With `--exact`, they go on refusing every value.',
+  link: LINKS.validationSource,
   needs: ['ignored-keys', 'version-schemas'],
   *run(crd, { mode }) {
     // Last first, so that removing a branch shifts nothing that is still to be edited.

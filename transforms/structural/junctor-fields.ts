@@ -1,5 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { move, set, type Step, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { declaredKinds } from '../helpers/kinds.js';
 import {
   branchesOf,
@@ -19,6 +20,7 @@ import { isObject, listAt, objectAt, valueAt, type Json, type JsonObject } from 
 export const junctorFields: BuiltInTransform = {
   name: 'junctor-fields',
   description: 'Declares outside a junctor the fields that only it names.',
+  link: LINKS.structuralSchema,
   needs: ['type-unions'],
   *run(crd, { keptUnknownFields }) {
     // Where the old CRD pruned, a declaration would start to keep the field.

@@ -1,4 +1,5 @@
 import { remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import {
   addRules,
   ALL_KINDS,
@@ -25,6 +26,7 @@ const FORBIDDEN = ['type', 'description', 'title', 'nullable', 'additionalProper
 export const junctors: BuiltInTransform = {
   name: 'junctors',
   description: 'Replaces types and other keywords that v1 forbids inside `allOf`, `anyOf`, `oneOf` and `not`.',
+  link: LINKS.structuralSchema,
   needs: ['type-unions', 'junctor-fields'],
   *run(crd) {
     for (const node of fieldNodes(crd)) {

@@ -1,4 +1,5 @@
 import { remove, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { fieldNodes } from '../helpers/schemas.js';
 import { listAt, objectAt, stringAt, valueAt } from '../plain/json.js';
 
@@ -12,6 +13,7 @@ const REASON = 'a list-map key must be required or have a default';
 export const listMapKeys: BuiltInTransform = {
   name: 'list-map-keys',
   description: 'Makes a list that is keyed by an optional field, which servers refuse since 1.18, a plain list.',
+  link: LINKS.validationSource,
   needs: ['type-unions'],
   *run(crd) {
     for (const { schema, path } of fieldNodes(crd)) {

@@ -1,4 +1,5 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { PRESERVE } from '../helpers/schemas.js';
 import { reportNoVersions } from '../helpers/versions.js';
 import { listAt, valueAt } from '../plain/json.js';
@@ -7,6 +8,7 @@ import { listAt, valueAt } from '../plain/json.js';
 export const missingSchema: BuiltInTransform = {
   name: 'missing-schema',
   description: 'Gives a version with no schema one that takes any object.',
+  link: LINKS.deprecationGuide,
   needs: ['versions', 'version-schemas'],
   *run(crd) {
     if (valueAt(crd, ['spec', 'validation', 'openAPIV3Schema'])) return;

@@ -1,4 +1,5 @@
 import type { BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { ALL_KINDS, giveType, isTyped, possibleKinds } from '../helpers/kinds.js';
 import { fieldNodes, PRESERVE, sampledValues } from '../helpers/schemas.js';
 import { isObject, listAt, objectAt } from '../plain/json.js';
@@ -7,6 +8,7 @@ import { isObject, listAt, objectAt } from '../plain/json.js';
 export const objectTypes: BuiltInTransform = {
   name: 'object-types',
   description: 'Gives an untyped field with `properties` the type object, and `nullable`. Not with `--exact`.',
+  link: LINKS.structuralSchema,
   needs: ['dead-rules'],
   *run(crd, { mode, samples }) {
     if (mode === 'exact') return;

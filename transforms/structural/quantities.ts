@@ -1,5 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { remove, report, set, type BuiltInTransform, type Edit } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { exclusions, giveType, isTyped } from '../helpers/kinds.js';
 import { quantityEvidence } from '../helpers/quantity-evidence.js';
 import { fieldNodes, INT_OR_STRING, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
@@ -12,6 +13,7 @@ const STRING_OR_NUMBER = Object.entries(exclusions(['array', 'object', 'boolean'
 export const quantities: BuiltInTransform = {
   name: 'quantities',
   description: 'Makes quantities int-or-string. Not with `--exact`.',
+  link: LINKS.intOrString,
   needs: ['dead-rules'],
   *run(crd, { mode, quantities: named, samples, isValidV1 }) {
     if (mode === 'exact') return;

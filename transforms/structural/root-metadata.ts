@@ -1,4 +1,5 @@
 import { remove, report, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { fieldsOf, schemaRoots } from '../helpers/schemas.js';
 import { objectAt, type Path } from '../plain/json.js';
 
@@ -8,6 +9,7 @@ const REASON = 'v1 allows only rules for name and generateName here';
 export const rootMetadata: BuiltInTransform = {
   name: 'root-metadata',
   description: 'Cuts the schema of root metadata down to `name` and `generateName`.',
+  link: LINKS.structuralSchema,
   needs: ['junctors'],
   *run(crd) {
     for (const metadata of schemaRoots(crd).flatMap(fieldsOf)) {

@@ -1,10 +1,12 @@
 import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { fieldsOf, schemaRoots } from '../helpers/schemas.js';
 
 /** v1 wants an object at the root, with no `additionalProperties`, and strings for `apiVersion` and `kind`. */
 export const rootType: BuiltInTransform = {
   name: 'root-type',
   description: 'Makes the root an object with no `additionalProperties`, and `apiVersion` and `kind` strings.',
+  link: LINKS.structuralSchema,
   needs: ['junctors'],
   *run(crd) {
     for (const root of schemaRoots(crd)) {

@@ -1,4 +1,5 @@
 import { isEdit, move, relocate, remove, report, type Step, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { Draft } from '../engine/apply.js';
 import {
   addRules,
@@ -33,6 +34,7 @@ const PROSE = ['description', 'title'];
 export const typeUnions: BuiltInTransform = {
   name: 'type-unions',
   description: 'Turns a choice between types into a type, int-or-string, or bounds that refuse the other types.',
+  link: LINKS.structuralSchema,
   needs: ['dead-rules', 'object-types', 'quantities'],
   *run(crd, { quantities }) {
     for (const node of fieldNodes(crd)) {

@@ -1,4 +1,5 @@
 import { set, type BuiltInTransform } from '../core/contract.js';
+import { LINKS } from '../core/links.js';
 import { canBeNullable, isTyped } from '../helpers/kinds.js';
 import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 
@@ -6,6 +7,7 @@ import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 export const untypedNodes: BuiltInTransform = {
   name: 'untyped-nodes',
   description: 'Gives an untyped field the marker and `nullable`, so that it takes and keeps any value.',
+  link: LINKS.nullable,
   needs: ['junctors', 'root-type', 'array-items', 'list-map-keys'],
   *run(crd, { keptUnknownFields }) {
     for (const node of fieldNodes(crd)) {

@@ -125,7 +125,7 @@ class Comparison {
   }
 
   private reportMissing({ before: copy, cause, origin }: Extract<Pairing, { kind: 'missing' }>): void {
-    const message = `all objects of ${copy.name} are lost if it is deleted: ${cause}`;
+    const message = `all custom resources of ${copy.name} are lost if it is deleted: ${cause}`;
     const missing = finding('crd-missing', message, { crd: copy.name, impact: 'breaking', change: 'CRD: removed' });
     // One CRD that leaves several overlays is one removal.
     const isSaid =

@@ -139,7 +139,7 @@ function* pairMoved(sides: Sides, { gone, added, names }: Unpaired): Iterable<Pa
     if (after) paired.add(after);
     if (after) yield { kind: 'paired', before, after, origin: 'file' };
     else if (!before.isOfLoneProject || !isStillDefined(before))
-      yield { kind: 'missing', before, cause: 'the second side has no such CRD', origin: 'file' };
+      yield { kind: 'missing', before, cause: 'no file has it any more', origin: 'file' };
   }
 
   const others = added.filter((copy) => !paired.has(copy));

@@ -20,11 +20,11 @@ export function counterexampleLines({ witness, requests, outcome }: Finding, isB
     const text = withoutPlaceholders(JSON.stringify(shortened(isBrief ? withoutIdentity(object) : object)));
     return text.length > LONGEST_OBJECT ? `${text.slice(0, LONGEST_OBJECT)}… (all of it: --format json)` : text;
   };
-  const isRefusal = isBrief && outcome.after.startsWith('refused');
+  const isRefusal = isBrief && outcome.after.startsWith('rejected');
   const sent = requests?.map(({ verb, version, body, beforeUpgrade }, index) => ({
-    label: `${beforeUpgrade ? 'before the upgrade, ' : ''}${verb} ${version}${isRefusal && index === requests.length - 1 ? ', refused' : ''}`,
-    content: body ? shown(body) : 'the object',
-  })) ?? [{ label: isRefusal ? 'refused' : 'witness', content: shown(witness) }];
+    label: `${beforeUpgrade ? 'before the upgrade, ' : ''}${verb} ${version}${isRefusal && index === requests.length - 1 ? ', rejected' : ''}`,
+    content: body ? shown(body) : 'the custom resource',
+  })) ?? [{ label: isRefusal ? 'rejected' : 'counterexample', content: shown(witness) }];
   if (isRefusal) return sent;
   if (isBrief)
     return [

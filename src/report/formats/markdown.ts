@@ -32,8 +32,11 @@ export function markdownReport(report: Report, action: Action, reminder?: string
 }
 
 function section({ code, severity, findings }: Group): string[] {
-  const items = findings.map(
-    (finding) => `- ${codeSpan(placeOf(finding).trim() || 'the input')} ${markdownText(finding.message)}`,
+  const items = findings.map((finding) =>
+    [
+      `- ${codeSpan(placeOf(finding).trim() || 'the input')} ${markdownText(finding.message)}`,
+      ...cut((finding.details ?? []).map((detail) => `- ${markdownText(detail)}`)),
+    ].join('\n  '),
   );
   const advice =
     severity === 'note' ? [] : distinctAdvice(findings.slice(0, SHOWN)).flatMap((line) => [markdownText(line), '']);

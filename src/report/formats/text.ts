@@ -29,6 +29,7 @@ export interface TextOptions {
 const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 const SHOWN_FINDINGS = { error: 5, warning: 3, note: 1 };
 const SHOWN_FILES = 10;
+const SHOWN_DETAILS = 20;
 
 export function textReport(report: Report, { action, verbose, reminder, paint }: TextOptions): string {
   const { files } = report;
@@ -70,6 +71,12 @@ export function findingLine(finding: Located, paint: Paint): string {
   return [...parts, oneLine(message)].filter(Boolean).join(' ');
 }
 
+function detailLines({ details = [] }: Located, verbose: boolean): string[] {
+  const shown = verbose ? details : details.slice(0, SHOWN_DETAILS);
+  const more = shown.length < details.length ? [`and ${details.length - shown.length} more; --verbose lists them`] : [];
+  return [...shown, ...more].map((detail) => `  - ${oneLine(detail)}`);
+}
+
 function groupLines({ code, severity, findings }: Group, verbose: boolean, paint: Paint): string[] {
   const namesFiles = severity === 'error' || explanationOf(code)?.isChore === true;
   const opensFile = ({ path }: Located, index: number): boolean => namesFiles && path !== findings[index - 1]?.path;
@@ -80,6 +87,7 @@ function groupLines({ code, severity, findings }: Group, verbose: boolean, paint
         .slice(0, SHOWN_FILES);
   const lines = shown.flatMap((finding, index) => [
     findingLine(finding, paint),
+    ...detailLines(finding, verbose),
     ...(severity === 'error' && (verbose || index === 0)
       ? counterexampleLines(finding).map(({ label, content }) => paint('dim', oneLine(`  ${label}: ${content}`)))
       : []),

@@ -6,20 +6,22 @@ import { callsGenerator, findGenerators } from './generators.js';
 import type { LeftoversContext } from './leftovers-context.js';
 import { Lines } from './lines.js';
 import { findOldCalls } from './old-calls.js';
+import { findOldFieldPaths, mayReadOldPath } from './old-field-paths.js';
 import { findPackedCrds, mayHavePackedData } from './packed-data.js';
 import { findRemovedObjects } from './removed-objects.js';
 import { describeUnclaimed, unclaimedCrds } from './unclaimed-crds.js';
 
 export function mayHaveLeftovers(text: string): boolean {
-  return /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text) || callsGenerator(text) || mayHavePackedData(text);
+  return /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text) || callsGenerator(text) || mayHavePackedData(text) || mayReadOldPath(text);
 }
 
 /** What a person still has to do in a text, beside what its source has dealt with. */
 export function findLeftovers(
   text: string,
-  { kind, hasCurrentGenerator = false, isVendored = false }: LeftoversContext,
+  context: LeftoversContext,
   { claimedLines, isFallback }: Pick<Source, 'claimedLines' | 'isFallback'>,
 ): Finding[] {
+  const { kind, hasCurrentGenerator = false, isVendored = false } = context;
   if (kind === 'binary' || !mayHaveLeftovers(text)) return [];
   const lines = new Lines(text);
   const crds = unclaimedCrds(text, kind, claimedLines).filter(({ isV1beta1 }) => isV1beta1);
@@ -31,6 +33,7 @@ export function findLeftovers(
     ...embedded,
     ...(isRun && !STORED_RELEASE.test(text) ? findPackedCrds(lines) : []),
     ...((isRun || kind === 'lock') && !isVendored ? findOldCalls(lines, kind, isDealtWith) : []),
+    ...(isRun && !isVendored ? findOldFieldPaths(lines, context) : []),
     ...(kind === 'manifest' ? findRemovedObjects(lines).filter(({ line = 0 }) => !isFallback?.(line)) : []),
     ...(isRun ? findGenerators(lines, hasCurrentGenerator) : []),
   ];

@@ -50,5 +50,5 @@ export function describeRefusal(violations: readonly Violation[]): string {
   const reasons = violations
     .slice(0, MOST_LISTED)
     .map(({ path, message }) => `${toField(path) || 'the object'} ${message}`);
-  return `refused: ${reasons.join('; ')}`;
+  return `rejected: ${reasons.join('; ')}`;
 }

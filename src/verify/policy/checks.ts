@@ -12,7 +12,7 @@ const SEES_MORE = 'now sees other values';
 
 export function ruleOnValue(change: ChangeOf<'value'>, isMigration: boolean): Ruling {
   const { field, direction, example, holdsNull, check } = change;
-  const name = field || 'the object';
+  const name = field || 'the custom resource';
   const value = field ? quoted(example) : 'some content';
   if (check.firstRelease)
     return {
@@ -25,14 +25,14 @@ export function ruleOnValue(change: ChangeOf<'value'>, isMigration: boolean): Ru
       message: inOwnWords(change) ?? `${name} now refuses ${value}: it ${check.message}`,
     };
   if (holdsNull) return { code: 'null-accepted', message: `${name} now stores ${value}; before, it ${check.message}` };
-  const message = inOwnWords(change) ?? `${name} now takes ${value}; before, it ${check.message}`;
+  const message = inOwnWords(change) ?? `${name} now accepts ${value}; before, it ${check.message}`;
   return { code: 'value-accepted', advice: isMigration ? undefined : ifMeant('value-accepted'), message };
 }
 
 /** As the one who made the edit would put it. */
 function inOwnWords({ field, direction, check }: ChangeOf<'value'>): string | undefined {
   const { key, before, after } = check.setting;
-  const name = field || 'the object';
+  const name = field || 'the custom resource';
   const isNarrowed = direction === 'narrowed';
   if (check.nowSees.length > 0 || check.qualifiers.length > 0) return undefined;
   if (check.name !== undefined) return `${field}.${check.name} is ${isNarrowed ? 'now' : 'no longer'} required`;
@@ -41,11 +41,11 @@ function inOwnWords({ field, direction, check }: ChangeOf<'value'>): string | un
     return `${name} now has ${key} ${quoted(after)}, and had ${before === undefined ? 'none' : quoted(before)}`;
   }
   if (key !== 'enum') return undefined;
-  if (before === undefined) return `${name} now takes only ${members(listAt(after))}`;
+  if (before === undefined) return `${name} now accepts only ${members(listAt(after))}`;
   if (after === undefined) return `${name} is no longer limited to ${members(listAt(before))}`;
   const changed = isNarrowed ? membersOnlyIn(before, after) : membersOnlyIn(after, before);
   return changed.length > 0
-    ? `${name} ${isNarrowed ? 'no longer takes' : 'now also takes'} ${members(changed)}`
+    ? `${name} ${isNarrowed ? 'no longer accepts' : 'now also accepts'} ${members(changed)}`
     : undefined;
 }
 
@@ -55,17 +55,18 @@ function members(all: readonly Json[]): string {
 }
 
 export function ruleOnUndecided({ field, direction, check }: ChangeOf<'undecided-rule'>): Ruling {
-  const doubt = direction === 'narrowed' ? 'refuse values that passed: now' : 'take more values: before,';
+  const risk = direction === 'narrowed' ? 'refuse values that passed: now' : 'accept more values: before,';
   return {
     code: 'not-provable',
-    message: `${field || 'the object'} may ${doubt} it ${check.message}, and no value was found that shows a difference`,
+    message: `${field || 'the custom resource'} may ${risk} it ${check.message}, and no value was found that shows a difference`,
   };
 }
 
 export function ruleOnCelRule(change: ChangeOf<'cel-rule'>): Ruling {
   const { field, direction, counterparts, isKept, isShown } = change;
-  const name = field || 'the object';
+  const name = field || 'the custom resource';
   const what = change.isTransition ? 'updates' : 'values';
+  const sort = change.isTransition ? 'transition rule' : 'CEL rule';
   const source = `"${shortText(change.rule)}"`;
   const rule = change.ownMessage ? `"${shortText(change.ownMessage)}"` : source;
   const others = counterparts
@@ -77,13 +78,13 @@ export function ruleOnCelRule(change: ChangeOf<'cel-rule'>): Ruling {
     return {
       code: 'value-accepted',
       advice: ifMeant('value-accepted'),
-      message: `${name} ${isShown ? 'now takes' : 'may take'} more ${what}: the rule ${rule} ${fate}`,
+      message: `${name} ${isShown ? 'now accepts' : 'may accept'} more ${what}: the ${sort} ${rule} ${fate}`,
     };
   }
-  if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the rule ${rule}` };
+  if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the ${sort} ${rule}` };
   const origin = isKept ? SEES_MORE : others ? `took the place of ${others}` : 'is new';
   return {
     code: 'not-provable',
-    message: `${name} may refuse ${what} that passed: the rule ${source} ${origin}, and neither a proof nor a counterexample was found`,
+    message: `${name} may refuse ${what} that passed: the ${sort} ${source} ${origin}, and neither a proof nor a counterexample was found`,
   };
 }

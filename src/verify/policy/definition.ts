@@ -1,6 +1,5 @@
 import difference from 'lodash/difference.js';
 import { toField } from '../../json.js';
-import { RESTORE } from '../../report/codes.js';
 import { quoted } from '../../report/quoted.js';
 import type { ChangedSetting, DefinitionChange } from '../changes.js';
 import { impactOf } from './impact.js';
@@ -12,12 +11,18 @@ const DEPRECATIONS = {
   reworded: 'has another deprecation warning',
 };
 
+/** In a migration by hand, these are mostly lost because they moved. */
+const WHERE_V1_HAS_IT: Partial<Record<DefinitionChange['kind'], string>> = {
+  'status-subresource': 'In v1, put `subresources.status` on every version.',
+  'scale-subresource': 'In v1, put the whole of `subresources.scale` on every version.',
+  'column-list': 'In v1, put `additionalPrinterColumns` on every version, with `jsonPath` for `JSONPath`.',
+  conversion: 'In v1, put `clientConfig` and `conversionReviewVersions` under `conversion.webhook`. The old default was `[v1beta1]`.',
+};
+
 export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean): Ruling {
   const ruling = describeChange(change);
   if (!takesAway(change)) return { ...ruling, advice: ifMeant(ruling.code) };
-  // The usual advice for these tells where v1 has the field, which only helps in a migration.
-  const hasMoved = ['conversion', 'status-subresource', 'scale-subresource', 'column-list'].includes(change.kind);
-  return hasMoved && !isMigration ? { ...ruling, advice: RESTORE } : ruling;
+  return isMigration ? { ...ruling, advice: WHERE_V1_HAS_IT[change.kind] } : ruling;
 }
 
 function takesAway(change: DefinitionChange): boolean {
@@ -40,7 +45,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'group':
       return {
         code: 'names-changed',
-        message: `existing objects and clients no longer match: the group changed from ${change.before} to ${change.after}`,
+        message: `existing custom resources and clients no longer match: the group changed from ${change.before} to ${change.after}`,
       };
     case 'name':
       return {
@@ -50,17 +55,17 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'scope':
       return {
         code: 'scope-changed',
-        message: `objects move to other URLs, and a live cluster refuses the update: the scope changed from ${change.before} to ${change.after}`,
+        message: `custom resources move to other URLs, and a live cluster refuses the update: the scope changed from ${change.before} to ${change.after}`,
       };
     case 'conversion':
       return {
         code: 'conversion-changed',
-        message: `objects are converted between versions differently: ${listed(strategyOrAll(change.settings))}`,
+        message: `custom resources are converted between versions differently: ${listed(strategyOrAll(change.settings))}`,
       };
     case 'update-refused':
       return {
         code: 'update-refused',
-        message: `a cluster that has the first CRD refuses the second in its place: ${toField(change.setting).slice(1)} ${change.reason}`,
+        message: `a cluster that has the old CRD refuses the new one in its place: ${toField(change.setting).slice(1)} ${change.reason}`,
       };
     case 'crd-metadata':
       return {
@@ -92,7 +97,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'storage':
       return {
         code: 'version-changed',
-        message: `objects are ${change.isOn ? 'now' : 'no longer'} stored as ${version}`,
+        message: `custom resources are ${change.isOn ? 'now' : 'no longer'} stored as ${version}`,
       };
     case 'deprecation':
       return { code: 'version-changed', message: `${version} ${DEPRECATIONS[change.how]}` };
@@ -108,7 +113,7 @@ function describeChange(change: DefinitionChange): Ruling {
       return {
         code: 'status-subresource-changed',
         message: change.isOn
-          ? 'writes to the object now ignore .status: the status subresource was added'
+          ? 'writes to the custom resource now ignore .status: the status subresource was added'
           : 'controllers that write to /status stop working: the status subresource is gone',
       };
     case 'scale-subresource':
@@ -131,7 +136,7 @@ function describeChange(change: DefinitionChange): Ruling {
 
 function describeScale({ before, after, settings }: Extract<DefinitionChange, { kind: 'scale-subresource' }>): string {
   if (!after) return 'stop working: the scale subresource is gone';
-  if (!before) return 'can now change objects: the scale subresource was added';
+  if (!before) return 'can now change custom resources: the scale subresource was added';
   return `use other fields: in the scale subresource, ${listed(settings)}`;
 }
 
@@ -156,7 +161,7 @@ function describeRemoval(
   { wasServed, wasStored }: { wasServed: boolean; wasStored?: boolean },
 ): string {
   if (wasStored)
-    return `${version} is removed, and the apply is refused, since it is in status.storedVersions; keep it with served: false until its objects are stored in another version, and their managedFields no longer name it`;
+    return `${version} is removed, and the apply is refused, since it is in status.storedVersions; keep it with served: false until its custom resources are stored in another version, and their managedFields no longer name it`;
   if (wasServed) return `clients of ${version} stop working: the version is removed`;
   return wasStored === undefined
     ? `${version} is removed, and a cluster that has it in status.storedVersions refuses the update`

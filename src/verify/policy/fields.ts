@@ -20,7 +20,7 @@ const IN_STORAGE_VERSION = "Make the storage version's schema keep it too: it pr
 const NO_V1_FORM = 'is no longer enforced, since v1 has no form for it; an admission policy can take over';
 
 export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
-  const name = change.field || 'the object';
+  const name = change.field || 'the custom resource';
   switch (change.kind) {
     case 'value':
       return ruleOnValue(change, policy.isMigration);
@@ -32,27 +32,27 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return change.isShown
         ? {
             code: 'value-refused',
-            message: `${name} now refuses large values: the rule "${shortText(change.rule)}" costs more on them than the server allows`,
+            message: `${name} now refuses large values: the CEL rule "${shortText(change.rule)}" costs more on them than the server allows`,
           }
         : {
             code: 'not-provable',
-            message: `${name} may refuse large values: the rule "${shortText(change.rule)}" may cost more on them than the server allows`,
+            message: `${name} may refuse large values: the CEL rule "${shortText(change.rule)}" may cost more on them than the server allows`,
           };
     case 'default-refused':
       return {
         code: 'value-refused',
-        message: `objects without ${name} are now refused: in its default, ${toField(change.rule.path) || 'it'} ${change.rule.message}`,
+        message: `custom resources without ${name} are now refused: in its default, ${toField(change.rule.path) || 'it'} ${change.rule.message}`,
       };
     case 'apply-refused':
       return {
         code: 'value-refused',
-        message: `server-side apply now refuses ${change.example === undefined ? 'objects with' : `${quoted(change.example)} in`} ${name}: ${change.cause}`,
+        message: `server-side apply now refuses ${change.example === undefined ? 'custom resources with' : `${quoted(change.example)} in`} ${name}: ${change.cause}`,
       };
     case 'field-declared':
       return {
         code: 'field-declared',
         isWaived: true,
-        message: `${name} is now declared${describeNewDefault(change)}, where any value was kept; an object that holds something else there is now refused, or loses it`,
+        message: `${name} is now declared${describeNewDefault(change)}, where any value was kept; a custom resource that holds something else there is now refused, or loses it`,
       };
     case 'field-removed':
       return {
@@ -108,7 +108,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'metadata-required-lost':
       return {
         code: 'metadata-rule-dropped',
-        message: `objects no longer need .metadata.${change.names.join(' and ')}, since v1 has no form for that rule; an admission policy can take over`,
+        message: `custom resources no longer need .metadata.${change.names.join(' and ')}, since v1 has no form for that rule; an admission policy can take over`,
       };
     case 'metadata-rule-lost':
       return { code: 'metadata-rule-dropped', message: `the rule on ${name} ${NO_V1_FORM}` };
@@ -129,7 +129,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'quantity-widened',
         severity: policy.deliberateChange,
-        message: `${name} now takes 2 as well as "2": as a quantity it became int-or-string`,
+        message: `${name} now accepts 2 as well as "2": as a quantity it became int-or-string`,
       };
     case 'fractions-refused':
       return {
@@ -141,7 +141,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'dead-rule-changed',
         severity: policy.deliberateChange,
-        message: `${name} now takes values such as ${quoted(change.example)}, where ${describeDeadRule(change.rule)} refused all`,
+        message: `${name} now accepts values such as ${quoted(change.example)}, where ${describeDeadRule(change.rule)} refused all`,
       };
   }
 }
@@ -181,7 +181,7 @@ function describeDefault(name: string, { before, after }: ChangeOf<'default'>): 
 }
 
 function ruleOnLossThrough({ field, through, loss }: ChangeOf<'lost-through'>): Ruling {
-  const cause = `when a client of ${through} writes the object back`;
+  const cause = `when a client of ${through} writes the custom resource back`;
   const advice = `Give ${through} the same field, or convert between the versions with a webhook.`;
   if (loss === 'default') return { code: 'default-changed', advice, message: `${field} gets another default ${cause}` };
   if (loss === 'null') return { code: 'null-dropped', advice, message: `null in ${field} is dropped ${cause}` };
