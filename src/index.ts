@@ -1,4 +1,12 @@
-export type { EarlyTransform, Edit, Mode, Report, Step, Transform, TransformContext } from '../transforms/core/contract.js';
+export type {
+  EarlyTransform,
+  Edit,
+  Mode,
+  Report,
+  Step,
+  Transform,
+  TransformContext,
+} from '../transforms/core/contract.js';
 export type { Crd, UnfinishedCrd } from '../transforms/core/crd.js';
 export type { Schema } from '../transforms/core/schema.js';
 export type { Json, JsonObject, Path } from '../transforms/plain/json.js';

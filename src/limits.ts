@@ -33,7 +33,7 @@ export function overLimit(what: string, limit: number, offset = 0): InputError {
   return new InputError(`${what}: the limit is ${limit.toLocaleString('en-US')}`, offset, 'limit-exceeded');
 }
 
-/** Refuses a text that would take too long, or too much memory, to parse. */
+/** Rejects a text that would take too long, or too much memory, to parse. */
 export function checkText(text: string): void {
   if (text.length > LIMITS.fileBytes) throw overLimit('too many characters', LIMITS.fileBytes);
   checkCount(text, /\n---|\n\.\.\.|\}\s*\{\s*"/g, LIMITS.documents, 'too many documents in one file');
@@ -69,7 +69,7 @@ export function weightOfText(text: string): number {
   return 1 + Math.floor(text.length / 64);
 }
 
-/** Refuses a value that is too deep, too large when it stands `copies` times, cyclic, or holds a BigInt. */
+/** Rejects a value that is too deep, too large when it stands `copies` times, cyclic, or holds a BigInt. */
 export function checkSize(value: Json | undefined, copies = 1): void {
   let weight = 0;
   const visit = (inner: Json | undefined, depth: number): void => {

@@ -7,7 +7,7 @@ import { canBeAllowed } from '../src/report/finding.ts';
 import { LIMITS } from '../src/limits.ts';
 import { ASSUMPTIONS } from '../src/verify/assumptions.ts';
 import * as transforms from '../transforms/index.ts';
-import { current, fromYaml, toYaml, withSpec } from './support/crds.js';
+import { current, toYaml, withSpec } from './support/crds.js';
 import { BIN, cli, committed, contents, copyOf, scratch } from './support/files.js';
 import { assert, suite } from './support/suite.js';
 
@@ -72,6 +72,15 @@ for (const page of Object.keys(pages)) {
       targets.filter((target) => !existsSync(target)),
       [],
     );
+    const anchorsOf = (text) =>
+      Array.from(text.matchAll(/^#+ (.*)/gm), ([, title]) =>
+        title
+          .toLowerCase()
+          .replaceAll(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+    for (const [, file, anchor] of pages[page].matchAll(/\]\((?!https:)([^)#]*)#([^)]+)\)/g))
+      assert.ok(anchorsOf(pages[file ? join(dirname(page), file) : page]).includes(anchor), `${file}#${anchor}`);
   });
 }
 
@@ -87,24 +96,34 @@ test("the README's before and after is the real diff", () => {
   assert.is(side('-'), unindented(cli(['examples/crontab/crd.yaml']).stdout));
 });
 
-test('the custom transform in the manual is the example', () => {
-  assert.ok(blocks('docs/library.md', 'js').includes(readFileSync('examples/custom-transform/team-label.js', 'utf8')));
+test('the transforms in the manual are the examples', () => {
+  const shown = ['js', 'ts'].flatMap((language) => blocks('docs/writing-transforms.md', language));
+  assert.equal(
+    shown,
+    ['custom-transform/team-label.js', 'list-keys/migrate.ts'].map((name) => readFileSync(`examples/${name}`, 'utf8')),
+  );
 });
 
-test('the CI recipes fail a breaking change, and pass it with the exception that the page shows', () => {
-  const [workflow, config, hooks] = blocks('docs/ci.md', 'yaml').flatMap(fromYaml);
-  const commands = [workflow.jobs.crds.steps.at(-1).run, hooks.repos[0].hooks[0].entry];
-  const run = workplace();
-  const crd = (replicas) =>
-    toYaml(current(withSpec({ type: 'object', properties: { replicas } }))).replaceAll('widgets', 'crontabs');
-  const statuses = () => commands.map((command) => run(`GITHUB_STEP_SUMMARY=/dev/null BASE=HEAD; ${command}`).status);
-  run('mkdir -p config/crd/bases && cat > config/crd/bases/crd.yaml', crd({ type: 'integer' }));
-  run('git add -A && git -c user.name=test -c user.email=test@example.com commit -m API');
-  assert.equal(statuses(), [0, 0]);
-  run('cat > config/crd/bases/crd.yaml', crd({ type: 'integer', maximum: 10 }));
-  assert.equal(statuses(), [1, 1]);
-  run('cat > .crd-migrate.yaml', toYaml(config));
-  assert.equal(statuses(), [0, 0]);
+test('the settings that the manual shows do what it says', () => {
+  const [exception] = blocks('docs/settings.md', 'yaml');
+  const policy = blocks('docs/breaking-changes.md', 'yaml').at(-1);
+  const crd = (replicas, name) =>
+    toYaml(
+      current(withSpec({ type: 'object', properties: { replicas: { type: 'integer', ...replicas } } }), { name }),
+    ).replaceAll('widgets', 'crontabs');
+  const statusOf = (settings, before, after, name = 'v1') => {
+    const cwd = scratch({ 'a.yaml': crd(before, name), 'b.yaml': crd(after, name), '.crd-migrate.yaml': settings });
+    return cli(['verify', '--breaking', 'a.yaml', 'b.yaml'], { cwd }).status;
+  };
+  assert.equal(
+    [10, 5].map((maximum) => statusOf(exception, {}, { maximum })),
+    [0, 1],
+  );
+  assert.equal(
+    ['v1alpha1', 'v1'].map((name) => statusOf(policy, {}, { maximum: 5 }, name)),
+    [0, 1],
+  );
+  assert.is(statusOf(policy, { enum: [1] }, { enum: [1, 2] }), 1);
 });
 
 test('docs/findings.md is what explain says; UPDATE_FIXTURES=1 writes it', () => {
@@ -130,7 +149,7 @@ test('each code that a transform reports is explained, at that severity', () => 
 
 test('the table in docs/transforms.md is made from the transforms; UPDATE_FIXTURES=1 writes it', async () => {
   const rows = transforms.defaultTransforms.map(
-    ({ name, description, needs }) => `| \`${name}\` | ${description} | ${needs.join(', ')} |\n`,
+    ({ name, description, needs, link }) => `| [\`${name}\`](${link}) | ${description} | ${needs.join(', ')} |\n`,
   );
   const table = `| Name | What it does | Needs |\n| - | - | - |\n${rows.join('')}`;
   const text = await format(
@@ -142,7 +161,7 @@ test('the table in docs/transforms.md is made from the transforms; UPDATE_FIXTUR
 });
 
 test('the manual has the assumptions of the code, and no others', () => {
-  const [, listed] = /## What a pass assumes\n\n([^]*?)\n\n/.exec(pages['docs/ci.md']);
+  const [, listed] = /## What a pass assumes\n\n([^]*?)\n\n/.exec(pages['docs/what-breaks.md']);
   assert.equal(
     listed.split('\n'),
     Object.values(ASSUMPTIONS).map((text) => `- ${text}`),
@@ -158,7 +177,7 @@ test('each export, flag and limit is documented', () => {
     assert.match(pages['docs/command.md'], flag);
   for (const limit of Object.values(LIMITS))
     assert.match(
-      pages['docs/promise.md'],
+      pages['docs/inputs.md'],
       limit % 2 ** 20 === 0 ? `${limit / 2 ** 20} MiB` : limit.toLocaleString('en-US'),
     );
 });

@@ -4,7 +4,7 @@ import { assert, suite } from './support/suite.js';
 
 const test = suite('imports go one way');
 
-const under = (folder, names) => names.split(' ').map((name) => `${folder}/${name}`);
+const under = (directory, names) => names.split(' ').map((name) => `${directory}/${name}`);
 
 const BASE = [
   ...under('transforms', 'plain core'),
@@ -32,7 +32,7 @@ const COMMANDS = under('src/commands', 'verify migrate/workers migrate validate 
 const stacked = (others, ...parts) =>
   Object.fromEntries(parts.map((part, index) => [part, [...others, ...parts.slice(0, index)]]));
 
-/** Every part, with all that it may import. A part is a folder without its subfolders, or one file. */
+/** Every part, with all that it may import. A part is a directory without its subdirectories, or one file. */
 const MAY_IMPORT = {
   ...stacked([], ...under('transforms', 'plain core helpers engine')),
   ...Object.fromEntries(PHASES.map((phase) => [phase, under('transforms', 'plain core helpers engine')])),

@@ -29,7 +29,7 @@ const HOSTILE = {
   ),
 };
 
-test('each is refused within a 512 MB heap, and the batch goes on', () => {
+test('each is rejected within a 512 MB heap, and the batch goes on', () => {
   const { status, stdout } = cli(['--format', 'json', '.'], {
     cwd: scratch({ ...HOSTILE, 'z.yaml': head }),
     node: ['--max-old-space-size=512'],

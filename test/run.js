@@ -1,4 +1,4 @@
 import { runTests } from './support/runner.js';
 
-const [folder = 'test', filter] = process.argv.slice(2);
-await runTests(folder, { filter });
+const [directory = 'test', filter] = process.argv.slice(2);
+await runTests(directory, { filter });

@@ -7,8 +7,8 @@ const test = suite('the test runner');
 
 function run(body) {
   const head = `import { assert, suite } from '${resolve('test/support/suite.js')}';\nconst test = suite('a');\n`;
-  const folder = scratch({ 'package.json': '{"type":"module"}', ...(body && { 'a.test.js': head + body }) });
-  const { status, stdout } = spawnSync(process.execPath, ['test/run.js', folder], { encoding: 'utf8' });
+  const directory = scratch({ 'package.json': '{"type":"module"}', ...(body && { 'a.test.js': head + body }) });
+  const { status, stdout } = spawnSync(process.execPath, ['test/run.js', directory], { encoding: 'utf8' });
   return [status, stdout.trimEnd().split('\n').at(-1)];
 }
 

@@ -33,7 +33,16 @@ import { typeUnions } from './structural/type-unions.js';
 import { untypedNodes } from './structural/untyped-nodes.js';
 
 export { copy, move, remove, report, set } from './core/contract.js';
-export type { EarlyTransform, Edit, Mode, Report, Severity, Step, Transform, TransformContext } from './core/contract.js';
+export type {
+  EarlyTransform,
+  Edit,
+  Mode,
+  Report,
+  Severity,
+  Step,
+  Transform,
+  TransformContext,
+} from './core/contract.js';
 export type { Crd, UnfinishedCrd } from './core/crd.js';
 export type { Schema } from './core/schema.js';
 export type { Json, JsonObject, Path } from './plain/json.js';
@@ -91,7 +100,7 @@ const SHAPE = [
   apiApproval,
 ];
 
-/** Makes each schema structural, so that v1 takes it. */
+/** Makes each schema structural, so that v1 accepts it. */
 const STRUCTURAL = [
   missingSchema,
   deadRules,

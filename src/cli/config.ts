@@ -18,7 +18,7 @@ import { unknownCode } from './explain-command.js';
 
 const FILE_NAME = '.crd-migrate.yaml';
 
-/** A stored format: docs/ci.md has it. */
+/** A stored format: docs/settings.md has it. */
 const VERSION_1 = z.strictObject(
   {
     version: z.literal(1, 'must be 1, the only version that this release reads'),
@@ -72,11 +72,11 @@ export function readConfig({ config, allow = [], exclude = [], transform }: Conf
   };
 }
 
-/** From the current folder up to the top of its repository. */
+/** From the current directory up to the top of its repository. */
 function placesForFile(): string[] {
-  const folders = ancestors(resolve());
-  const top = folders.findIndex((folder) => existsSync(join(folder, '.git')));
-  return folders.slice(0, Math.max(top, 0) + 1).map((folder) => relative('', join(folder, FILE_NAME)));
+  const directories = ancestors(resolve());
+  const top = directories.findIndex((directory) => existsSync(join(directory, '.git')));
+  return directories.slice(0, Math.max(top, 0) + 1).map((directory) => relative('', join(directory, FILE_NAME)));
 }
 
 function findFile(): string | undefined {
@@ -88,10 +88,10 @@ export function fileToWrite(named: string | undefined): string {
   return named ?? findFile() ?? placesForFile().at(-1) ?? FILE_NAME;
 }
 
-/** A pattern with a slash before its end is relative to the file's folder. */
-function fromHere(pattern: string, folder: string): string {
+/** A pattern with a slash before its end is relative to the file's directory. */
+function fromHere(pattern: string, directory: string): string {
   const isAnchored = /\/./.test(pattern) && !/^(!|\*\*\/)/.test(pattern);
-  return isAnchored ? join(folder, pattern) : pattern;
+  return isAnchored ? join(directory, pattern) : pattern;
 }
 
 class ConfigFile {

@@ -5,7 +5,7 @@ import { runMigration, type CommandOptions } from '../commands/migrate/migrate-p
 import type { MigratePathsOptions } from '../commands/options.js';
 import { UsageError } from '../errors.js';
 import { causeOf } from '../files/encoding.js';
-import { isFile, isFolder } from '../files/paths.js';
+import { isFile, isDirectory } from '../files/paths.js';
 import type { Exception } from '../report/allowance.js';
 import { oneLine } from '../report/formats/escape.js';
 import { PRUNING_FLAG, type Action } from '../report/formats/summary.js';
@@ -64,7 +64,7 @@ export async function migrateCommand(paths: string[], flags: MigrateFlags): Prom
   };
 
   const [first = ''] = paths;
-  const isPipe = first === '-' || (existsSync(first) && !isFile(first) && !isFolder(first));
+  const isPipe = first === '-' || (existsSync(first) && !isFile(first) && !isDirectory(first));
   const prints = paths.length === 1 && !writes && (isPipe || (isFile(first) && !check && !diff));
   const command = {
     prints,

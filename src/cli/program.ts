@@ -9,18 +9,17 @@ import { print } from './terminal.js';
 import { verifyCommand, type VerifyFlags } from './verify-command.js';
 
 const EXAMPLES = `
-Examples:
+Migrate from v1beta1 to v1:
   crd-migrate crd.yaml | kubectl apply -f -     one file, to standard output
   crd-migrate --diff .                          see what would change in a repository
   crd-migrate --write .                         change it
-  crd-migrate --prune --include-v1 --samples objects.yaml --write .
-                                                later, turn pruning on
   crd-migrate verify old.yaml new.yaml          check a migration made by hand
-  crd-migrate verify --against HEAD             check the changes since the last commit
+Check for breaking changes:
   crd-migrate verify --breaking --against "$(git merge-base origin/main HEAD)"
-                                                fail a branch that breaks the API, even one that is behind main
-  helm template . | crd-migrate validate -      see what a server would say to CRDs and their objects
-  crd-migrate impact --cluster crds/            see what an upgrade would do to your objects
+Validate custom resources offline:
+  crd-migrate validate --crds crds/ .
+See what an upgrade does to the custom resources in a cluster:
+  crd-migrate impact --cluster crds/
 
 Exit status: 0 done; 1 something needs a person, or --check found work; 2 usage, I/O or unreadable input.`;
 
@@ -67,7 +66,7 @@ export function createProgram(): Command {
   addObjectCommands(program);
   program
     .command('explain')
-    .description('say what a finding means and what to do, or list all codes')
+    .description('explain what a finding means and what to do, or list all codes')
     .argument('[code]')
     .action((code: string | undefined) => print(explain(code)));
   return program;
@@ -76,7 +75,7 @@ export function createProgram(): Command {
 function migrationProgram(): Command {
   const program = new Command('crd-migrate')
     .description(
-      'Rewrites CustomResourceDefinitions from apiextensions.k8s.io/v1beta1 to v1, and checks that no semantics were lost.',
+      'Rewrites CustomResourceDefinitions from apiextensions.k8s.io/v1beta1 to v1, and checks that no semantics were lost. Also finds breaking changes, validates custom resources offline, and predicts what an upgrade does to them.',
     )
     .usage('[options] <file | - | path...>')
     .version(manifest.version)
@@ -94,11 +93,11 @@ function migrationProgram(): Command {
         ),
     })
     .addHelpText('after', EXAMPLES)
-    .argument('[path...]', 'one file or - is printed; folders and several paths are only reported on')
+    .argument('[path...]', 'one file or - is printed; directories and several paths are only reported on')
     .option('--write', 'rewrite files in place')
-    .option('--out-dir <dir>', 'write the results to this folder, and leave the originals')
+    .option('--out-dir <dir>', 'write the results to this directory, and leave the originals')
     .option('--check', 'write nothing, and exit 1 if anything would change')
-    .option('--diff', 'print a patch that git apply takes')
+    .option('--diff', 'print a patch for git apply')
     .option('--no-build', 'do not check with helm or kustomize, even if they are installed');
   withSharedOptions(program)
     .option('--infer', 'declare the types of the fields that the samples hold and the schema lacks')
@@ -118,11 +117,11 @@ function migrationProgram(): Command {
 function addVerify(program: Command): void {
   const verify = program
     .command('verify')
-    .description('say how two sets of CRDs behave differently')
+    .description('compare two sets of CRDs, or with --breaking check for breaking changes')
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
-    .argument('[path...]', 'files or folders; CRDs are paired by name')
+    .argument('[path...]', 'files or directories; CRDs are paired by name')
     .option('--against <rev>', 'compare the working tree with a git revision')
-    .option('--breaking', 'pass the changes that are proven harmless to users')
+    .option('--breaking', 'fail only a breaking change, and pass those that are proven harmless')
     .option(
       '--released <rev>',
       'with --breaking, pass a change to what this revision, or the last tag like v*, did not have',
@@ -141,12 +140,12 @@ function addVerify(program: Command): void {
 function addObjectCommands(program: Command): void {
   const validate = program
     .command('validate')
-    .description('say what a server would to CRDs and custom resources, with no cluster')
-    .argument('<path...>', 'files, folders, or - for standard input')
-    .option('--crds <path>', 'CRDs to judge by, which win over copies among the paths (repeatable)', collect)
+    .description('validate CRDs and custom resources offline, like a server-side dry run')
+    .argument('<path...>', 'files, directories, or - for standard input')
+    .option('--crds <path>', 'CRDs to validate against, which win over copies among the paths (repeatable)', collect)
     .option('--require-crds', 'fail on a custom resource whose CRD is not known')
     .option('--no-build', AS_WRITTEN)
-    .option('--against <rev>', 'judge what this git revision had too as an update')
+    .option('--against <rev>', 'validate as an update whatever this git revision had too')
     .addOption(kubeVersionOption());
   withReportOptions(validate).action(async (paths: string[]) => {
     process.exitCode = await validateCommand(paths, flagsOf<ValidateFlags>(validate));
@@ -154,12 +153,16 @@ function addObjectCommands(program: Command): void {
 
   const impact = program
     .command('impact')
-    .description('say what applying CRDs does to the objects that are stored')
+    .description('predict what applying new CRDs does to the stored custom resources')
     .usage('[options] <live> <new> --objects <path>\n       crd-migrate impact [options] --cluster <new>')
     .argument('[path...]', 'the CRDs that the cluster has, and those to apply')
-    .option('--objects <path>', 'the stored objects, as `kubectl get -o yaml` exports them (repeatable)', collect)
+    .option(
+      '--objects <path>',
+      'the stored custom resources, as `kubectl get -o yaml` exports them (repeatable)',
+      collect,
+    )
     .option('--no-build', AS_WRITTEN)
-    .option('--cluster', 'read the live CRDs and their objects with `kubectl get`')
+    .option('--cluster', 'read the live CRDs and their custom resources with `kubectl get`')
     .option('--context <name>', 'with --cluster, the kubectl context in place of the current one')
     .addOption(kubeVersionOption());
   withReportOptions(impact).action(async (paths: string[]) => {

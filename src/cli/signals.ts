@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import once from 'lodash/once.js';
 import { stopPrograms } from '../files/programs.js';
-import { beforeTemporaryFolder, removeTemporaryFolders } from '../files/temporary.js';
+import { beforeTemporaryDirectory, removeTemporaryDirectories } from '../files/temporary.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -22,10 +22,10 @@ export function interruption(): AbortSignal {
 export function clearAwayOnSignal(runsPrograms = false): void {
   const stop = (signal: NodeJS.Signals): void => {
     stopPrograms();
-    removeTemporaryFolders();
+    removeTemporaryDirectories();
     process.exit(exitCodeForSignal(signal));
   };
   const listen = once(() => SIGNALS.forEach((signal) => process.on(signal, stop)));
-  beforeTemporaryFolder(listen);
+  beforeTemporaryDirectory(listen);
   if (runsPrograms) listen();
 }

@@ -50,7 +50,7 @@ export class NameHolders {
     return claims
       .flatMap(({ identity, name, at }) => {
         const other = [...(this.holders.get(identity) ?? [])].find((each) => each !== crd);
-        const message = `${crd} cannot have the name ${name}, since ${other} has it; a server never establishes a new CRD with such a name`;
+        const message = `${crd} cannot have the name ${name}, since ${other} has it; the API server never establishes a new CRD with such a name`;
         return other
           ? [finding('name-clash', message, { crd, change: `name: ${name}`, ...variant.positionOf(at) })]
           : [];

@@ -45,7 +45,7 @@ export interface ValidateOptions extends ObjectOptions, RequireOptions {
 export interface ValidatePathsOptions extends ObjectOptions, RequireOptions {
   /** With false, judge files as they are written, and skip patches and templates. */
   build?: boolean;
-  /** Files and folders with CRDs to judge by. They win over copies among the paths. */
+  /** Files and directories with CRDs to judge by. They win over copies among the paths. */
   crds?: readonly string[];
   /** A git revision. What it had too is judged as an update. */
   against?: string;
@@ -56,7 +56,7 @@ export interface ValidatePathsOptions extends ObjectOptions, RequireOptions {
 export interface ImpactPathsOptions extends ObjectOptions {
   /** With false, judge files as they are written, and skip patches and templates. */
   build?: boolean;
-  /** Files and folders with the stored objects. */
+  /** Files and directories with the stored objects. */
   objects?: readonly string[];
   /** Read the live CRDs and their objects through kubectl. */
   cluster?: boolean;
@@ -82,7 +82,7 @@ export interface VerifyPathsOptions extends VerifyOptions {
   build?: boolean;
   /** Paths to leave out, in the syntax of `.gitignore`. */
   exclude?: readonly string[];
-  /** Files and folders with more samples. */
+  /** Files and directories with more samples. */
   samplePaths?: readonly string[];
 }
 
@@ -104,7 +104,7 @@ export interface MigrateOptions extends SharedOptions {
 export interface MigratePathsOptions extends MigrateOptions {
   /** Rewrite files in place. */
   write?: boolean;
-  /** Write the results under this folder instead. */
+  /** Write the results under this directory instead. */
   outDir?: string;
   /** Give each migrated file a `diff`. */
   diff?: boolean;
@@ -112,7 +112,7 @@ export interface MigratePathsOptions extends MigrateOptions {
   build?: boolean;
   /** Paths to leave out, in the syntax of `.gitignore`. */
   exclude?: readonly string[];
-  /** Files and folders with more samples. Custom resources under the migrated paths count without it. */
+  /** Files and directories with more samples. Custom resources under the migrated paths count without it. */
   samplePaths?: readonly string[];
   onProgress?: (done: number, total: number) => void;
   /** Stops the run between two files. The promise is rejected with the signal's reason. */

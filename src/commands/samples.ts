@@ -46,5 +46,5 @@ export function describeUnchecked(samples: readonly Sample[], sorts: Iterable<st
   const cause = object
     ? `no CRD of the run serves the samples, such as ${stringAt(object, 'kind')} of ${stringAt(object, 'apiVersion')}`
     : 'the samples hold none';
-  return [finding('no-object-checked', `no object was checked: ${cause}`)];
+  return [finding('no-object-checked', `no custom resource was checked: ${cause}`)];
 }

@@ -27,7 +27,7 @@ export async function finishWrites(journal: string, mayWrite: (target: string) =
   const entries = readJournal(journal);
   const outside = entries.find(({ target }) => !mayWrite(target));
   if (outside) {
-    const advice = 'run on a folder that holds all its files, or delete it if it is not yours';
+    const advice = 'run on a directory that holds all its files, or delete it if it is not yours';
     throw new WriteError(journal, `this journal lists ${outside.target}, which is outside this run; ${advice}`);
   }
   await withLocks(

@@ -3,7 +3,7 @@ import { diffLines, type MarkedLine } from './line-diff.js';
 
 const CONTEXT = 3;
 
-/** A patch that `git apply` takes in the current folder. `before` is undefined for a new file. */
+/** A patch that `git apply` takes in the current directory. `before` is undefined for a new file. */
 export function patchText(path: string, before: string | undefined, after: string): string {
   const name = (isAbsolute(path) && !relative('', path).startsWith('..') ? relative('', path) : path)
     .replaceAll(sep, '/')

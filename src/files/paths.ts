@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 
-/** The path itself, then each folder above it. */
+/** The path itself, then each directory above it. */
 export function ancestors(path: string): string[] {
   return dirname(path) === path ? [path] : [path, ...ancestors(dirname(path))];
 }
@@ -15,11 +15,11 @@ export function isWithin(path: string, top: string): boolean {
 export function realPath(path: string): string {
   const absolute = resolve(path);
   // A pipe exists, but has no real path.
-  if (isFile(absolute) || isFolder(absolute)) return realpathSync.native(absolute);
+  if (isFile(absolute) || isDirectory(absolute)) return realpathSync.native(absolute);
   return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
 }
 
-export function isFolder(path: string): boolean {
+export function isDirectory(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
@@ -27,12 +27,12 @@ export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** From the current folder, in a form that no program takes for a flag or for the name of a remote chart. */
+/** From the current directory, in a form that no program takes for a flag or for the name of a remote chart. */
 export function asArgument(path: string): string {
   return `.${sep}${relative('', path)}`;
 }
 
-/** How many folders two paths share, at any depth. */
+/** How many directories two paths share, at any depth. */
 export function likeness(a: string, b: string): number {
   const steps = new Set(a.split('/'));
   return b.split('/').filter((step) => steps.has(step)).length;

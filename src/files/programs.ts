@@ -34,9 +34,9 @@ export interface RunOptions {
 
 /** The program's full path. Relative entries of the PATH do not count, since they would lead into the user's project. */
 export function findProgram(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  const directories = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   const file = process.platform === 'win32' ? `${name}.exe` : name;
-  return folders.map((folder) => join(folder, file)).find(isExecutable);
+  return directories.map((directory) => join(directory, file)).find(isExecutable);
 }
 
 function isExecutable(path: string): boolean {

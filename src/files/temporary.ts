@@ -3,27 +3,27 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { realPath } from './paths.js';
 
-// These folders hold copies of the user's files, secrets included.
+// These directories hold copies of the user's files, secrets included.
 const open = new Set<string>();
 let onMade: (() => void) | undefined;
 
-export function makeTemporaryFolder(): string {
+export function makeTemporaryDirectory(): string {
   onMade?.();
-  const folder = realPath(mkdtempSync(join(tmpdir(), 'crd-migrate-')));
-  open.add(folder);
-  return folder;
+  const directory = realPath(mkdtempSync(join(tmpdir(), 'crd-migrate-')));
+  open.add(directory);
+  return directory;
 }
 
-export function removeTemporaryFolder(folder: string): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  open.delete(folder);
+export function removeTemporaryDirectory(directory: string): void {
+  rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
+  open.delete(directory);
 }
 
-export function removeTemporaryFolders(): void {
-  for (const folder of open) removeTemporaryFolder(folder);
+export function removeTemporaryDirectories(): void {
+  for (const directory of open) removeTemporaryDirectory(directory);
 }
 
 /** For the command, which then has something to clear away on a signal. */
-export function beforeTemporaryFolder(listener: () => void): void {
+export function beforeTemporaryDirectory(listener: () => void): void {
   onMade = listener;
 }

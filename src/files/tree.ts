@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeLoosely } from './encoding.js';
-import { isFile, isFolder, isWithin } from './paths.js';
+import { isFile, isDirectory, isWithin } from './paths.js';
 import { readBytes } from './read.js';
 
 /** Files by their absolute paths: those on disk, or those in an archive. */
@@ -9,7 +9,7 @@ export interface FileTree {
   has(path: string): boolean;
   /** Undefined where it is not there or cannot be read. */
   read(path: string): Uint8Array | undefined;
-  filesUnder(folder: string): string[];
+  filesUnder(directory: string): string[];
 }
 
 export const DISK: FileTree = {
@@ -21,8 +21,8 @@ export const DISK: FileTree = {
       return undefined;
     }
   },
-  filesUnder(folder) {
-    return isFolder(folder) ? pathsUnder(folder).filter(isFile).toSorted() : [];
+  filesUnder(directory) {
+    return isDirectory(directory) ? pathsUnder(directory).filter(isFile).toSorted() : [];
   },
 };
 
@@ -31,10 +31,10 @@ export function textOf(path: string, tree: FileTree): string {
   return decodeLoosely(tree.read(path) ?? new Uint8Array());
 }
 
-/** Links to folders are not followed. Node's own recursion follows them from 22 on, also round in a circle. */
-function pathsUnder(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
+/** Links to directories are not followed. Node's own recursion follows them from 22 on, also round in a circle. */
+function pathsUnder(directory: string): string[] {
+  return readdirSync(directory, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(directory, entry.name);
     return entry.isDirectory() ? pathsUnder(path) : [path];
   });
 }
@@ -44,6 +44,6 @@ export function listedTree(readers: ReadonlyMap<string, () => Uint8Array>): File
   return {
     has: (path) => readers.has(path),
     read: (path) => readers.get(path)?.(),
-    filesUnder: (folder) => [...readers.keys()].filter((path) => isWithin(path, folder)).toSorted(),
+    filesUnder: (directory) => [...readers.keys()].filter((path) => isWithin(path, directory)).toSorted(),
   };
 }

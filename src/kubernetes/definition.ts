@@ -40,7 +40,7 @@ export interface Conversion {
   reviewVersions: string[];
 }
 
-/** A CRD of either API version, with the server's defaults filled in. */
+/** A CRD of either API version, with the API server's defaults filled in. */
 export interface Crd {
   json: JsonObject;
   /** Its size as JSON. */

@@ -1,6 +1,6 @@
 // Mirrors apiextensions-apiserver: pkg/features/kube_features.go, and apiserver: pkg/cel/environment/base.go.
 
-/** The first minor release of Kubernetes 1 on which each feature works. docs/validate.md says how each is known. */
+/** The first minor release of Kubernetes 1 on which each feature works. docs/kubernetes-releases.md says how each is known. */
 export const FIRST_RELEASE = {
   rules: 25,
   messageExpression: 27,
@@ -67,7 +67,7 @@ export function supports({ minor }: Server, feature: Feature): boolean {
   return minor >= FIRST_RELEASE[feature];
 }
 
-/** These change what a server answers to a request for an object. */
+/** These change what the API server answers to a request for an object. */
 const OF_OBJECTS: readonly Feature[] = ['rules', 'ratcheting', 'statusRatcheting', 'nameFormats', 'numberFormats'];
 /** These change what it estimates a CEL rule to cost. */
 export const OF_COSTS: readonly Feature[] = [

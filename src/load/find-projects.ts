@@ -20,27 +20,29 @@ export interface Projects {
 /** The charts and kustomizations among some files, and those above them for which a file is a patch or a template. */
 export function findProjects(files: readonly ScannedFile[], isExcluded: (path: string) => boolean): Projects {
   const onDisk = files.filter(({ bytes, error }) => bytes === undefined && error === undefined);
-  const foldersOf = (some: readonly ScannedFile[]): string[] =>
+  const directoriesOf = (some: readonly ScannedFile[]): string[] =>
     uniq(uniq(some.map(({ path }) => dirname(path))).map(realPath));
-  const own = foldersOf(onDisk.filter(({ path }) => isKustomizationFile(path)));
+  const own = directoriesOf(onDisk.filter(({ path }) => isKustomizationFile(path)));
   const reals = new Set(onDisk.map(({ real }) => real));
-  const above = uniq(foldersOf(onDisk).flatMap(ancestors)).filter(
-    (folder) => !own.includes(folder) && kustomizationIn(folder),
+  const above = uniq(directoriesOf(onDisk).flatMap(ancestors)).filter(
+    (directory) => !own.includes(directory) && kustomizationIn(directory),
   );
   const all = [...own, ...above]
     .filter(isKustomization)
-    .map((folder) => kustomizeProject(folder))
-    .filter(({ folder, patches }) => own.includes(folder) || patches.some((patch) => reals.has(patch)));
+    .map((directory) => kustomizeProject(directory))
+    .filter(({ directory, patches }) => own.includes(directory) || patches.some((patch) => reals.has(patch)));
   const kustomizations = notIncluded(all.filter(({ file }) => !isExcluded(file) && kindOf(file) !== 'Component'));
 
-  const named = foldersOf(onDisk.filter(({ path }) => basename(path) === 'Chart.yaml'));
+  const named = directoriesOf(onDisk.filter(({ path }) => basename(path) === 'Chart.yaml'));
   const ofTemplates = onDisk.flatMap(
     ({ real, context }) => (context.language === 'go' && chartOfTemplate(real, DISK)) || [],
   );
-  const folders = uniq([...named, ...ofTemplates]).filter((folder) => !isExcluded(join(folder, 'Chart.yaml')));
-  const charts = folders.filter((folder) => {
-    const file = join(folder, 'Chart.yaml');
-    const isSubchart = chartsAbove(file, DISK).some((other) => other !== folder && folders.includes(other));
+  const directories = uniq([...named, ...ofTemplates]).filter(
+    (directory) => !isExcluded(join(directory, 'Chart.yaml')),
+  );
+  const charts = directories.filter((directory) => {
+    const file = join(directory, 'Chart.yaml');
+    const isSubchart = chartsAbove(file, DISK).some((other) => other !== directory && directories.includes(other));
     return !isSubchart && settingsIn(textOf(file, DISK)).type !== 'library';
   });
   return {
@@ -50,8 +52,8 @@ export function findProjects(files: readonly ScannedFile[], isExcluded: (path: s
 }
 
 /** People also give that name to the file of a Flux Kustomization, which is a custom resource. */
-function isKustomization(folder: string): boolean {
-  const file = kustomizationIn(folder);
+function isKustomization(directory: string): boolean {
+  const file = kustomizationIn(directory);
   const isObject = file !== undefined && settingsIn(textOf(file, DISK)).spec !== undefined;
   return file !== undefined && !isObject && chartOfTemplate(file, DISK) === undefined;
 }

@@ -29,7 +29,7 @@ export class ProjectInputs {
   constructor(private readonly view: View) {}
 
   modelOf(project: Project): ModelledBuild {
-    return this.model.build(project.folder, project.inputs);
+    return this.model.build(project.directory, project.inputs);
   }
 
   /** What the project's own program has built. */
@@ -112,7 +112,7 @@ export class ProjectInputs {
     return (object, source) => {
       const located = locate(object, source);
       // No patch changes an apiVersion, so that leads to the file that the object comes from.
-      const origin = (): string => realPath(source ? join(project.folder, source) : located(['apiVersion']).file);
+      const origin = (): string => realPath(source ? join(project.directory, source) : located(['apiVersion']).file);
       if (leftOut.size > 0 && leftOut.has(origin())) return [];
       return [(path) => ({ ...located(path), file: view.shown(located(path).file) })];
     };

@@ -71,7 +71,7 @@ export class ProjectLoader {
 
   /** Its files are judged as they are written, and the templates of its CRDs as our model renders them. */
   private unbuiltChart(project: Project, cause: string, mayModel: boolean): Input[] {
-    const modelled = modelChart(project.folder);
+    const modelled = modelChart(project.directory);
     const inputs = this.filesOf(project).map((file): Input => {
       const input = new FileInput(file, {
         ...this.fileOptions,
@@ -103,7 +103,7 @@ export class ProjectLoader {
   /** Other values may switch these CRDs on, so they are still there to be validated and to judge by. */
   private switchedOff(project: Project, documents: readonly BuiltDocument[]): Input[] {
     const printed = new Set(
-      documents.filter(({ mayHoldCrd }) => mayHoldCrd).map(({ source }) => realPath(join(project.folder, source))),
+      documents.filter(({ mayHoldCrd }) => mayHoldCrd).map(({ source }) => realPath(join(project.directory, source))),
     );
     const files =
       project.kind === 'chart'

@@ -2,7 +2,7 @@ import type { Crd } from '../kubernetes/definition.js';
 import { branches, subschemas, type Schema } from '../kubernetes/schema/schema.js';
 import { LIMITS, overLimit } from '../limits.js';
 
-/** Refuses at once junctors that would only use up the verifier's budget. */
+/** Rejects at once junctors that would only use up the verifier's budget. */
 export function checkJunctors({ versions }: Crd): void {
   const size = (schema: Schema): number =>
     [...branches(schema), ...subschemas(schema)].reduce((sum, inner) => sum + size(inner), 1);

@@ -17,7 +17,7 @@ import { acrossVariants } from './variants.js';
 /** What the place of a source in its repository says about its CRDs. */
 export interface Surroundings {
   /** Helm 3 installs what is under `crds/`, whatever its hooks. */
-  isInCrdsFolder?: boolean;
+  isInCrdsDirectory?: boolean;
   isInChart?: boolean;
   /** The names of CRDs that may be invalid by themselves, since kustomize patches complete them. */
   completedByPatches?: ReadonlySet<string>;
@@ -49,7 +49,7 @@ interface Work {
   state: 'left-alone' | 'needs-no-edit' | 'transformed' | 'failed';
 }
 
-/** The one path that every CRD takes: transform, print, read back, and verify what was read. */
+/** The one path that every CRD accepts: transform, print, read back, and verify what was read. */
 export function migrateSource(source: Source, settings: Settings, surroundings: Surroundings = {}): Migration {
   const crds = source.crds.map((crd) =>
     crd.variants.map((variant) => transformVariant(variant, crd, settings, surroundings)),
@@ -103,7 +103,7 @@ function transformVariant(variant: Variant, crd: SourceCrd, settings: Settings, 
     // Some choices of a template's branches may be ones that no values make.
     const mustInstall = surroundings.isInChart === true && crd.variants.length === 1;
     const { reading, original, observations } = triage(variant.json, mustInstall, settings);
-    if (!surroundings.isInCrdsFolder && !isPatch(variant.json)) report(work, warnOfInstallHook(variant.json));
+    if (!surroundings.isInCrdsDirectory && !isPatch(variant.json)) report(work, warnOfInstallHook(variant.json));
     report(work, observations);
     if (!reading) return;
     work.original = original;

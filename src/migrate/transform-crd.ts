@@ -1,7 +1,14 @@
 import type { ListedTransform } from '../../transforms/core/contract.js';
 import { inOrder } from '../../transforms/engine/order.js';
 import { runAsOrdered, type TransformResult } from '../../transforms/engine/run.js';
-import { defaultTransforms, infer, preserveUnknownFields, pruneMarkers, pruningFlag, quantities as widenQuantities } from '../../transforms/index.js';
+import {
+  defaultTransforms,
+  infer,
+  preserveUnknownFields,
+  pruneMarkers,
+  pruningFlag,
+  quantities as widenQuantities,
+} from '../../transforms/index.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import { samplesOf } from '../verify/index.js';
@@ -19,7 +26,9 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
 
   const usual = reading.isValidV1 ? FOR_VALID_V1 : defaultTransforms;
   const chosen = new Set<ListedTransform>([...usual, ...(settings.infer ? [infer] : []), ...settings.transforms]);
-  const transforms = withBuiltIn(settings.transforms).filter((each) => chosen.has(each) && !settings.skip.includes(each.name));
+  const transforms = withBuiltIn(settings.transforms).filter(
+    (each) => chosen.has(each) && !settings.skip.includes(each.name),
+  );
   const { mode, quantities, pinPruning, keep, includeV1 } = settings;
   const samples = samplesOf(crd, settings.samples);
   const describeSample = (object: JsonObject): string => {

@@ -32,7 +32,7 @@ const SUPPLIED = ['scope', APPROVAL, 'conversionReviewVersions'];
 
 /**
  * Decides whether a CRD is to be transformed, and what there is to say of it either way. `mustInstall` makes it an
- * error, not a warning, if a v1 CRD is refused for a reason that no transform mends.
+ * error, not a warning, if a v1 CRD is rejected for a reason that no transform fixes.
  */
 export function triage(crd: JsonObject, mustInstall: boolean, settings: Settings): Triage {
   if (crd.apiVersion !== V1 && crd.apiVersion !== V1BETA1) {
@@ -42,7 +42,7 @@ export function triage(crd: JsonObject, mustInstall: boolean, settings: Settings
   }
   if (isPatch(crd)) {
     if (crd.apiVersion === V1) return { observations: [] };
-    const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a folder that holds the patch, its kustomization and the CRD`;
+    const message = `this is a patch for ${nameOf(crd)}, not a whole CRD; run on a directory that holds the patch, its kustomization and the CRD`;
     return { observations: [observe('patch-blocked', ['apiVersion'], message)] };
   }
   if (crd.apiVersion === V1) return triageV1(crd, mustInstall, settings);
@@ -63,7 +63,7 @@ function triageV1(crd: JsonObject, mustInstall: boolean, settings: Settings): Tr
       describeProblem(problem, REFUSED, mustInstall && stopsLenientServer(problem) ? 'error' : 'warning');
     return { observations: [...refusals.map(describe), ...droppedKeys.map(describeDroppedKey)] };
   }
-  const message = `repairing a CRD that says v1, but that a current server refuses: ${shortened(main.at)} ${main.message}`;
+  const message = `repairing a CRD that says v1, but that a current API server refuses: ${shortened(main.at)} ${main.message}`;
   const reading = readingOf(crd, problems);
   const decoded = decodeCrd(crd, reading.wasReadAsV1 ? 'v1' : 'mixed');
   return ifDecoded(crd, decoded, { reading, observations: [observe('half-migrated', ['apiVersion'], message)] });
@@ -86,7 +86,7 @@ export function readingOf(crd: JsonObject, knownProblems?: readonly Problem[]): 
   if (crd.apiVersion !== V1) return { keptUnknownFields: keptByDefault, wasReadAsV1: false };
 
   const problems = knownProblems ?? validateAsWritten(crd).problems;
-  // Without strict validation a server drops stray keys and takes the rest, so clusters may be running it as it is.
+  // Without strict validation the API server drops stray keys and takes the rest, so clusters may be running it as it is.
   if (!problems.some(stopsLenientServer))
     return { keptUnknownFields: false, wasReadAsV1: true, isValidV1: problems.length === 0 };
   const cameFromV1beta1 = oldFieldsIn(crd).length > 0 || problems.some(({ kind }) => kind === 'structure');
@@ -104,7 +104,7 @@ function ifDecoded(crd: JsonObject, decoded: Decoded, toTransform: Triage): Tria
 }
 
 function describeUndecodable(crd: JsonObject, problem: Problem): Observation {
-  if (!awaitsValue(crd, problem.at)) return describeProblem(problem, 'no server takes this CRD');
+  if (!awaitsValue(crd, problem.at)) return describeProblem(problem, 'no API server accepts this CRD');
   const message = `a template fills in ${toField(problem.at).slice(1)}, which the migration has to read`;
   return observe('template-blocked', problem.at, message);
 }

@@ -47,7 +47,7 @@ export const CODES = {
     isFinal: true,
     isFailure: true,
     why: 'A transform threw an error, or asked for an edit that cannot be made.',
-    fix: 'Mend the transform that the message names, or leave it out.',
+    fix: 'Fix the transform that the message names, or leave it out.',
   },
   'transform-skipped': {
     severity: 'warning',
@@ -64,12 +64,12 @@ export const CODES = {
     severity: 'error',
     impact: 'breaking',
     isFinal: true,
-    why: 'A current API server refuses the CRD. In a migration this is mostly something that the old server refused too, such as `$ref` or `uniqueItems: true`. A CEL rule that does not compile, or costs too much, is one too. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
+    why: 'A current API server rejects the CRD. In a migration this is mostly something that the old API server rejected too, such as `$ref` or `uniqueItems: true`. A CEL rule that does not compile, or costs too much, is one too. It is a warning on a v1 CRD that was left alone, unless that is in a chart.',
     fix: 'Change the field that the message names, and run again.',
   },
   'update-refused': {
     severity: 'error',
-    why: 'A server would accept the CRD as a new one, but refuses it as an update of the one that it has. Its scope or kind changes, it lacks a stored version, its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
+    why: 'The API server would accept the CRD as a new one, but rejects it as an update of the one that it has. Its scope or kind changes, it lacks a stored version, its `caBundle` holds no certificate, or it has a default while the cluster still has `preserveUnknownFields: true`.',
     fix: 'Change the field that the message names.',
   },
   'no-crd': {
@@ -91,7 +91,7 @@ export const CODES = {
   'name-clash': {
     severity: 'error',
     impact: 'breaking',
-    why: 'Two CRDs of one group have the same kind, or share a plural, a singular or a short name. A server accepts both, but gives the name only to the first, and never serves a new CRD that lacks one of its names.',
+    why: 'Two CRDs of one group have the same kind, or share a plural, a singular or a short name. The API server accepts both, but gives the name only to the first, and never serves a new CRD that lacks one of its names.',
     fix: 'Choose another name.',
   },
   'crd-added': {
@@ -136,7 +136,7 @@ export const CODES = {
   },
   'conversion-changed': {
     severity: 'error',
-    why: 'The server calls another webhook, calls it in another way, or calls none.',
+    why: 'The API server calls another webhook, calls it in another way, or calls none.',
     fix: UNDO,
   },
   'crd-metadata-changed': {
@@ -156,7 +156,7 @@ export const CODES = {
   },
   'field-kept': {
     severity: 'error',
-    why: 'A field or a null that the server used to drop is now stored, so controllers start to see it.',
+    why: 'A field or a null that the API server used to drop is now stored, so controllers start to see it.',
     fix: 'Nothing, under `--breaking`. Otherwise, if the field is new on purpose, accept it with `--allow field-kept`.',
   },
   'field-declared': {
@@ -166,22 +166,22 @@ export const CODES = {
   },
   'null-dropped': {
     severity: 'error',
-    why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then refuses the custom resource if the field is required.',
+    why: 'An untyped or undeclared field kept null. v1 drops a null unless the field is nullable, and then rejects the custom resource if the field is required.',
     fix: 'Add `nullable: true`.',
   },
   'null-accepted': {
     severity: 'warning',
-    why: 'A null that was refused is now stored. Inside a junctor v1 cannot always refuse null, and a storage version must accept the nulls that other versions write.',
+    why: 'A null that was rejected is now stored. Inside a junctor v1 cannot always reject null, and a storage version must accept the nulls that other versions write.',
     fix: 'Check that the controller copes with null there.',
   },
   'value-refused': {
     severity: 'error',
-    why: 'A value that passed is now refused. Manifests that hold it stop applying, and stored custom resources that hold it may no longer update.',
+    why: 'A value that passed is now rejected. Manifests that hold it stop applying, and stored custom resources that hold it may no longer update.',
     fix: 'Loosen the constraint. If no custom resource holds such a value, which `--samples` can show, add an exception for the change.',
   },
   'value-accepted': {
     severity: 'error',
-    why: 'A value that was refused now reaches the controller. In a migration this is a rule with no v1 form, such as `additionalProperties` at the root or in a junctor.',
+    why: 'A value that was rejected now reaches the controller. In a migration this is a rule with no v1 form, such as `additionalProperties` at the root or in a junctor.',
     fix: 'Check that the controller copes with such values. In a migration, enforce the constraint with a CEL rule or an admission policy, and pass `--allow value-accepted`.',
   },
   'default-changed': {
@@ -196,7 +196,7 @@ export const CODES = {
   },
   'not-provable': {
     severity: 'error',
-    why: 'A constraint or a CEL rule differs, or reads a value that does, and neither a proof nor a counterexample was found. Or a CEL rule uses what is not modelled, or may cost more than the server allows.',
+    why: 'A constraint or a CEL rule differs, or reads a value that does, and neither a proof nor a counterexample was found. Or a CEL rule uses what is not modelled, or may cost more than the API server allows.',
     fix: 'Ask a real API server, with `kubectl apply --dry-run=server`. If all is well there, accept the finding with an exception, or with `--allow not-provable`.',
   },
   'sample-refused': {
@@ -211,7 +211,7 @@ export const CODES = {
   },
   'sample-invalid': {
     severity: 'note',
-    why: 'The old CRD refused this custom resource too, so this fault says nothing about the change.',
+    why: 'The old CRD rejected this custom resource too, so this fault says nothing about the change.',
     fix: 'Nothing, unless you thought that it was valid.',
   },
   'no-object-checked': {
@@ -221,12 +221,12 @@ export const CODES = {
   },
   'invalid-object': {
     severity: 'error',
-    why: 'A server refuses this custom resource: a value breaks the schema, a CEL rule or a transition rule of its CRD, or its metadata is wrong.',
+    why: 'The API server rejects this custom resource: a value breaks the schema, a CEL rule or a transition rule of its CRD, or its metadata is wrong.',
     fix: 'Change the field that the message names.',
   },
   'unknown-field': {
     severity: 'error',
-    why: 'The CRD does not declare this field. kubectl validates strictly, and refuses the custom resource. Other clients lose the field.',
+    why: 'The CRD does not declare this field. kubectl validates strictly, and rejects the custom resource. Other clients lose the field.',
     fix: 'Correct its name or its indentation, or remove it.',
   },
   'unknown-kind': {
@@ -253,12 +253,12 @@ export const CODES = {
   'feature-unavailable': {
     severity: 'error',
     impact: 'breaking',
-    why: 'The CRD uses something that a release in `--kube-version` lacks. That server refuses the CRD, or accepts it and drops the feature in silence.',
+    why: 'The CRD uses something that a release in `--kube-version` lacks. That server rejects the CRD, or accepts it and drops the feature in silence.',
     fix: 'Do without the feature, or raise the oldest release that you support.',
   },
   'oldest-release-raised': {
     severity: 'note',
-    why: 'With `--breaking`, the CRD now uses something that older Kubernetes releases refuse or drop.',
+    why: 'With `--breaking`, the CRD now uses something that older Kubernetes releases reject or drop.',
     fix: 'Give `--kube-version` the releases that you support, and the breaking-change check fails on what they lack.',
   },
   'release-unknown': {
@@ -268,12 +268,12 @@ export const CODES = {
   },
   'kube-version-overclaimed': {
     severity: 'warning',
-    why: 'The `kubeVersion` of a chart lets it be installed on a release that refuses one of its CRDs, or drops a part of it.',
+    why: 'The `kubeVersion` of a chart lets it be installed on a release that rejects one of its CRDs, or drops a part of it.',
     fix: 'Raise `kubeVersion` in Chart.yaml to the release that the message names.',
   },
   'format-overflow': {
     severity: 'warning',
-    why: 'A bound, a default or an enum member does not fit the format of its field, such as `int32`. From Kubernetes 1.36 on, such a value is refused.',
+    why: 'A bound, a default or an enum member does not fit the format of its field, such as `int32`. From Kubernetes 1.36 on, such a value is rejected.',
     fix: 'Use `int64` or `double`.',
   },
   'object-loses-data': {
@@ -288,12 +288,12 @@ export const CODES = {
   },
   'object-stuck': {
     severity: 'error',
-    why: 'After the upgrade a server refuses to update this stored custom resource, even where the update leaves the field at fault alone.',
+    why: 'After the upgrade the API server rejects to update this stored custom resource, even where the update leaves the field at fault alone.',
     fix: 'Fix the custom resource before you upgrade.',
   },
   'object-not-creatable': {
     severity: 'error',
-    why: 'The new CRD refuses this stored custom resource as a new one. It stays in the cluster, but cannot be restored from a backup or applied to another cluster.',
+    why: 'The new CRD rejects this stored custom resource as a new one. It stays in the cluster, but cannot be restored from a backup or applied to another cluster.',
     fix: 'Change the field that the message names, in the cluster and in its manifest.',
   },
   'object-defaulted': {
@@ -308,7 +308,7 @@ export const CODES = {
   },
   'object-invalid-already': {
     severity: 'warning',
-    why: 'The live CRD refuses this stored custom resource too, so the upgrade is not the cause.',
+    why: 'The live CRD rejects this stored custom resource too, so the upgrade is not the cause.',
     fix: 'Change the field that the message names.',
   },
   'webhook-decides': {
@@ -318,7 +318,7 @@ export const CODES = {
   },
   'types-inferred': {
     severity: 'warning',
-    why: 'A deliberate change: with `--infer`, fields that the samples hold got a type. A value of another type is now refused there, and a null is dropped unless a sample has one.',
+    why: 'A deliberate change: with `--infer`, fields that the samples hold got a type. A value of another type is now rejected there, and a null is dropped unless a sample has one.',
     fix: 'Compare the guesses with what the controller reads, and correct the schema.',
   },
   'not-inferred': {
@@ -338,8 +338,8 @@ export const CODES = {
   },
   'dead-rule-changed': {
     severity: 'warning',
-    why: 'A deliberate change: a rule that refused every value, such as `type: bool` or a pattern that RE2 cannot compile, got its evident meaning or was removed. It is an error under `--exact`.',
-    fix: 'Check the new rule, or use `--exact` to go on refusing every value.',
+    why: 'A deliberate change: a rule that rejected every value, such as `type: bool` or a pattern that RE2 cannot compile, got its evident meaning or was removed. It is an error under `--exact`.',
+    fix: 'Check the new rule, or use `--exact` to go on rejecting every value.',
   },
   'dead-rule-kept': {
     severity: 'warning',
@@ -348,12 +348,12 @@ export const CODES = {
   },
   'union-rewritten': {
     severity: 'note',
-    why: 'v1 allows no `type` inside a junctor. The field is untyped, and pairs such as `minimum: 1` with `maximum: 0` refuse each type that the union left out.',
+    why: 'v1 allows no `type` inside a junctor. The field is untyped, and pairs such as `minimum: 1` with `maximum: 0` reject each type that the union left out.',
     fix: 'Nothing: the bounds are exact. For a string or a whole number, `--quantity FIELD` gives int-or-string instead.',
   },
   'list-keys-dropped': {
     severity: 'warning',
-    why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 refused the v1beta1 CRD too. As a plain list it accepts and stores the same custom resources, but duplicates pass, and server-side apply replaces it whole.',
+    why: 'A list had `x-kubernetes-list-map-keys` with a key that was neither required nor defaulted, so servers since 1.18 rejected the v1beta1 CRD too. As a plain list it accepts and stores the same custom resources, but duplicates pass, and server-side apply replaces it whole.',
     fix: 'To keep the keys, give the optional one a default, such as `default: TCP`, before migrating.',
   },
   'pruning-enabled': {
@@ -364,7 +364,7 @@ export const CODES = {
   'pruning-held-back': {
     severity: 'note',
     why: 'With `--prune`, an object still keeps its undeclared fields, since a sample, `required`, a scale path or a column uses one.',
-    fix: 'Declare the field, or mend the sample, and run with `--prune --include-v1` to prune there too.',
+    fix: 'Declare the field, or fix the sample, and run with `--prune --include-v1` to prune there too.',
   },
   'marker-removed': {
     severity: 'note',
@@ -389,7 +389,7 @@ export const CODES = {
   },
   'storage-type-mismatch': {
     severity: 'warning',
-    why: "The storage version's schema prunes what other versions write. Where it declares a type and the other version declares nothing, a null or an object of the wrong type is dropped. v1 cannot keep those and refuse them in the storage version too.",
+    why: "The storage version's schema prunes what other versions write. Where it declares a type and the other version declares nothing, a null or an object of the wrong type is dropped. v1 cannot keep those and reject them in the storage version too.",
     fix: 'Pass custom resources of that version with `--samples` to see whether any holds such a value. If it is not served, no client can write one.',
   },
   'metadata-rule-dropped': {
@@ -399,7 +399,7 @@ export const CODES = {
   },
   'metadata-schema-trimmed': {
     severity: 'note',
-    why: 'v1 refuses descriptions and fields other than `name` and `generateName` in the schema of root metadata. The server checks metadata itself.',
+    why: 'v1 rejects descriptions and fields other than `name` and `generateName` in the schema of root metadata. The API server checks metadata itself.',
     fix: 'Nothing. A rule that was lost with them is reported as `metadata-rule-dropped`.',
   },
   'description-dropped': {
@@ -414,17 +414,17 @@ export const CODES = {
   },
   'ignored-key': {
     severity: 'warning',
-    why: 'The old server ignored an unknown, misspelt, misplaced or empty key, and a current one refuses it. Repairing it would switch on a rule that never ran.',
+    why: 'The old API server ignored an unknown, misspelt, misplaced or empty key, and a current one rejects it. Repairing it would switch on a rule that never ran.',
     fix: 'If you want the rule, add it to the v1 CRD, and check your custom resources with `crd-migrate verify --samples`.',
   },
   'keyword-respelt': {
     severity: 'note',
-    why: 'Below `items` and `additionalProperties` the old server accepted keywords in any letter case, so `maxlength` worked there. A current one does not.',
+    why: 'Below `items` and `additionalProperties` the old API server accepted keywords in any letter case, so `maxlength` worked there. A current one does not.',
     fix: 'Nothing.',
   },
   'duplicate-key': {
     severity: 'warning',
-    why: 'kubectl uses the last of two equal keys, and strict validation of raw text refuses them. A migration removes the earlier one. In an export for `impact` it is an error, since it may hide an object.',
+    why: 'kubectl uses the last of two equal keys, and strict validation of raw text rejects them. A migration removes the earlier one. In an export for `impact` it is an error, since it may hide an object.',
     fix: 'Check that the last one is the one you meant.',
   },
   'ignored-document': {
@@ -434,7 +434,7 @@ export const CODES = {
   },
   'conflicting-fields': {
     severity: 'warning',
-    why: "The CRD has a schema, subresources or columns both for all versions and on one of them, which the old server refused. The version's own is kept.",
+    why: "The CRD has a schema, subresources or columns both for all versions and on one of them, which the old API server rejected. The version's own is kept.",
     fix: 'Check that this is the one you meant.',
   },
   'generated-field-removed': {
@@ -444,17 +444,17 @@ export const CODES = {
   },
   'api-unapproved': {
     severity: 'warning',
-    why: 'v1 requires the annotation `api-approved.kubernetes.io` in the groups `k8s.io` and `kubernetes.io`. It was set to `unapproved`, which the server accepts.',
+    why: 'v1 requires the annotation `api-approved.kubernetes.io` in the groups `k8s.io` and `kubernetes.io`. It was set to `unapproved`, which the API server accepts.',
     fix: 'If the API was approved, replace the value with the URL of the review.',
   },
   'ca-placeholder-removed': {
     severity: 'note',
-    why: "With kubebuilder's `caBundle: Cg==`, a current server accepts the CRD and never establishes it.",
+    why: "With kubebuilder's `caBundle: Cg==`, a current API server accepts the CRD and never establishes it.",
     fix: 'Nothing: cert-manager and other injectors add the field themselves.',
   },
   'ca-bundle-invalid': {
     severity: 'warning',
-    why: 'A current server does not establish a CRD whose `caBundle` holds no certificate.',
+    why: 'A current API server does not establish a CRD whose `caBundle` holds no certificate.',
     fix: 'Remove the field, or make sure that it is replaced before the CRD is applied.',
   },
   'path-suspect': {
@@ -469,12 +469,12 @@ export const CODES = {
   },
   'half-migrated': {
     severity: 'note',
-    why: 'The CRD said v1, but a current server refused it. If only strict validation did, it keeps the meaning that it had without that. Otherwise, with v1beta1 fields, no structural schema or `preserveUnknownFields: true`, it was read as the v1beta1 CRD that it came from.',
+    why: 'The CRD said v1, but a current API server rejected it. If only strict validation did, it keeps the meaning that it had without that. Otherwise, with v1beta1 fields, no structural schema or `preserveUnknownFields: true`, it was read as the v1beta1 CRD that it came from.',
     fix: 'Nothing.',
   },
   'pruning-off': {
     severity: 'warning',
-    why: 'The CRD said v1, but no server accepts it as v1, so nothing shows whether it was meant to drop undeclared fields. The repair keeps them, as v1beta1 did, since that loses no data.',
+    why: 'The CRD said v1, but no API server accepts it as v1, so nothing shows whether it was meant to drop undeclared fields. The repair keeps them, as v1beta1 did, since that loses no data.',
     fix: 'If the CRD was written for v1, run with `--prune`.',
   },
   'template-blocked': {
@@ -496,7 +496,7 @@ export const CODES = {
   'helm-crd-install-hook': {
     severity: 'warning',
     why: 'Helm 3 never installs a template with the `crd-install` hook.',
-    fix: "Remove the hook annotation, or move the CRD to the chart's `crds/` folder.",
+    fix: "Remove the hook annotation, or move the CRD to the chart's `crds/` directory.",
   },
   'patch-blocked': {
     severity: 'error',
@@ -507,7 +507,7 @@ export const CODES = {
   'patch-unused': {
     severity: 'warning',
     why: 'A v1beta1 patch is listed in no kustomization, and its CRD is not in the run. kubebuilder leaves such files when an API is removed.',
-    fix: 'Delete it. If it is used elsewhere, run on a folder that holds its CRD too.',
+    fix: 'Delete it. If it is used elsewhere, run on a directory that holds its CRD too.',
   },
   'test-data-migrated': {
     severity: 'warning',
@@ -530,7 +530,7 @@ export const CODES = {
     severity: 'error',
     isFinal: true,
     why: 'A CRD, its patches and their kustomizations are written together or not at all, and another of these files is blocked.',
-    fix: 'Mend the file that the message names.',
+    fix: 'Fix the file that the message names.',
   },
   'patch-added': {
     severity: 'warning',
@@ -540,7 +540,7 @@ export const CODES = {
   'build-differs': {
     severity: 'error',
     isFinal: true,
-    why: 'Helm or kustomize built the project before and after the migration, on a copy. The result does not build, has a CRD that a current server refuses or that behaves differently, or changes another object.',
+    why: 'Helm or kustomize built the project before and after the migration, on a copy. The result does not build, has a CRD that a current API server rejects or that behaves differently, or changes another object.',
     fix: 'Find what makes that part of the build from the v1beta1 text, and change it, or migrate this project by hand. Run with `--no-build` only if the difference is one that you want.',
   },
   'not-built': {
@@ -551,12 +551,12 @@ export const CODES = {
   'embedded-crd': {
     severity: 'error',
     isChore: true,
-    why: 'A v1beta1 CRD, which a current cluster refuses, stands where it cannot be edited safely: in a struct, in computed text, in compressed data, in an archive or in another object. In documentation it is a warning.',
+    why: 'A v1beta1 CRD, which a current cluster rejects, stands where it cannot be edited safely: in a struct, in computed text, in compressed data, in an archive or in another object. In documentation it is a warning.',
     fix: 'Migrate it by hand, or pipe its YAML through `crd-migrate -`. If it is meant to stay, use `--exclude`. `--allow embedded-crd` leaves every CRD in a string or a heredoc alone.',
   },
   'packaged-crd': {
     severity: 'error',
-    why: 'A packaged subchart holds a CRD that a current cluster refuses, so the chart does not install. Archives are never edited.',
+    why: 'A packaged subchart holds a CRD that a current cluster rejects, so the chart does not install. Archives are never edited.',
     fix: 'Depend on a newer version of the subchart, or unpack it under `charts/`, delete the archive and run again.',
   },
   'old-api-call': {

@@ -35,7 +35,7 @@ export interface Finding {
   versions?: string[];
   /** On every finding about a change. */
   impact?: Impact;
-  /** The very change, in a fixed form that an exception can name, such as `maxLength: 63 -> 32`. */
+  /** The exact change, in a fixed form that an exception can name, such as `maxLength: 63 -> 32`. */
   change?: string;
   /** Set where an entry of `deny` makes a compatible change fail. */
   denied?: true;

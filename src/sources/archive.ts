@@ -25,7 +25,7 @@ export function checkArchive(path: string, bytes: Uint8Array, allow: readonly Al
   // A repository of charts keeps its old releases on purpose.
   const isChart = [...members.keys()].some((name) => /^[^/]+\/Chart\.yaml$/.test(name));
   const where = others.length > 0 ? `${first} and ${others.length} more of its files` : first;
-  const message = `this archive has a v1beta1 CRD in ${where}, which a current cluster refuses`;
+  const message = `this archive has a v1beta1 CRD in ${where}, which a current cluster rejects`;
   return forReport(
     [finding('embedded-crd', message, { severity: isChart ? 'warning' : 'error', advice: ADVICE })],
     allow,

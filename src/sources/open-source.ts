@@ -68,7 +68,11 @@ function unrenderedSource(text: string, offset: number): Source {
   const details = { ...position, advice: 'Write the CRD as plain YAML, or move the file to templates/.' };
   return claimingAll(
     text,
-    sourceWithNoCrds(text, [finding('template-blocked', message, details)], [finding('not-compared', message, details)]),
+    sourceWithNoCrds(
+      text,
+      [finding('template-blocked', message, details)],
+      [finding('not-compared', message, details)],
+    ),
   );
 }
 

@@ -28,9 +28,9 @@ export interface TextContext extends Surroundings, LeftoversContext {
 }
 
 export interface Whereabouts {
-  /** The file's name without its folder. Empty for a pipe or the library's text. */
+  /** The file's name without its directory. Empty for a pipe or the library's text. */
   name: string;
-  /** Whether the user gave this very text, and did not just name a folder above it. */
+  /** Whether the user gave this very text, and did not just name a directory above it. */
   isNamed: boolean;
   isChartTemplate: boolean;
 }

@@ -10,12 +10,12 @@ import { findExistingFaults } from './existing-faults.js';
 import { describeDoubts, describeProblem, shortened } from './policy/problems.js';
 import { describeLacking } from './releases.js';
 
-const REFUSED = 'a server refuses the CRD';
+const REFUSED = 'the API server rejects the CRD';
 
 const REMEDIES: Record<UpdateRefusal['cause'], string> = {
-  immutable: 'Keep it as it is. To change it, make a CRD of another name, and move the objects there.',
+  immutable: 'Keep it as it is. To change it, make a CRD of another name, and move the custom resources there.',
   'stored-version':
-    'Keep the version for now, with `served: false`. Write every object again, clear its managedFields of that version, and then take the version out of status.storedVersions: docs/live-cluster.md has the commands.',
+    'Keep the version for now, with `served: false`. Write every custom resource again, clear its managedFields of that version, and then take the version out of status.storedVersions: docs/live-cluster.md has the commands.',
   'ca-bundle': 'Leave caBundle out, so that the cluster keeps the one that it has.',
   'pruning-flag':
     'Write `preserveUnknownFields: false` under spec. That turns pruning on, so run `crd-migrate impact` again to see what is lost.',
@@ -36,7 +36,7 @@ export function judgeAdmission(
   ];
 }
 
-/** All but the refusals, which a caller may know to be mended by a patch. `earlierDoubts` are those of the CRD in use. */
+/** All but the refusals, which a caller may know to be fixed by a patch. `earlierDoubts` are those of the CRD in use. */
 export function describeAdmission(
   json: JsonObject,
   { crd, droppedKeys, doubts, lacking, updateRefusals }: Admission,
@@ -53,24 +53,24 @@ export function describeAdmission(
 }
 
 export function describeDroppedKey({ at, message }: Problem): Observation {
-  return observe('ignored-key', at, `a server drops a key in silence: ${shortened(at)} ${message}`, {
+  return observe('ignored-key', at, `the API server drops a key in silence: ${shortened(at)} ${message}`, {
     advice: 'Correct the key, or take it out.',
   });
 }
 
 function describeUpdateRefusal({ cause, at, message }: UpdateRefusal): Observation {
-  return observe('update-refused', at, `a server refuses the update: ${shortened(at)} ${message}`, {
+  return observe('update-refused', at, `the API server rejects the update: ${shortened(at)} ${message}`, {
     advice: REMEDIES[cause],
     impact: 'breaking',
     change: `update: ${at.join('.')}`,
   });
 }
 
-/** The old server's own rules for a CRD are not modelled. */
+/** The old API server's own rules for a CRD are not modelled. */
 function judgeOld(json: JsonObject, { newest }: Releases): Observation[] {
   const advice = 'Migrate it with `crd-migrate --write`.';
   if (newest.minor > FIRST_KNOWN_SERVER.minor)
     return [observe('invalid-crd', ['apiVersion'], `${REFUSED}: Kubernetes 1.22 removed v1beta1`, { advice })];
-  const message = `it is undecided whether 1.21 takes ${stringAt(json, 'metadata', 'name')}, since only v1 CRDs are judged`;
+  const message = `it is undecided whether 1.21 accepts ${stringAt(json, 'metadata', 'name')}, since only v1 CRDs are judged`;
   return [observe('not-provable', ['apiVersion'], message, { advice })];
 }

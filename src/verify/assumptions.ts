@@ -1,13 +1,14 @@
-/** All that a pass takes for granted about the users of a CRD. docs/ci.md has the same list, and a test keeps it so. */
+/** All that a pass takes for granted about the users of a CRD. docs/what-breaks.md has the same list, and a test keeps it so. */
 export const ASSUMPTIONS = {
   'new-names':
-    'No client already sends a field under a name that is only now declared. That is not assumed of `spec` or `status`, of a name that the first CRD uses, or in an object that kept all fields and declared none.',
+    'No client already sends a field under a name that is only now declared. That is not assumed of `spec` or `status`, of a name that the old CRD uses, or in an object that kept all fields and declared none.',
   'json-types':
     'Clients send each value in its declared JSON type: no `3.0` for an integer, no list for a string with a format, and no number for a letter of an enum.',
   'stored-objects':
-    'Stored objects were written under the first CRD, in its storage version or one in its `status.storedVersions`.',
-  webhook: 'A conversion webhook loses nothing, and gives objects that are valid in the version that was asked for.',
+    'Stored custom resources were written under the old CRD, in its storage version or one in its `status.storedVersions`.',
+  webhook:
+    'A conversion webhook loses nothing, and gives custom resources that are valid in the version that was asked for.',
   'rule-cost':
-    'Objects use at most 90% of the cost budget for CEL rules. A rule costs what it did if only its constants or comparisons change.',
+    'Custom resources use at most 90% of the cost budget for CEL rules. A rule costs what it did if only its constants or comparisons change.',
   replicas: 'An integer that counts replicas fits in 32 bits, and in the status it is not negative.',
 };

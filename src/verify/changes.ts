@@ -84,7 +84,7 @@ export type FieldDifference =
       isTransition: boolean;
       isShown: boolean;
     }
-  /** A rule that may cost more at run time than the server allows. */
+  /** A rule that may cost more at run time than the API server allows. */
   | { kind: 'rule-cost'; rule: string; isShown: boolean }
   | { kind: 'default-refused'; rule: BrokenRule }
   | { kind: 'apply-refused'; example?: Json; cause: string }
@@ -136,10 +136,10 @@ export interface ChangedCheck {
   nowSees: string[];
 }
 
-/** The rule that refuses the example on one side, and the path within the example that it applies to. */
+/** The rule that rejects the example on one side, and the path within the example that it applies to. */
 export type BrokenRule = Pick<Violation, 'path' | 'message'>;
 
-/** A rule that refused every value. */
+/** A rule that rejected every value. */
 export interface DeadRule {
   keyword: 'type' | 'pattern';
   value: string;

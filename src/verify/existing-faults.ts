@@ -19,7 +19,7 @@ const SHOWN_BY_COLUMN: Record<string, readonly string[]> = {
   date: ['string'],
 };
 
-/** Faults that a migration neither causes nor mends. */
+/** Faults that a migration neither causes nor fixes. */
 export function* findExistingFaults(crd: Crd): Iterable<Observation> {
   for (const version of crd.versions) {
     if (version.schema) yield* withFormat(version.schema).flatMap((schema) => findOverflows(schema, version.name));
@@ -52,12 +52,12 @@ export function* findExistingFaults(crd: Crd): Iterable<Observation> {
   }
   const bytes = crd.bytes();
   if (bytes > ANNOTATION_BYTES) {
-    const message = `plain \`kubectl apply\` refuses this CRD: ${Math.ceil(bytes / 1024)} KiB does not fit its 256 KiB annotation; use \`kubectl apply --server-side\``;
+    const message = `plain \`kubectl apply\` rejects this CRD: ${Math.ceil(bytes / 1024)} KiB does not fit its 256 KiB annotation; use \`kubectl apply --server-side\``;
     yield observe('too-large-for-apply', ['metadata', 'name'], message);
   }
   if (isBase64WithNoCertificate(crd.conversion.caBundle)) {
     const message =
-      'a current server never establishes the CRD while caBundle holds no certificate; remove the placeholder';
+      'a current API server never establishes the CRD while caBundle holds no certificate; remove the placeholder';
     yield observe('ca-bundle-invalid', ['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle'], message);
   }
 }

@@ -6,7 +6,7 @@ import type { Crd } from '../kubernetes/definition.js';
 import { describeReleases, FIRST_KNOWN_SERVER, FIRST_RELEASE, supports, type Releases } from '../kubernetes/server.js';
 import { observe, type Observation } from '../report/finding.js';
 
-// What a CRD asks of the release of a server.
+// What a CRD asks of the release of the API server.
 
 const RULES = 'x-kubernetes-validations';
 
@@ -33,7 +33,7 @@ export function describeLacking(uses: readonly FeatureUse[], releases: Releases)
   });
 }
 
-/** "dropped in silence by 1.21 to 1.24, refused by 1.25 to 1.29" */
+/** "dropped in silence by 1.21 to 1.24, rejected by 1.25 to 1.29" */
 function fatesOf(use: FeatureUse, { oldest, newest }: Releases): string {
   const stretches: (Releases & { isDropped: boolean })[] = [];
   for (let { minor } = oldest; minor <= newest.minor && minor < releaseOf(use); minor++) {
@@ -43,12 +43,12 @@ function fatesOf(use: FeatureUse, { oldest, newest }: Releases): string {
     else stretches.push({ oldest: { minor }, newest: { minor }, isDropped });
   }
   return stretches
-    .map((stretch) => `${stretch.isDropped ? 'dropped in silence' : 'refused'} by ${describeReleases(stretch)}`)
+    .map((stretch) => `${stretch.isDropped ? 'dropped in silence' : 'rejected'} by ${describeReleases(stretch)}`)
     .join(', ');
 }
 
 /**
- * A server that dropped the rules of the first CRD stored what they refuse, so a keyword in their place is a new constraint.
+ * The API server that dropped the rules of the first CRD stored what they reject, so a keyword in their place is a new constraint.
  * Where the second has rules too, that is an error anyway.
  */
 export function asOnOldestServer(before: JsonObject, after: JsonObject, releases: Releases | undefined): JsonObject {

@@ -35,7 +35,7 @@ export interface VerifySettings {
 
 /** All places in it refer to the second CRD. */
 export interface Verification {
-  /** Why a current server refuses the second CRD. A caller may know that patches complete it. */
+  /** Why a current API server rejects the second CRD. A caller may know that patches complete it. */
   refusals: Problem[];
   /** How it behaves differently from the first. */
   observations: Observation[];
@@ -57,7 +57,11 @@ export function verifyCrd(
       : describeIgnoredKeys(unknownKeys);
   const areBothOld = settings.breaking && beforeJson.apiVersion === V1BETA1 && afterJson.apiVersion === V1BETA1;
   if (afterJson.apiVersion === V1BETA1 && !areBothOld) {
-    const stillOld = observe('invalid-crd', ['apiVersion'], 'a current server refuses the CRD: it is still v1beta1');
+    const stillOld = observe(
+      'invalid-crd',
+      ['apiVersion'],
+      'a current API server rejects the CRD: it is still v1beta1',
+    );
     return { refusals: [], observations: [stillOld], ignoredKeys };
   }
 
@@ -72,7 +76,7 @@ export function verifyCrd(
   const samples = samplesOf(beforeJson, settings.samples);
   const isMigration = original.isMigration && !areBothOld;
   const inferred = settings.infer ? withInferredTypes(before, after) : { crd: before, declarations: [] };
-  // Nothing is pruned by a CRD that the cluster refuses.
+  // Nothing is pruned by a CRD that the cluster rejects.
   const isStuck =
     beforeJson.apiVersion !== V1BETA1 &&
     objectAt(beforeJson, 'spec').preserveUnknownFields === true &&
@@ -106,7 +110,7 @@ export function releasesToJudgeBy({ releases, breaking }: Pick<VerifySettings, '
   return releases ?? (breaking ? CURRENT_AND_LATER : CURRENT_RELEASES);
 }
 
-/** The old server's own rules are not modelled, so such a CRD only has to be readable. */
+/** The old API server's own rules are not modelled, so such a CRD only has to be readable. */
 function admitOld(json: JsonObject): Admission {
   const { crd, problems } = readOriginal(json);
   const refusals = problems.filter(({ kind }) => kind === 'shape');
@@ -136,6 +140,6 @@ function describeUndecoded(
 function warnIfPruningIsOff({ versions }: Crd): Observation[] {
   if (!versions.some(({ schema }) => schema?.preserveUnknown)) return [];
   const message =
-    'pruning is off: the CRD said v1, but no server takes it as v1, so it was taken to keep undeclared fields as v1beta1 did; if it was meant to drop them, use --prune';
+    'pruning is off: the CRD said v1, but no API server accepts it as v1, so it was taken to keep undeclared fields as v1beta1 did; if it was meant to drop them, use --prune';
   return [observe('pruning-off', ['apiVersion'], message)];
 }

@@ -67,7 +67,7 @@ function maskValue(text: string, start: number): string {
   let depth = 0;
   let previous: Token | undefined;
   for (const token of tokensFrom(text, start)) {
-    // A key must fit on one line, so one that does not is left for the parser to refuse.
+    // A key must fit on one line, so one that does not is left for the parser to reject.
     if (token.type === 'map-value-ind' && previous?.text.includes('\n')) return text.slice(start, token.start);
     value += maskToken(token, previous, text.charAt(token.start + 1));
     if (OPENING.has(token.type)) depth++;

@@ -1,4 +1,4 @@
-// npm run bench [-- FOLDER]: Go yq is taken from $YQ or the PATH, and $RUNS sets the number of paired runs.
+// npm run bench [-- DIRECTORY]: Go yq is taken from $YQ or the PATH, and $RUNS sets the number of paired runs.
 // $ONLY is a pattern for the labels of the measurements to make.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -8,14 +8,14 @@ import { BIN, scratch } from '../support/files.js';
 import { DIMENSIONS } from './dimensions.js';
 import { generateCrds, generateObjects } from './generate.js';
 
-const [folder] = process.argv.slice(2);
+const [directory] = process.argv.slice(2);
 const runs = Number(process.env.RUNS ?? 5);
 const only = new RegExp(process.env.ONLY ?? '');
 const yq = process.env.YQ ?? 'yq';
-const texts = folder
-  ? readdirSync(folder, { recursive: true })
+const texts = directory
+  ? readdirSync(directory, { recursive: true })
       .filter((name) => /\.ya?ml$/.test(name))
-      .map((name) => readFileSync(join(folder, name), 'utf8'))
+      .map((name) => readFileSync(join(directory, name), 'utf8'))
   : generateCrds(800);
 
 const probe = resolve('test/bench/usage.cjs');

@@ -37,7 +37,7 @@ test('an error leaves standard output empty', () => {
   assert.match(stderr, /-:\d+:\d+ error invalid-crd .*\$ref/);
 });
 
-test('a folder is only reported on, until --write', () => {
+test('a directory is only reported on, until --write', () => {
   const cwd = scratch({ 'a.yaml': crd });
   assert.match(cli(['.'], { cwd }).stdout, 'would migrate a.yaml');
   assert.equal(
@@ -164,7 +164,7 @@ test('a full disk gives a message, and leaves the file whole', () => {
   );
 });
 
-test('verify pairs folders by name, wherever a CRD has moved', () => {
+test('verify pairs directories by name, wherever a CRD has moved', () => {
   const before = scratch({ 'a.yaml': crd });
   assert.is(cli(['verify', before, scratch({ 'sub/b.yaml': migrated })]).status, 0);
   assert.match(cli(['verify', before, scratch()]).stdout, 'crd-missing');

@@ -86,14 +86,14 @@ test('applying the result over the v1beta1 CRD on 1.21 leaves stored objects int
   }
 });
 
-test("the model's admission cases are the server's", async () => {
+test("the model's admission cases are the API server's", async () => {
   for (const [crd, reason] of ADMISSION_CASES) {
     const { ok, body } = await createCrd(crd, { dryRun: true });
     assert.is(ok, !reason, `${reason} ${body.message}`);
   }
 });
 
-test("the model's object cases are the server's", async () => {
+test("the model's object cases are the API server's", async () => {
   for (const [index, [schema, spec, stored]] of OBJECT_CASES.entries()) {
     const content = await tryObject(modelCrds[index], objectOf(modelCrds[index], { spec }));
     assert.equal(content ? content.spec : REFUSED, stored, JSON.stringify(schema));

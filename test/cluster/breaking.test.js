@@ -22,7 +22,7 @@ const OBJECTS = 6;
 const BATCH = 30;
 const show = (...values) => values.map((value) => JSON.stringify(value)).join('\n  ');
 
-test("the model's rule cases are the server's", async () => {
+test("the model's rule cases are the API server's", async () => {
   for (const rule of DO_NOT_COMPILE) assert.not((await createCrd(withRule(rule), { dryRun: true })).ok, rule);
   const rules = [...HOLD, ...NOT_MODELLED, ...FAIL];
   const crds = rules.map((rule, index) => inGroup(withRule(rule), `r${index}.gate.test`));
@@ -33,7 +33,7 @@ test("the model's rule cases are the server's", async () => {
   }
 });
 
-test('each estimated cost is the one at which the server starts to refuse', async () => {
+test('each estimated cost is the one at which the API server starts to reject', async () => {
   for (const rule of Object.keys(COSTS)) {
     const replies = await Promise.all([0, 1].map((more) => createCrd(atBudget(rule, more), { dryRun: true })));
     assert.equal(
@@ -44,7 +44,7 @@ test('each estimated cost is the one at which the server starts to refuse', asyn
   }
 });
 
-test('the counterexample of each breaking case shows on the server', async () => {
+test('the counterexample of each breaking case shows on the API server', async () => {
   const cases = Object.entries(BREAKING).map(([title, pair]) => {
     const crds = crdsOf(pair);
     return {
@@ -67,7 +67,7 @@ function* judgedPairs(firstSeed) {
     const before = apiFor(diceFor, seed);
     const crds = [before, changed(diceFor, before, seed)];
     if (isDeepStrictEqual(...crds) || crds.some((crd) => validateCrd(crd).problems.length > 0)) continue;
-    // The breaking-change check takes the earlier CRD for installed, so it has to be one that the server surely takes.
+    // The breaking-change check takes the earlier CRD for installed, so it has to be one that the API server surely takes.
     if (validateCrd(before).doubts?.length > 0) continue;
     const errors = verify(...crds, { breaking: true }).findings.filter(({ severity }) => severity === 'error');
     yield { seed, crds, errors };

@@ -15,12 +15,12 @@ async function objectsFrom(program, args) {
   return fromYaml(stdout).filter(Boolean);
 }
 
-export function kustomizeBuild(folder) {
-  return objectsFrom('kustomize', ['build', folder]);
+export function kustomizeBuild(directory) {
+  return objectsFrom('kustomize', ['build', directory]);
 }
 
 /** Renders with the capabilities of one of the suite's servers, which no flag can stand in for. */
-export function helmTemplate(folder, serverName, set) {
+export function helmTemplate(directory, serverName, set) {
   const { port, token } = servers[serverName];
   const connection = [
     `--kube-apiserver=https://127.0.0.1:${port}`,
@@ -28,10 +28,10 @@ export function helmTemplate(folder, serverName, set) {
     '--kube-insecure-skip-tls-verify',
   ];
   const flags = ['--include-crds', '--validate', '--dry-run=server', '--disable-openapi-validation'];
-  return objectsFrom('helm', ['template', 'demo', folder, ...flags, ...connection, ...(set ? ['--set', set] : [])]);
+  return objectsFrom('helm', ['template', 'demo', directory, ...flags, ...connection, ...(set ? ['--set', set] : [])]);
 }
 
-/** Whether the old server takes all CRDs among the objects. */
+/** Whether the old API server accepts all CRDs among the objects. */
 export async function wouldInstall(objects) {
   const replies = await Promise.all(objects.filter(isCrd).map((crd) => createCrd(crd, { dryRun: true })));
   return replies.every(({ ok }) => ok);

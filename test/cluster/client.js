@@ -22,7 +22,7 @@ export function request({ port, token }, method, path, body, type = 'application
         reject,
       );
     });
-    // The server closes a connection that has been idle while a test was busy.
+    // The API server closes a connection that has been idle while a test was busy.
     const retry = (error) =>
       sent.reusedSocket ? resolve(request({ port, token }, method, path, body, type)) : reject(error);
     sent.on('error', retry).end(body && JSON.stringify(body));
@@ -83,7 +83,7 @@ export function deleteCrd(crd) {
   return request(serverFor(crd), 'DELETE', `/apis/${crd.apiVersion}/customresourcedefinitions/${crd.metadata.name}`);
 }
 
-/** Creates CRDs, and waits out the five seconds in which a server delays every create for a new one. */
+/** Creates CRDs, and waits out the five seconds in which the API server delays every create for a new one. */
 export async function install(...crds) {
   for (const crd of crds) {
     const { ok, body } = await createCrd(crd);
@@ -96,7 +96,7 @@ export function collection({ spec }, version, namespace = 'default') {
   return `/apis/${spec.group}/${version}${spec.scope === 'Cluster' ? '' : `/namespaces/${namespace}`}/${spec.names.plural}`;
 }
 
-/** The object as the CRD's server stores it. Undefined where it is refused. */
+/** The object as the CRD's server stores it. Undefined where it is rejected. */
 export async function tryObject(crd, object) {
   const version = object.apiVersion.split('/')[1];
   for (let attempt = 0; attempt < 100; attempt++) {

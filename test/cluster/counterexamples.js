@@ -5,7 +5,7 @@ import { liveObject, upgrade } from './objects.js';
 let groups = 0;
 
 /**
- * Of these findings, each with its two v1 CRDs, those whose requests the server answers alike in a cluster that keeps
+ * Of these findings, each with its two v1 CRDs, those whose requests the API server answers alike in a cluster that keeps
  * the first CRD and in one that is upgraded.
  */
 export async function notShown(cases) {

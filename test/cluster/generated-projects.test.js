@@ -15,7 +15,7 @@ const PROJECTS = Number(process.env.PROJECTS ?? 25);
 const KINDS = {
   kustomizations: {
     compose: kustomizeProject,
-    build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
+    build: ({ directories }, top) => Promise.all(directories.map((directory) => kustomizeBuild(join(top, directory)))),
   },
   charts: {
     compose: chartProject,
@@ -25,7 +25,7 @@ const KINDS = {
 
 const isOldCrd = ({ apiVersion }) => apiVersion === 'apiextensions.k8s.io/v1beta1';
 
-/** Undefined where the project as composed does not build, or does not install on the old server. */
+/** Undefined where the project as composed does not build, or does not install on the old API server. */
 async function tryProject({ compose, build }, seed) {
   const project = compose(seed);
   const top = scratch(project.files);
@@ -34,7 +34,7 @@ async function tryProject({ compose, build }, seed) {
 
   const { errors, changed } = await migrateProject(top);
   if (errors.length > 0 && Object.keys(changed).length === 0) return 'blocked';
-  // Where one CRD is blocked and another is not, the old server still has to get the same.
+  // Where one CRD is blocked and another is not, the old API server still has to get the same.
   const after = await build(project, top, errors.length > 0 ? 'old' : 'new');
   for (const [index, objects] of before.entries()) {
     const left = errors.length > 0 ? after[index].filter(isOldCrd) : [];

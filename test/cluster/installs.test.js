@@ -47,11 +47,11 @@ function edited(files, { pick }) {
 const KINDS = {
   kustomizations: {
     compose: kustomizeProject,
-    build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
+    build: ({ directories }, top) => Promise.all(directories.map((directory) => kustomizeBuild(join(top, directory)))),
   },
   overlays: {
     compose: overlayProject,
-    build: ({ folders }, top) => Promise.all(folders.map((folder) => kustomizeBuild(join(top, folder)))),
+    build: ({ directories }, top) => Promise.all(directories.map((directory) => kustomizeBuild(join(top, directory)))),
   },
   charts: { compose: chartProject, build: async (_project, top) => [await helmTemplate(top, 'new')] },
 };
@@ -74,7 +74,7 @@ async function* changesOf({ compose, build }, seed) {
     const changes = edited(files, dice);
     const changed = changes && change(scratch(files), changes);
     const after = changed && (await build(project, changed).catch(() => undefined));
-    // A CRD that a server refuses is easy to see, and most edits would give one.
+    // A CRD that the API server rejects is easy to see, and most edits would give one.
     if (!after || after.map(crdsAmong).some(areRefused)) continue;
     made++;
     const breaks = before.some((crds, index) => fails(crds, crdsAmong(after[index])));

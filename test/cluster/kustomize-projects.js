@@ -24,10 +24,10 @@ const OTHERS = [
   { apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'manager', labels: { team: 'b' } } },
 ];
 
-/** The files of a project, and the folders to build. */
+/** The files of a project, and the directories to build. */
 export function kustomizeProject(seed) {
   const composer = new Composer(diceFor(seed));
-  return { folders: composer.compose(), files: composer.files };
+  return { directories: composer.compose(), files: composer.files };
 }
 
 class Composer {
@@ -85,21 +85,21 @@ class Composer {
     };
   }
 
-  file(folder, text) {
+  file(directory, text) {
     const name = `file${this.count++}.yaml`;
-    this.files[`${folder}/${name}`] = text;
+    this.files[`${directory}/${name}`] = text;
     return name;
   }
 
-  kustomization(folder, content) {
+  kustomization(directory, content) {
     const { pick, times } = this.dice;
     const kinds = ['operations', 'operations', 'merge', 'merge', 'fields', 'transformer', 'replacement', 'other'];
-    for (const step of times(folder === 'base' ? 0 : 1, 3, () => this[pick(...kinds)](folder))) {
+    for (const step of times(directory === 'base' ? 0 : 1, 3, () => this[pick(...kinds)](directory))) {
       for (const [key, value] of Object.entries(step))
         content[key] = Array.isArray(value) ? [...(content[key] ?? []), ...value] : value;
     }
-    this.files[`${folder}/kustomization.yaml`] = toYaml(content);
-    return folder;
+    this.files[`${directory}/kustomization.yaml`] = toYaml(content);
+    return directory;
   }
 
   target(name) {
@@ -180,39 +180,39 @@ class Composer {
     return { name, text: toYaml({ apiVersion: `${GROUP}/v1beta1`, kind: KIND, metadata, spec }) };
   }
 
-  inlineOrFile(folder, text) {
-    return this.dice.chance(40) ? { patch: text } : { path: this.file(folder, text) };
+  inlineOrFile(directory, text) {
+    return this.dice.chance(40) ? { patch: text } : { path: this.file(directory, text) };
   }
 
-  operations(folder) {
+  operations(directory) {
     const { name, text } = this.operationsPatch();
-    const entry = this.inlineOrFile(folder, text);
+    const entry = this.inlineOrFile(directory, text);
     return this.dice.chance(30)
       ? { patchesJson6902: [{ ...entry, target: { group: GROUP, version: 'v1beta1', kind: KIND, name } }] }
       : { patches: [{ ...entry, target: this.target(name) }] };
   }
 
-  merge(folder) {
+  merge(directory) {
     const { name, text } = this.mergePatch();
-    const entry = this.inlineOrFile(folder, text);
+    const entry = this.inlineOrFile(directory, text);
     if (this.dice.chance(40)) return { patchesStrategicMerge: Object.values(entry) };
     return { patches: [{ ...entry, ...(this.dice.chance(30) && { target: this.target(name) }) }] };
   }
 
-  other(folder) {
+  other(directory) {
     const text = toYaml([
       this.dice.pick({ op: 'replace', path: '/spec/replicas', value: 5 }, { op: 'add', path: '/status', value: {} }),
     ]);
     const target = this.dice.pick({ kind: 'Deployment' }, { group: 'apps', version: 'v1', name: 'manager' });
-    return { patches: [{ ...this.inlineOrFile(folder, text), target }] };
+    return { patches: [{ ...this.inlineOrFile(directory, text), target }] };
   }
 
-  fields(folder) {
+  fields(directory) {
     const { pick, chance } = this.dice;
     if (chance(60)) {
       return pick(
-        { namespace: folder },
-        { namePrefix: `${folder}-` },
+        { namespace: directory },
+        { namePrefix: `${directory}-` },
         { commonLabels: { team: pick('a', 'c') } },
         { labels: [{ pairs: { tier: 'y' } }] },
         { commonAnnotations: { owner: 'you' } },
@@ -228,16 +228,16 @@ class Composer {
       nameReference: [{ kind: 'Service', version: 'v1', fieldSpecs: [spec('name')] }],
       namespace: [{ ...spec('namespace'), create: false }],
     };
-    return { namespace: folder, namePrefix: 'a-', configurations: [this.file(folder, toYaml(configuration))] };
+    return { namespace: directory, namePrefix: 'a-', configurations: [this.file(directory, toYaml(configuration))] };
   }
 
-  transformer(folder) {
+  transformer(directory) {
     const { chance } = this.dice;
     const { name, text } = chance(60) ? this.operationsPatch() : this.mergePatch();
     const patching = () => ({
       kind: 'PatchTransformer',
       target: this.target(name),
-      ...this.inlineOrFile(folder, text),
+      ...this.inlineOrFile(directory, text),
     });
     const labelling = {
       kind: 'LabelTransformer',
@@ -249,10 +249,10 @@ class Composer {
       metadata: { name: `step${this.count++}` },
       ...(chance(65) ? patching() : labelling),
     });
-    if (chance(70)) return { transformers: [chance(50) ? config : this.file(folder, config)] };
+    if (chance(70)) return { transformers: [chance(50) ? config : this.file(directory, config)] };
     const inner = `steps${this.count++}`;
-    this.files[`${folder}/${inner}/kustomization.yaml`] = toYaml({
-      resources: [this.file(`${folder}/${inner}`, config)],
+    this.files[`${directory}/${inner}/kustomization.yaml`] = toYaml({
+      resources: [this.file(`${directory}/${inner}`, config)],
     });
     return { transformers: [inner] };
   }

@@ -8,7 +8,7 @@ import { assert, suite } from '../support/suite.js';
 import { createCrd, deleteCrd, inGroup, install } from './client.js';
 import { liveObject, upgrade } from './objects.js';
 
-const test = suite('handle against the server');
+const test = suite('handle against the API server');
 
 const SEED = Number(process.env.SEED ?? 1);
 const REQUESTS = Number(process.env.REQUESTS ?? 2000);
@@ -17,7 +17,7 @@ const OBJECTS = 5;
 const STEPS = 8;
 const show = (...values) => values.map((value) => JSON.stringify(value)).join('\n  ');
 
-/** A CRD and a changed one that the server takes. Each on which the model says otherwise goes into `faults`. */
+/** A CRD and a changed one that the API server accepts. Each on which the model says otherwise goes into `faults`. */
 async function admittedPair(seed, faults) {
   const before = inGroup(apiFor(diceFor, seed), `s${seed}.model.test`);
   const crds = [before, changed(diceFor, before, seed)];
@@ -51,7 +51,7 @@ function objectsOf(crds, seed) {
   });
 }
 
-test('it gives the answers of the server, over several versions and an upgrade', async () => {
+test('it gives the answers of the API server, over several versions and an upgrade', async () => {
   const admission = [];
   const faults = [];
   const tally = { crds: 0, requests: 0, accepted: 0, undecided: 0 };

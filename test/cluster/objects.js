@@ -8,7 +8,7 @@ const APPLY_PATCH = 'application/apply-patch+yaml';
 
 let managers = 0;
 
-/** One object on a server. `send` takes a step of a history. Each apply comes from a new manager, unless one is named. */
+/** One object on the API server. `send` takes a step of a history. Each apply comes from a new manager, unless one is named. */
 export function liveObject(crd, name, { server = servers.new, manager, namespace } = {}) {
   const call = (...args) => request(server, ...args);
   const perform = async (step) => {
@@ -37,7 +37,7 @@ export function liveObject(crd, name, { server = servers.new, manager, namespace
   return send;
 }
 
-/** Replaces installed CRDs, and gives the server's answers once it has swapped its handlers. */
+/** Replaces installed CRDs, and gives the API server's answers once it has swapped its handlers. */
 export async function upgrade(...crds) {
   const replace = async (crd) => {
     const path = `${CRDS}/${crd.metadata.name}`;

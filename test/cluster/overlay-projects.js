@@ -59,21 +59,21 @@ export function overlayProject(seed) {
     'base/manager.yaml': toYaml(DEPLOYMENT, SERVICE),
     'base/kustomization.yaml': toYaml({ resources: [...groups.map((group) => `${group}.yaml`), 'manager.yaml'] }),
   };
-  const folders = ['base'];
+  const directories = ['base'];
   for (let index = 0; index < 4; index++) {
     // Some come before the base in the order of names, and some after it.
-    const folder = `${dice.pick('a', 'z')}${index}`;
+    const directory = `${dice.pick('a', 'z')}${index}`;
     const target = {
       kind: 'CustomResourceDefinition',
       ...(dice.chance(60) && { name: `widgets.${dice.pick(...groups)}` }),
     };
     const write = (text) => {
-      files[`${folder}/names.yaml`] = text;
+      files[`${directory}/names.yaml`] = text;
       return 'names.yaml';
     };
     const settings = dice.pick(...(dice.chance(30) ? TOUCHING_CRDS : LEAVING_CRDS))(target, write);
-    files[`${folder}/kustomization.yaml`] = toYaml({ resources: [`../${dice.pick(...folders)}`], ...settings });
-    folders.push(folder);
+    files[`${directory}/kustomization.yaml`] = toYaml({ resources: [`../${dice.pick(...directories)}`], ...settings });
+    directories.push(directory);
   }
-  return { files, folders };
+  return { files, directories };
 }

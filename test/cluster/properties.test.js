@@ -23,7 +23,7 @@ const crds = fc
   .map((crd, index) => inGroup(crd, `g${index}.generated.test`));
 const show = (...values) => values.map((value) => JSON.stringify(value)).join('\n  ');
 
-test('the model admits a reshaped CRD exactly when the server does', async () => {
+test('the model admits a reshaped CRD exactly when the API server does', async () => {
   const verdicts = new Set();
   for (const crd of crds) {
     const reshaped = runTransforms(crd, [apiVersion, versions, versionSchemas, missingSchema, rootType]).crd;

@@ -16,10 +16,10 @@ const test = suite('reading, against kubectl');
 const SEED = Number(process.env.SEED ?? 1);
 const FILES = Number(process.env.FILES ?? 300);
 
-/** What kubectl reads in each text, or undefined where it refuses it. Each object carries its number as a label. */
+/** What kubectl reads in each text, or undefined where it rejects it. Each object carries its number as a label. */
 function readByKubectl(texts) {
-  const folder = scratch(Object.fromEntries(texts.map((text, index) => [`${index}.yaml`, text ?? ''])));
-  const args = ['patch', '--local', '--type=merge', '-p', '{}', '-o', 'json', '-f', folder];
+  const directory = scratch(Object.fromEntries(texts.map((text, index) => [`${index}.yaml`, text ?? ''])));
+  const args = ['patch', '--local', '--type=merge', '-p', '{}', '-o', 'json', '-f', directory];
   const { stdout } = spawnSync(join(tools, 'new/bin/kubectl'), args, { encoding: 'utf8', maxBuffer: 2 ** 30 });
   const objects = stdout.split(/(?<=^\}\n)/m).map((json) => JSON.parse(json));
   const byLabel = new Map(objects.map((object) => [object.metadata?.labels?.file, object]));

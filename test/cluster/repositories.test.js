@@ -10,9 +10,9 @@ const test = suite('what kustomize and Helm make of a migrated repository');
 process.env.PATH = `${join(tools, 'new/bin')}:${process.env.PATH}`;
 
 /** Migrates with the build check on, and compares real builds from before and after. */
-async function checkProject(folder, build) {
+async function checkProject(directory, build) {
   const before = await build('old');
-  const { findings } = await migrateProject(folder, { build: true });
+  const { findings } = await migrateProject(directory, { build: true });
   assert.equal(
     findings.filter(({ severity, code }) => severity === 'error' || code === 'not-built'),
     [],
@@ -23,8 +23,8 @@ async function checkProject(folder, build) {
 }
 
 test('the kustomize example builds, with its webhook pointing at the renamed Service', async () => {
-  const folder = copyOf('examples/kustomize');
-  const [crd] = await checkProject(folder, () => kustomizeBuild(join(folder, 'default')));
+  const directory = copyOf('examples/kustomize');
+  const [crd] = await checkProject(directory, () => kustomizeBuild(join(directory, 'default')));
   assert.equal(crd.spec.conversion.webhook.clientConfig.service, {
     namespace: 'backup-system',
     name: 'backup-converter',
@@ -38,25 +38,25 @@ test('the kustomize example builds, with its webhook pointing at the renamed Ser
 
 for (const values of ['workerCrd.keep=true', 'workerCrd.keep=false,workerCrd.scope=Cluster']) {
   test(`the Helm example renders with ${values}`, async () => {
-    const folder = copyOf('examples/chart');
-    assert.is((await checkProject(folder, (server) => helmTemplate(folder, server, values))).length, 2);
+    const directory = copyOf('examples/chart');
+    assert.is((await checkProject(directory, (server) => helmTemplate(directory, server, values))).length, 2);
   });
 }
 
 const PROGRAMS = {
   kustomize: kustomizeBuild,
-  charts: async (folder, server) => (await helmTemplate(folder, server)).filter(({ kind }) => kind !== 'Secret'),
+  charts: async (directory, server) => (await helmTemplate(directory, server)).filter(({ kind }) => kind !== 'Secret'),
 };
 
 for (const [kind, build] of Object.entries(PROGRAMS)) {
   for (const { name, path, isBlocked } of casesIn(`test/fixtures/${kind}`)) {
     test(`${kind}/${name}${isBlocked ? ', once the advice is followed' : ''}`, async () => {
-      const folder = isBlocked ? withAdviceFollowed(path) : copyOf(join(path, 'before'));
-      // A stale patch for a v1 CRD is one that does not build until it is mended.
+      const directory = isBlocked ? withAdviceFollowed(path) : copyOf(join(path, 'before'));
+      // A stale patch for a v1 CRD is one that does not build until it is fixed.
       const isStale = name.endsWith('of-a-v1-crd');
-      if (isStale) await migrateProject(folder);
-      if (isStale) assert.ok(await wouldInstall(await build(folder)));
-      else await checkProject(folder, (server) => build(folder, server));
+      if (isStale) await migrateProject(directory);
+      if (isStale) assert.ok(await wouldInstall(await build(directory)));
+      else await checkProject(directory, (server) => build(directory, server));
     });
   }
 }

@@ -22,11 +22,11 @@ const crdOf = (kind) => {
   delete crd.spec.validation.openAPIV3Schema['x-kubernetes-preserve-unknown-fields'];
   return toYaml({ ...crd, metadata: { name: `${plural}.example.com` } });
 };
-const chart = (folder) => ({
-  [`${folder}/Chart.yaml`]: 'apiVersion: v2\nname: demo\nversion: 1.0.0\n',
-  [`${folder}/templates/crd.yaml`]: crdOf('Widget'),
-  [`${folder}/templates/settings.yaml`]: toYaml({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'demo' } }),
-  [`${folder}/crds/gadgets.yaml`]: crdOf('Gadget'),
+const chart = (directory) => ({
+  [`${directory}/Chart.yaml`]: 'apiVersion: v2\nname: demo\nversion: 1.0.0\n',
+  [`${directory}/templates/crd.yaml`]: crdOf('Widget'),
+  [`${directory}/templates/settings.yaml`]: toYaml({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'demo' } }),
+  [`${directory}/crds/gadgets.yaml`]: crdOf('Gadget'),
 });
 const SPEC = { size: 3, undeclared: { deep: [1, null] } };
 
@@ -58,7 +58,7 @@ function run(commands) {
 
 const storedWidget = () => JSON.parse(run('kubectl get widget sample -o json'));
 
-test('a release made on 1.21 fails to upgrade on 1.34, is mended, and upgrades with its objects intact', async () => {
+test('a release made on 1.21 fails to upgrade on 1.34, is fixed, and upgrades with its objects intact', async () => {
   const startApiServer = await startStore(tools);
   const old = await startApiServer('old', '/cluster');
   connectTo(old);

@@ -14,14 +14,14 @@ const PACKAGES = {
   new: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'kubernetes-helm=3.19.0', 'kustomize=5.8.1'],
 };
 
-/** A folder with old/bin and new/bin. */
+/** A directory with old/bin and new/bin. */
 export function installTools() {
   if (process.env.CRD_MIGRATE_TOOLS) return process.env.CRD_MIGRATE_TOOLS;
   const [old] = Object.entries(PACKAGES).map(([name, packages]) => installFromCondaForge(name, packages));
   return dirname(old);
 }
 
-/** The server of a further release, in the same folder. */
+/** The API server of a further release, in the same directory. */
 export function installServer(release) {
   if (!process.env.CRD_MIGRATE_TOOLS) installFromCondaForge(release, [`kubernetes-server=${release}`]);
 }

@@ -22,7 +22,7 @@ async function store(crd, object, name) {
   return [(await call('GET', `${path}/${name}`)).body];
 }
 
-/** What the server does to an object after the upgrade, in the words of `predictionsFor`. */
+/** What the API server does to an object after the upgrade, in the words of `predictionsFor`. */
 async function observe(crd, backup) {
   const served = crd.spec.versions.filter((version) => version.served).map(({ name }) => name);
   const version = served.includes(versionOf(backup)) ? versionOf(backup) : served[0];

@@ -10,7 +10,7 @@ import { toYaml, widget } from '../support/crds.js';
 import { committed, scratch } from '../support/files.js';
 import { assert, suite } from '../support/suite.js';
 
-const test = suite('a file, a pipe, a folder, a revision and the library agree');
+const test = suite('a file, a pipe, a directory, a revision and the library agree');
 
 const runs = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns });
 const inConfigMap = (crd) => ({
@@ -42,11 +42,11 @@ const findingsOf = ({ files }) => files.flatMap(({ findings }) => findings);
 test('on a migration', () => {
   const agree = async (crd, write, name, options) => {
     const text = write(crd);
-    const folder = scratch({ [name]: text });
+    const directory = scratch({ [name]: text });
     const expected = migrate(text, options);
-    const printed = await runMigration([join(folder, name)], options, { prints: true });
+    const printed = await runMigration([join(directory, name)], options, { prints: true });
     const piped = await runMigration(['-'], options, { prints: true, stdin: pipeOf(text) });
-    for (const result of [printed, piped, await runMigration([folder], options, {})]) {
+    for (const result of [printed, piped, await runMigration([directory], options, {})]) {
       assert.equal(findingsOf(result), expected.findings);
       assert.is(result.files[0].status, expected.status);
     }

@@ -36,7 +36,7 @@ test('a sample that was invalid before can still lose data', () => {
   ]);
 });
 
-test('a sample that holds itself is refused', () => {
+test('a sample that holds itself is rejected', () => {
   const spec = {};
   spec.self = spec;
   assert.equal(codes(verify(BEFORE, BEFORE, { samples: [widget({ spec })] })), ['limit-exceeded']);
@@ -80,24 +80,26 @@ test('it counts those that were checked, says when there is none, and leaves out
   }
 });
 
-test('a cluster that refuses the CRD prunes nothing', () => {
+test('a cluster that rejects the CRD prunes nothing', () => {
   const live = { ...BEFORE, spec: { ...BEFORE.spec, preserveUnknownFields: true } };
   const found = codes(verify(live, current(specOf({ size: { type: 'integer', default: 1 } }))));
   assert.equal([found.includes('update-refused'), found.includes('field-pruned')], [true, false]);
 });
 
 test('a sample that is in the tree too counts once, and the others there still count', () => {
-  const folder = scratch({
+  const directory = scratch({
     'crd.yaml': toYaml(beta(specOf({}))),
     'named.yaml': toYaml(widget({ spec: { token: 'a' } })),
     'other.yaml': toYaml(widget({ spec: { token: 'b' } })),
   });
-  assert.match(cli(['--prune', '--samples', 'named.yaml', '.'], { cwd: folder }).stdout, 'samples checked: 2');
+  assert.match(cli(['--prune', '--samples', 'named.yaml', '.'], { cwd: directory }).stdout, 'samples checked: 2');
 });
 
 test('the samples of a v1 CRD that needs no edit are not called unchecked', () => {
-  const folder = scratch({ 'crd.yaml': toYaml(BEFORE), 'mine.yaml': toYaml(MINE) });
-  const { stdout } = cli(['--infer', '--include-v1', '--check', '--samples', 'mine.yaml', 'crd.yaml'], { cwd: folder });
+  const directory = scratch({ 'crd.yaml': toYaml(BEFORE), 'mine.yaml': toYaml(MINE) });
+  const { stdout } = cli(['--infer', '--include-v1', '--check', '--samples', 'mine.yaml', 'crd.yaml'], {
+    cwd: directory,
+  });
   assert.match(stdout, '1 sample checked');
   assert.not.match(stdout, 'no-object-checked');
 });

@@ -98,13 +98,13 @@ test('a hang-up during a build leaves no copy of the project, and no program run
 });
 
 test('a unit that is written in part says so, and the next run finishes it', async () => {
-  const [folder, expected] = [copyOf('examples/kustomize'), copyOf('examples/kustomize')];
+  const [directory, expected] = [copyOf('examples/kustomize'), copyOf('examples/kustomize')];
   const write = (path) => migratePaths([path], { write: true, build: false });
   const { renameSync } = fs;
   let renames = 0;
-  fs.renameSync = (...args) => (++renames === 4 ? renameSync(join(folder, 'absent'), args[1]) : renameSync(...args));
+  fs.renameSync = (...args) => (++renames === 4 ? renameSync(join(directory, 'absent'), args[1]) : renameSync(...args));
   syncBuiltinESMExports();
-  const { files } = await write(folder).finally(() => {
+  const { files } = await write(directory).finally(() => {
     fs.renameSync = renameSync;
     syncBuiltinESMExports();
   });
@@ -115,8 +115,8 @@ test('a unit that is written in part says so, and the next run finishes it', asy
     failure.message,
     `${written.join(', ')} of its unit were written, and the next run with --write finishes`,
   );
-  await Promise.all([write(folder), write(expected)]);
-  assert.equal(contents(folder), contents(expected));
+  await Promise.all([write(directory), write(expected)]);
+  assert.equal(contents(directory), contents(expected));
 });
 
 test('a chart may have links to itself', () => {

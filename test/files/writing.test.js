@@ -23,7 +23,7 @@ function assertRefused(cwd, args, message) {
   assert.equal(contents(cwd), before);
 }
 
-test('an output folder never replaces an input', () => {
+test('an output directory never replaces an input', () => {
   const cwd = scratch({ 'a.yaml': old, 'out/a.yaml': other });
   symlinkSync('out', join(cwd, 'link'));
   for (const args of [
@@ -35,12 +35,12 @@ test('an output folder never replaces an input', () => {
   assertRefused(scratch({ 'in/a.yaml': old, 'in/in/a.yaml': other }), ['--out-dir', '.', 'in'], 'which is an input');
 });
 
-test('a link does not lead a write out of the run or the output folder', () => {
+test('a link does not lead a write out of the run or the output directory', () => {
   const cwd = scratch({ 'repo/keep': '', 'out/keep': '', 'outside/a.yaml': old, 'in/a.yaml': old });
   symlinkSync('../outside/a.yaml', join(cwd, 'repo/a.yaml'));
   symlinkSync('../outside/a.yaml', join(cwd, 'out/a.yaml'));
   assertRefused(cwd, ['--write', 'repo'], 'outside this run');
-  assertRefused(cwd, ['--out-dir', 'out', 'in'], 'outside the output folder');
+  assertRefused(cwd, ['--out-dir', 'out', 'in'], 'outside the output directory');
 });
 
 test('a journal does not reach outside the run', () => {
@@ -108,13 +108,13 @@ test('a run that is killed at any rename is finished by the next', () => {
       `const fs = require('fs'), { renameSync } = fs; let left = ${renames};
       fs.renameSync = (...names) => (left-- === 0 ? process.kill(process.pid, 'SIGKILL') : renameSync(...names));`,
     );
-    const folder = copyOf('examples/kustomize');
-    assert.is(cli(['--no-build', '--write', folder], { node: ['--require', killer] }).signal, 'SIGKILL');
+    const directory = copyOf('examples/kustomize');
+    assert.is(cli(['--no-build', '--write', directory], { node: ['--require', killer] }).signal, 'SIGKILL');
     for (const name of Object.keys(before))
-      assert.ok([before[name], after[name]].includes(contents(folder)[name]), name);
-    assert.is.not(cli(['--check', folder]).status, 0);
-    assert.is(cli(['--no-build', '--write', folder]).status, 0);
-    assert.equal(contents(folder), after);
+      assert.ok([before[name], after[name]].includes(contents(directory)[name]), name);
+    assert.is.not(cli(['--check', directory]).status, 0);
+    assert.is(cli(['--no-build', '--write', directory]).status, 0);
+    assert.equal(contents(directory), after);
   }
 });
 

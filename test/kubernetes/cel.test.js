@@ -57,7 +57,7 @@ test('an update may keep a fault that it does not touch', () => {
   assert.is(verdictOf(crd, { b: 8 }, { b: 9 }), 'fails');
 });
 
-test('a rule that costs too much refuses the object', () => {
+test('a rule that costs too much rejects the object', () => {
   const crd = withFields({
     a: ruled({ type: 'array', maxItems: 1000, items: INTEGER }, 'self.all(x, self.all(y, x + y >= 0))'),
   });

@@ -8,7 +8,7 @@ import { COSTS, OLDER_COSTS } from '../support/cost-cases.js';
 import { codes, current, INT_OR_STRING, withSpec, XP } from '../support/crds.js';
 import { assert, suite } from '../support/suite.js';
 
-const test = suite('the estimate by which a server admits a rule');
+const test = suite('the estimate by which the API server admits a rule');
 
 const specOf = (crd) => validateCrd(crd).crd.versions[0].schema.properties.get('spec');
 

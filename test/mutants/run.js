@@ -16,10 +16,10 @@ const AREAS = {
   ],
   commands: [
     ['src/load', 'src/commands'],
-    ['test/load', 'test/commands', 'test/index.test.js', 'test/verify/gate.test.js', 'test/files/files.test.js'],
+    ['test/load', 'test/commands', 'test/index.test.js', 'test/verify/breaking.test.js', 'test/files/files.test.js'],
   ],
 };
-const [FOLDERS, TEST_PATHS] = AREAS[process.env.AREA ?? 'verifier'];
+const [DIRECTORIES, TEST_PATHS] = AREAS[process.env.AREA ?? 'verifier'];
 const TESTS = TEST_PATHS.flatMap((path) =>
   path.endsWith('.js') ? path : readdirSync(path, { recursive: true }).map((name) => join(path, name)),
 )
@@ -54,7 +54,9 @@ function codeOf(text) {
   return text.replaceAll(other, (found) => found.replaceAll(/./g, '_'));
 }
 
-const files = FOLDERS.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)));
+const files = DIRECTORIES.flatMap((directory) =>
+  readdirSync(directory, { recursive: true }).map((name) => join(directory, name)),
+);
 const all = files
   .filter((file) => file.endsWith('.ts'))
   .toSorted()

@@ -108,8 +108,8 @@ function checkInstall(source) {
 }
 
 test('from npm pack, which publint and attw accept', () => {
-  const folder = scratch();
-  const tarball = join(folder, run('.', 'npm', 'pack', '--silent', '--pack-destination', folder).trim());
+  const directory = scratch();
+  const tarball = join(directory, run('.', 'npm', 'pack', '--silent', '--pack-destination', directory).trim());
   run('.', tool('publint'), '--strict', tarball);
   run('.', tool('attw'), '--profile', 'esm-only', tarball);
   checkInstall(tarball);

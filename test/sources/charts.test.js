@@ -61,12 +61,12 @@ test('Jinja guards are evaluated too', () => {
 test('a guard is followed into a packaged library chart', async () => {
   const legacy =
     '{{ define "legacy" }}{{ if semverCompare "<1.22" .Capabilities.KubeVersion.Version }}yes{{ end }}{{ end }}';
-  const folder = scratch({
+  const directory = scratch({
     'Chart.yaml': CHART,
     'charts/sub-1.0.0.tgz': packaged({ 'templates/_a.tpl': legacy }),
     'templates/crd.yaml': `{{- if include "legacy" . }}\n${crd}{{- end }}\n`,
   });
-  assert.equal(codes(await migrateProject(folder)), ['template-blocked']);
+  assert.equal(codes(await migrateProject(directory)), ['template-blocked']);
 });
 
 const withFields = (count, rule = () => 'type: object') =>

@@ -11,20 +11,20 @@ const test = suite('kustomize');
 projectTests(test, 'test/fixtures/kustomize');
 
 test('a CRD is not written without patches that lie outside the run', async () => {
-  const folder = copyOf('examples/kustomize');
-  const { files } = await migratePaths([join(folder, 'crd/bases')], { write: true, build: false });
+  const directory = copyOf('examples/kustomize');
+  const { files } = await migratePaths([join(directory, 'crd/bases')], { write: true, build: false });
   assert.equal(
     files.map((file) => codes(file, 'error')),
     [['patch-blocked']],
   );
-  assert.equal(contents(folder), contents('examples/kustomize'));
+  assert.equal(contents(directory), contents('examples/kustomize'));
 });
 
 test('a CRD is not written where one of its patches cannot be', async () => {
-  const folder = copyOf('examples/kustomize');
-  chmodSync(join(folder, 'crd/patches/webhook.yaml'), 0o444);
-  await migratePaths([folder], { write: true, build: false });
-  assert.equal(contents(folder), contents('examples/kustomize'));
+  const directory = copyOf('examples/kustomize');
+  chmodSync(join(directory, 'crd/patches/webhook.yaml'), 0o444);
+  await migratePaths([directory], { write: true, build: false });
+  assert.equal(contents(directory), contents('examples/kustomize'));
 });
 
 test('what the migration changes in the content of a patch is reported, once', async () => {
@@ -32,13 +32,13 @@ test('what the migration changes in the content of a patch is reported, once', a
   const crd = beta({ type: 'object', properties: { own: added.untyped } });
   const patch = { ...crd, spec: { validation: { openAPIV3Schema: { properties: added } } } };
   const scope = { ...crd, spec: { scope: 'Cluster' } };
-  const folder = scratch({
+  const directory = scratch({
     'base/crd.yaml': toYaml(crd),
     'base/patch.yaml': toYaml(patch),
     'base/kustomization.yaml': toYaml({ resources: ['crd.yaml'], patches: [{ path: 'patch.yaml' }] }),
     'overlay/kustomization.yaml': toYaml({ resources: ['../base'], patches: [{ patch: toYaml(scope) }] }),
   });
-  const { findings } = await migrateProject(folder, { exact: false });
+  const { findings } = await migrateProject(directory, { exact: false });
   assert.equal(
     findings.map(({ path, code, field }) => [path, code, field]),
     [

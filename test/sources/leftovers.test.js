@@ -13,12 +13,12 @@ const crd = toYaml(beta());
 const API = 'apiextensions.k8s.io/v1beta1';
 
 async function leftIn(files, options) {
-  const folder = scratch(files);
-  const before = contents(folder);
-  const result = await migratePaths([folder], { write: true, build: false, ...options });
-  assert.equal(contents(folder), before);
+  const directory = scratch(files);
+  const before = contents(directory);
+  const result = await migratePaths([directory], { write: true, build: false, ...options });
+  assert.equal(contents(directory), before);
   return result.files.flatMap(({ path, findings }) =>
-    findings.map(({ line, severity, code }) => `${relative(folder, path)}:${line} ${severity} ${code}`),
+    findings.map(({ line, severity, code }) => `${relative(directory, path)}:${line} ${severity} ${code}`),
   );
 }
 

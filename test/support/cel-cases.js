@@ -1,6 +1,6 @@
 import { current, INT_OR_STRING, XP } from './crds.js';
 
-// Rules on one schema and one value, by what a current server makes of them. The cluster suite checks them on one.
+// Rules on one schema and one value, by what a current API server makes of them. The cluster suite checks them on one.
 
 const text = { type: 'string', maxLength: 40 };
 const listOf = (items, more) => ({ type: 'array', maxItems: 10, items, ...more });
@@ -195,7 +195,7 @@ base64.encode(b'a') == ''
 quantity('1').sign() == 1
 `;
 
-/** The server has them, and the model says that it cannot tell. */
+/** The API server has them, and the model says that it cannot tell. */
 export const NOT_MODELLED = rules`
 '%e'.format([1.5]) == ''
 [?self.?absent].size() == 0

@@ -569,7 +569,7 @@ export const BREAKING = {
     versions(object(AB), object({ ...AB, b: whole({ maximum: 5 }) })),
     versions(object(AB), object({ ...AB, b: whole({ maximum: 5 }) }, rules('!has(self.b) || self.b <= 5'))),
   ],
-  'a transition rule is never forgiven': [
+  'a transition rule is never ratcheted': [
     versions(whole(), whole({ maximum: 5 })),
     versions(whole(), whole({ maximum: 5, ...rules('self <= 5 || oldSelf < 0') })),
   ],

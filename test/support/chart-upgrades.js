@@ -160,7 +160,8 @@ export const RENDERED_UPGRADES = {
 };
 
 export function chartFiles(before, after) {
-  const under = (folder, shape) => Object.entries(chartOf(shape)).map(([name, text]) => [`${folder}/${name}`, text]);
+  const under = (directory, shape) =>
+    Object.entries(chartOf(shape)).map(([name, text]) => [`${directory}/${name}`, text]);
   return Object.fromEntries([...under('before', before), ...under('after', after)]);
 }
 

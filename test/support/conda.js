@@ -5,19 +5,19 @@ import { join } from 'node:path';
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'crd-migrate');
 
-/** The folder whose bin/ has the programs of these packages. They are installed once. */
+/** The directory whose bin/ has the programs of these packages. They are installed once. */
 export function installFromCondaForge(name, packages) {
-  const folder = join(CACHE, name);
-  const stamp = `${folder}.installed`;
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === packages.join()) return folder;
+  const directory = join(CACHE, name);
+  const stamp = `${directory}.installed`;
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === packages.join()) return directory;
   try {
-    rmSync(folder, { recursive: true, force: true });
-    execFileSync('micromamba', ['create', '-q', '-y', '-p', folder, '-c', 'conda-forge', ...packages], {
+    rmSync(directory, { recursive: true, force: true });
+    execFileSync('micromamba', ['create', '-q', '-y', '-p', directory, '-c', 'conda-forge', ...packages], {
       stdio: 'inherit',
     });
   } catch (cause) {
     throw new Error(`Cannot install ${packages.join(', ')}. It takes micromamba.`, { cause });
   }
   writeFileSync(stamp, packages.join());
-  return folder;
+  return directory;
 }

@@ -3,7 +3,7 @@ import { SCHEMA } from './cel-cases.js';
 
 const BUDGET = 10_000_000;
 
-/** Rules on the schema of the other CEL cases, with the cost that a server estimates. The cluster suite checks them. */
+/** Rules on the schema of the other CEL cases, with the cost that the API server estimates. The cluster suite checks them. */
 export const COSTS = {
   'self.n > 0 && has(self.inner.size)': 5,
   "(self.n > 0 ? self.s : 'a').contains(self.s)": 263,

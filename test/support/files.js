@@ -6,33 +6,33 @@ import { dirname, join, relative, resolve } from 'node:path';
 /** The mutation run gives a command of its own. */
 export const BIN = resolve(process.env.CRD_MIGRATE_BIN ?? 'dist/bin/crd-migrate.js');
 
-const folders = [];
+const directories = [];
 process.on('exit', () => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+  for (const directory of directories) rmSync(directory, { recursive: true, force: true });
 });
 
-/** A temporary folder with these files. */
+/** A temporary directory with these files. */
 export function scratch(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'crd-migrate-test-'));
-  folders.push(folder);
+  const directory = mkdtempSync(join(tmpdir(), 'crd-migrate-test-'));
+  directories.push(directory);
   for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
+    mkdirSync(dirname(join(directory, name)), { recursive: true });
+    writeFileSync(join(directory, name), content);
   }
-  return folder;
+  return directory;
 }
 
 export function copyOf(source) {
-  const folder = scratch();
-  cpSync(source, folder, { recursive: true });
-  return folder;
+  const directory = scratch();
+  cpSync(source, directory, { recursive: true });
+  return directory;
 }
 
-/** Every file under a folder, by its relative path. */
-export function contents(folder) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+/** Every file under a directory, by its relative path. */
+export function contents(directory) {
+  const files = readdirSync(directory, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map((entry) => join(entry.parentPath, entry.name)).filter((path) => !path.includes('/.git/'));
-  return Object.fromEntries(paths.toSorted().map((path) => [relative(folder, path), readFileSync(path, 'utf8')]));
+  return Object.fromEntries(paths.toSorted().map((path) => [relative(directory, path), readFileSync(path, 'utf8')]));
 }
 
 /** Runs the built command. */
@@ -57,11 +57,11 @@ export function git(cwd, ...args) {
   return stdout;
 }
 
-export function committed(folder) {
-  git(folder, 'init', '-q');
-  git(folder, 'add', '-A');
-  git(folder, 'commit', '-qm', 'Start');
-  return folder;
+export function committed(directory) {
+  git(directory, 'init', '-q');
+  git(directory, 'add', '-A');
+  git(directory, 'commit', '-qm', 'Start');
+  return directory;
 }
 
 /** The files that a commit of the working tree would hold. */

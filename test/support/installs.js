@@ -154,12 +154,12 @@ export const INSTALLS = {
     { 'templates/crd.yaml': undefined, 'crds/crd.yaml': KEPT },
     [],
   ],
-  'a new CRD takes a singular for its short name': [
+  'a new CRD accepts a singular for its short name': [
     { 'a.yaml': WIDGETS },
     { 'b/b.yaml': gadgets('shortNames: [widget]') },
     ['b/b.yaml:9 name-clash'],
   ],
-  'a CRD takes the kind of another for its lists': [
+  'a CRD accepts the kind of another for its lists': [
     { 'a.yaml': WIDGETS, 'b.yaml': gadgets() },
     { 'b.yaml': gadgets('listKind: Widget') },
     ['b.yaml:9 name-clash', 'b.yaml:9 names-changed'],
@@ -184,7 +184,7 @@ export const INSTALLS = {
     },
     [],
   ],
-  'a second copy in one folder is narrower': [
+  'a second copy in one directory is narrower': [
     { 'a.yaml': WIDGETS },
     { 'b.yaml': NARROWER },
     ['b.yaml:22 value-refused'],
@@ -223,13 +223,13 @@ export const NEED_HELM = {
   ],
 };
 
-export function change(folder, files) {
+export function change(directory, files) {
   for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    if (text === undefined) rmSync(join(folder, name));
-    else writeFileSync(join(folder, name), text);
+    mkdirSync(dirname(join(directory, name)), { recursive: true });
+    if (text === undefined) rmSync(join(directory, name));
+    else writeFileSync(join(directory, name), text);
   }
-  return folder;
+  return directory;
 }
 
 /** The errors of the breaking-change check, run in `cwd` with `bin` first on the PATH. */
@@ -250,7 +250,7 @@ export async function errorsOfCheck(cwd, paths, { bin, ...options }) {
   }
 }
 
-/** As two folders, and as a commit and its working tree. */
+/** As two directories, and as a commit and its working tree. */
 export async function errorsBothWays([before, changes], options) {
   const cwd = scratch();
   change(join(cwd, 'before'), before);

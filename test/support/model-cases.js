@@ -29,7 +29,7 @@ const embedded = { ...object, ...XP, 'x-kubernetes-embedded-resource': true };
 const UNIQUE = 'self.all(a, self.exists_one(b, a == b))';
 const scale = { specReplicasPath: '.spec.n', statusReplicasPath: '.status.n' };
 
-/** v1 CRDs, each with why a current server refuses it, or with nothing. The cluster suite checks them on one. */
+/** v1 CRDs, each with why a current API server rejects it, or with nothing. The cluster suite checks them on one. */
 export const ADMISSION_CASES = [
   [current(object, { subresources: { status: {}, scale } })],
   [current(XP)],
@@ -153,7 +153,7 @@ export const ADMISSION_CASES = [
 
 export const REFUSED = Symbol('refused');
 
-/** A schema for `.spec` in v1, a value, and what is stored of it. The cluster suite checks them on a server. */
+/** A schema for `.spec` in v1, a value, and what is stored of it. The cluster suite checks them on the API server. */
 export const OBJECT_CASES = [
   [{ ...text, format: 'isbn10' }, '0321751043', '0321751043'],
   [{ ...text, format: 'isbn10' }, '0321751044', REFUSED],

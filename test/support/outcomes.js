@@ -21,7 +21,7 @@ export function reportsLoss({ findings }) {
   return findings.some(({ code }) => LOSSES.has(code));
 }
 
-/** What the model says is stored of an object, without metadata. Undefined where it is refused. */
+/** What the model says is stored of an object, without metadata. Undefined where it is rejected. */
 export function modelled(json) {
   const { crd } = readOriginal(json);
   return (object) => {
@@ -36,7 +36,7 @@ export function contentOf(stored) {
   return content;
 }
 
-/** v1 drops the null on a typed field that v1beta1 refused, which no CRD can change. */
+/** v1 drops the null on a typed field that v1beta1 rejected, which no CRD can change. */
 export function differs(object, before, after) {
   if (!before && JSON.stringify(object).includes('null')) return false;
   return !isDeepStrictEqual(before, after);

@@ -4,7 +4,7 @@ import { migratePaths } from '../../src/index.ts';
 import { contents, copyOf } from './files.js';
 import { assert } from './suite.js';
 
-// A case is a folder. `before/` is a project, `after/` has the files that `--exact --write` changes or adds, and
+// A case is a directory. `before/` is a project, `after/` has the files that `--exact --write` changes or adds, and
 // `findings.txt` what it reports. A blocked case has `advice/`, with the files of a user who did as they were told.
 // UPDATE_FIXTURES=1 rewrites `after/` and `findings.txt`.
 
@@ -16,13 +16,13 @@ export function casesIn(top) {
   }));
 }
 
-export async function migrateProject(folder, options) {
-  const before = contents(folder);
-  const { files } = await migratePaths([folder], { exact: true, write: true, build: false, ...options });
+export async function migrateProject(directory, options) {
+  const before = contents(directory);
+  const { files } = await migratePaths([directory], { exact: true, write: true, build: false, ...options });
   const findings = files.flatMap(({ path, findings: found }) =>
-    found.map((each) => ({ ...each, path: relative(folder, path) })),
+    found.map((each) => ({ ...each, path: relative(directory, path) })),
   );
-  const changed = Object.entries(contents(folder)).filter(([name, text]) => before[name] !== text);
+  const changed = Object.entries(contents(directory)).filter(([name, text]) => before[name] !== text);
   return {
     findings,
     errors: findings.filter(({ severity }) => severity === 'error'),
@@ -31,9 +31,9 @@ export async function migrateProject(folder, options) {
 }
 
 export function withAdviceFollowed(path) {
-  const folder = copyOf(join(path, 'before'));
-  cpSync(join(path, 'advice'), folder, { recursive: true });
-  return folder;
+  const directory = copyOf(join(path, 'before'));
+  cpSync(join(path, 'advice'), directory, { recursive: true });
+  return directory;
 }
 
 function updateCase(path, changed, report) {
@@ -49,8 +49,8 @@ function updateCase(path, changed, report) {
 export function projectTests(test, top) {
   for (const { name, path, isBlocked } of casesIn(top)) {
     test(name, async () => {
-      const folder = copyOf(join(path, 'before'));
-      const { findings, errors, changed } = await migrateProject(folder);
+      const directory = copyOf(join(path, 'before'));
+      const { findings, errors, changed } = await migrateProject(directory);
       const report = findings.map((each) => `${each.path}:${each.line ?? ''} ${each.severity} ${each.code}\n`).join('');
       if (process.env.UPDATE_FIXTURES) updateCase(path, changed, report);
 
@@ -59,7 +59,7 @@ export function projectTests(test, top) {
       assert.fixture(report, existsSync(listed) ? readFileSync(listed, 'utf8') : '');
       assert.is(errors.length > 0, isBlocked);
 
-      const next = await migrateProject(isBlocked ? withAdviceFollowed(path) : folder);
+      const next = await migrateProject(isBlocked ? withAdviceFollowed(path) : directory);
       assert.equal(next.errors, []);
       assert.equal(isBlocked ? changed : next.changed, {});
     });

@@ -10,13 +10,13 @@ const SEPARATE = /^(cluster|package|fixtures)[/\\]/;
 const CACHE = 'node_modules/.cache';
 
 /** Each test as one file with the source that it imports. Loading that through tsx takes most tests longer than they run. */
-function compile(folder, names) {
+function compile(directory, names) {
   mkdirSync(CACHE, { recursive: true });
   const outdir = mkdtempSync(join(CACHE, 'tests-'));
   process.on('exit', () => rmSync(outdir, { recursive: true }));
   buildSync({
-    entryPoints: names.map((name) => join(folder, name)),
-    outbase: folder,
+    entryPoints: names.map((name) => join(directory, name)),
+    outbase: directory,
     outdir,
     outExtension: { '.js': '.mjs' },
     bundle: true,
@@ -26,7 +26,7 @@ function compile(folder, names) {
     sourcemap: true,
     sourcesContent: false,
   });
-  return names.map((name) => ({ file: join(folder, name), compiled: join(outdir, name.replace(/js$/, 'mjs')) }));
+  return names.map((name) => ({ file: join(directory, name), compiled: join(outdir, name.replace(/js$/, 'mjs')) }));
 }
 
 function runFile({ file, compiled }) {
@@ -44,14 +44,14 @@ function runFile({ file, compiled }) {
   });
 }
 
-/** Runs each test file under `folder` in a process of its own, and sets the exit code. */
-export async function runTests(folder, { filter = '', parallel = 2 } = {}) {
-  const names = readdirSync(folder, { recursive: true })
+/** Runs each test file under `directory` in a process of its own, and sets the exit code. */
+export async function runTests(directory, { filter = '', parallel = 2 } = {}) {
+  const names = readdirSync(directory, { recursive: true })
     .filter((name) => name.endsWith('.test.js') && !SEPARATE.test(name) && name.includes(filter))
     .toSorted();
-  const queue = compile(folder, names);
+  const queue = compile(directory, names);
   const total = { passed: 0, failed: Number(queue.length === 0) };
-  if (queue.length === 0) console.log(`no test file under ${folder}`);
+  if (queue.length === 0) console.log(`no test file under ${directory}`);
   const work = async () => {
     for (let file = queue.shift(); file; file = queue.shift()) {
       const { passed, failed } = await runFile(file);

@@ -51,12 +51,12 @@ export const UPGRADES = {
       [{ size: 1 }, []],
     ],
   ],
-  'a rule on the root is never forgiven': [
+  'a rule on the root is never ratcheted': [
     ofSpec(SIZE),
     current(ruled(object({ spec: SIZE }), 'self.spec.size < 5')),
     [[{ size: 9 }, ['object-not-creatable .', 'object-stuck .']]],
   ],
-  'a transition rule refuses an unchanged value': [
+  'a transition rule rejects an unchanged value': [
     ofSpec(SIZE),
     ofSpec(object({ size: ruled(whole(), 'self == oldSelf && self < 5') })),
     [[{ size: 9 }, ['object-stuck .spec.size']]],
@@ -94,7 +94,7 @@ export const UPGRADES = {
     ofStatus(ruled(SIZE, 'self.size < 5'), text()),
     [[{ size: 9 }, ['object-not-creatable .spec'], { phase: 'Lit' }]],
   ],
-  'a transition rule of the status refuses an unchanged value': [
+  'a transition rule of the status rejects an unchanged value': [
     ofStatus(SIZE, text()),
     ofStatus(SIZE, ruled(text({ maxLength: 9 }), 'self != oldSelf')),
     [[{ size: 1 }, ['object-stuck .status.phase'], { phase: 'Lit' }]],

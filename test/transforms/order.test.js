@@ -37,7 +37,7 @@ test('any order of all transforms gives the same CRD', () => {
   fc.assert(fc.property(betaCrd, order, givesTheSame), { seed: 1, numRuns: 200 });
 });
 
-test('transforms that need each other are refused', () => {
+test('transforms that need each other are rejected', () => {
   const needing = (name, needed) => ({ name, needs: [needed], run: () => [] });
   assert.throws(() => migrate('', { transforms: [needing('a', 'b'), needing('b', 'a')] }), /need each other: a, b/);
 });

@@ -282,7 +282,7 @@ test('the Markdown report reads as a changelog', () => {
   );
 });
 
-test('a file of version 1 is found from a subfolder, and what it excludes is relative to it', () => {
+test('a file of version 1 is found from a subdirectory, and what it excludes is relative to it', () => {
   const cwd = repository(
     'version: 1\nexclude:\n  - api/test\nallow:\n  - code: value-refused\n    field: .spec.a\n    reason: Agreed\n  - {code: field-pruned, version: v1}\n',
   );

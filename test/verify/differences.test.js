@@ -196,7 +196,7 @@ test('samples name each object and field, from lists and OLM examples', () => {
     [
       'error Widget big is refused: .spec.n must be at most 5',
       'error Widget rich loses .spec.extra',
-      'note Widget broken was refused before as well: .spec.n must be of type integer',
+      'note Widget broken was rejected before as well: .spec.n must be of type integer',
     ],
   );
 });

@@ -54,7 +54,7 @@ test('whatever one change to a correct result does to an object is reported', ()
   assert.ok(caught > 10, 'too few changes had an effect to show anything');
 });
 
-test('with prune, no sample that passed is refused or loses data', () => {
+test('with prune, no sample that passed is rejected or loses data', () => {
   const property = fc.property(betaCrd, fc.nat(), (before, seed) => {
     fc.pre(before.spec.validation && !reportsLoss(migrateCrd(before, { allow: ALLOW_LOSSES })));
     const samples = objectsFor(before, 'v1', 10, seed);

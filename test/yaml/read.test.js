@@ -105,7 +105,7 @@ for (const [text, line, cause] of [
   ['a: {<<: 1}\n', 1, /<< takes/],
   ['a: "{{ .x }}"\nb: [\n', 2, /end|flow/i],
 ]) {
-  test(`${JSON.stringify(text)} is refused with its line and cause`, () => {
+  test(`${JSON.stringify(text)} is rejected with its line and cause`, () => {
     const { status, findings } = migrate(text);
     assert.equal([status, findings[0].code, findings[0].line], ['blocked', 'unreadable', line]);
     assert.match(findings[0].message, cause);

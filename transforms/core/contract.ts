@@ -67,9 +67,24 @@ export interface TransformContext {
 
 /** The built-in transforms before which a CRD already has the shape of v1, with a schema in every version. */
 export type LateTransformName =
-  | 'dead-rules' | 'object-types' | 'quantities' | 'type-unions' | 'junctor-fields' | 'junctors' | 'root-type' | 'root-metadata'
-  | 'array-items' | 'list-map-keys' | 'untyped-nodes' | 'generated-schemas' | 'infer' | 'preserve-unknown-fields'
-  | 'used-fields' | 'storage-version' | 'prune-markers' | 'pruning-flag';
+  | 'dead-rules'
+  | 'object-types'
+  | 'quantities'
+  | 'type-unions'
+  | 'junctor-fields'
+  | 'junctors'
+  | 'root-type'
+  | 'root-metadata'
+  | 'array-items'
+  | 'list-map-keys'
+  | 'untyped-nodes'
+  | 'generated-schemas'
+  | 'infer'
+  | 'preserve-unknown-fields'
+  | 'used-fields'
+  | 'storage-version'
+  | 'prune-markers'
+  | 'pruning-flag';
 
 export interface Transform {
   name: string;

@@ -2,7 +2,7 @@ import { child, isObject, listAt, type Json, type JsonObject } from '../plain/js
 import { QUANTITY } from './quantity-evidence.js';
 import { INT_OR_STRING, PRESERVE } from './schemas.js';
 
-// The type of a field, from the values that samples hold there. A wrong type refuses objects, so doubt leaves it open.
+// The type of a field, from the values that samples hold there. A wrong type rejects objects, so doubt leaves it open.
 
 /** A field, as far as its type can be guessed from that. */
 export interface Place {
@@ -67,7 +67,7 @@ function inferScalar(values: readonly Json[], { name, parentName }: Place): Json
   const isQuantity =
     written.every((text) => QUANTITY.test(text)) &&
     (isNamedAsQuantity || written.some((text) => BINARY_QUANTITY.test(text)));
-  // Int-or-string refuses `cpu: 0.5`.
+  // Int-or-string rejects `cpu: 0.5`.
   if (isQuantity || PORT_OR_SHARE.test(name)) return areWhole ? { [INT_OR_STRING]: true } : undefined;
   if (numbers.length === 0) return written.length > 0 ? { type: 'string' } : undefined;
   if (strings.length > 0) return undefined;
@@ -123,11 +123,16 @@ export function keysOf(objects: readonly JsonObject[]): string[] {
 /** An embedded resource, a pod template or a pod spec. Kubernetes gives those far more fields than any samples show. */
 export function hasKubernetesType(objects: readonly JsonObject[], name: string): boolean {
   const isPodSpec = (value: Json | undefined): boolean =>
-    ['containers', 'initContainers'].some((key) => listAt(value, key).some((item) => child(item, 'name') ?? child(item, 'image')));
+    ['containers', 'initContainers'].some((key) =>
+      listAt(value, key).some((item) => child(item, 'name') ?? child(item, 'image')),
+    );
   // A reference has an apiVersion and a kind too, and a name beside them.
   const isResource = (object: JsonObject): boolean =>
-    Boolean(object.apiVersion && object.kind) && (isObject(object.metadata) || isObject(object.spec) || object.name === undefined);
-  return POD_NAME.test(name) || objects.some((object) => isResource(object) || isPodSpec(object) || isPodSpec(object.spec));
+    Boolean(object.apiVersion && object.kind) &&
+    (isObject(object.metadata) || isObject(object.spec) || object.name === undefined);
+  return (
+    POD_NAME.test(name) || objects.some((object) => isResource(object) || isPodSpec(object) || isPodSpec(object.spec))
+  );
 }
 
 export function isData(key: string): boolean {

@@ -42,7 +42,7 @@ export function possibleKinds(schema: JsonObject): readonly Kind[] {
   return kinds;
 }
 
-/** The one form in which v1 takes types inside a junctor. */
+/** The one form in which v1 accepts types inside a junctor. */
 export function isIntOrStringAnyOf(schema: JsonObject): boolean {
   return JSON.stringify(schema.anyOf) === '[{"type":"integer"},{"type":"string"}]';
 }
@@ -67,7 +67,7 @@ export function giveType(node: SchemaNode, kinds: readonly Kind[], reason: strin
   return type ? [set([...path, 'type'], type, reason), ...nullable] : [];
 }
 
-/** Rules that refuse every value of the given kinds and no other, without `type`. Fractions alone go by `multipleOf`. */
+/** Rules that reject every value of the given kinds and no other, without `type`. Fractions alone go by `multipleOf`. */
 export function exclusions(kinds: readonly Kind[]): JsonObject {
   const rules: JsonObject = {};
   if (kinds.includes('integer')) Object.assign(rules, { minimum: 1, maximum: 0 });

@@ -1,6 +1,6 @@
 import { listAt, objectAt, valueAt, type Json, type Path } from './json.js';
 
-// Where the fields of v1beta1 are in v1. The transforms, the server model and the kustomize source all read it here.
+// Where the fields of v1beta1 are in v1. The transforms, the API server model and the kustomize source all read it here.
 
 /** Keys of `spec` that v1 has on each entry of `spec.versions`, with their names there. */
 export const MOVED_TO_VERSIONS = {
@@ -34,7 +34,7 @@ export function oldFieldsIn(crd: Json): Path[] {
   return places.filter((path) => valueAt(crd, path) !== undefined);
 }
 
-/** Whether its webhook is in the v1 place alone. No old server took that, so it is a v1 CRD, whatever it says. */
+/** Whether its webhook is in the v1 place alone. No old API server took that, so it is a v1 CRD, whatever it says. */
 export function hasV1Webhook(crd: Json): boolean {
   const conversion = objectAt(crd, 'spec', 'conversion');
   return conversion.strategy === 'Webhook' && Boolean(conversion.webhook) && !conversion.webhookClientConfig;

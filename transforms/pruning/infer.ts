@@ -18,7 +18,12 @@ export const infer: BuiltInTransform = {
   needs: ['missing-schema', 'root-type', 'array-items', 'untyped-nodes'],
   *run(crd, context) {
     if (context.samples.length === 0) {
-      yield report(['spec'], 'note', 'not-inferred', 'no type was inferred, since no sample is an object of this CRD');
+      yield report(
+        ['spec'],
+        'note',
+        'not-inferred',
+        'no type was inferred, since no sample is a custom resource of this CRD',
+      );
       return;
     }
     for (const root of schemaRoots(crd)) {

@@ -8,7 +8,7 @@ import { fieldNodes, PRESERVE, type SchemaNode } from '../helpers/schemas.js';
 export const preserveUnknownFields: BuiltInTransform = {
   name: 'preserve-unknown-fields',
   description:
-    'Puts the marker on every object that is no map, and in place of `additionalProperties: true`. With `--prune`, only on free-form objects and under `--keep`.',
+    'Puts `x-kubernetes-preserve-unknown-fields` on every object that is no map, and in place of `additionalProperties: true`. With `--prune`, only on free-form objects and under `--keep`.',
   link: LINKS.controllingPruning,
   needs: ['missing-schema', 'root-type', 'untyped-nodes'],
   *run(crd, { mode, keptUnknownFields, keep }) {
@@ -17,7 +17,7 @@ export const preserveUnknownFields: BuiltInTransform = {
       const { schema, path } = node;
       const isOpen = schema.additionalProperties === true;
       // It keeps the keys but empties their values, even beside the marker.
-      if (isOpen) yield remove([...path, 'additionalProperties'], 'it defeats the marker');
+      if (isOpen) yield remove([...path, 'additionalProperties'], 'it defeats x-kubernetes-preserve-unknown-fields');
       const isMap = schema.additionalProperties !== undefined && !isOpen;
       if (schema[PRESERVE] || isMap || !declaredKinds(schema).includes('object') || isEmbeddedMetadata(node)) continue;
       if (mode !== 'prune' || isOpen || isFreeForm(node) || isKept(node, keep))
@@ -26,7 +26,7 @@ export const preserveUnknownFields: BuiltInTransform = {
   },
 };
 
-/** The server keeps the metadata of an embedded resource by its own rules. */
+/** The API server keeps the metadata of an embedded resource by its own rules. */
 function isEmbeddedMetadata({ name, parent }: SchemaNode): boolean {
   if (!parent) return false;
   return (

@@ -9,7 +9,8 @@ import { objectAt, type Json, type JsonObject } from '../plain/json.js';
 /** The second stage of a migration, for a CRD that first kept all its undeclared fields. */
 export const pruneMarkers: BuiltInTransform = {
   name: 'prune-markers',
-  description: 'With `--prune --include-v1`, removes each marker that `--prune` would not have written.',
+  description:
+    'With `--prune --include-v1`, removes `x-kubernetes-preserve-unknown-fields` wherever `--prune` would not have written it.',
   link: LINKS.controllingPruning,
   needs: ['preserve-unknown-fields', 'used-fields', 'storage-version'],
   *run(crd, context) {

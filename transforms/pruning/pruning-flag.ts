@@ -7,7 +7,7 @@ const FLAG = ['spec', 'preserveUnknownFields'];
 
 /**
  * On a cluster that got the CRD as v1beta1, the flag stays true until a manifest says false, and until then
- * nothing is pruned and defaults and conversion webhooks are rejected. But the server never returns an explicit false,
+ * nothing is pruned and defaults and conversion webhooks are rejected. But the API server never returns an explicit false,
  * which GitOps tools show as a permanent difference. So it is written only where it matters.
  */
 export const pruningFlag: BuiltInTransform = {
@@ -19,7 +19,12 @@ export const pruningFlag: BuiltInTransform = {
     if (isValidV1 && !pinPruning) return;
     const current = valueAt(crd, FLAG);
     const hasWebhook = valueAt(crd, ['spec', 'conversion', 'strategy']) === 'Webhook';
-    if (mode === 'prune' || pinPruning || hasWebhook || schemaNodes(crd).some(({ schema }) => schema.default !== undefined)) {
+    if (
+      mode === 'prune' ||
+      pinPruning ||
+      hasWebhook ||
+      schemaNodes(crd).some(({ schema }) => schema.default !== undefined)
+    ) {
       if (current !== false) yield set(FLAG, false, 'the result depends on it');
     } else if (current !== undefined) {
       yield remove(FLAG, 'v1 allows only false, its default');

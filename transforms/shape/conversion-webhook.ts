@@ -31,7 +31,8 @@ export const conversionWebhook: BuiltInTransform = {
 
     if (stringAt(clientConfig, 'caBundle') === 'Cg==') {
       const path = [...CLIENT_CONFIG, 'caBundle'];
-      const message = 'removed the placeholder "caBundle: Cg==", with which a current server never establishes the CRD';
+      const message =
+        'removed the placeholder "caBundle: Cg==", with which a current API server never establishes the CRD';
       yield report(path, 'note', 'ca-placeholder-removed', message);
       yield remove(path, 'it is no certificate');
     }

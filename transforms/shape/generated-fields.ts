@@ -20,7 +20,7 @@ export const generatedFields: BuiltInTransform = {
     ].filter((path) => valueAt(crd, path) !== undefined);
     if (!paths[0]) return;
     const names = paths.map((path) => path.join('.')).join(', ');
-    yield report(paths[0], 'note', 'generated-field-removed', `removed what the server sets itself: ${names}`);
-    for (const path of paths) yield remove(path, 'the server sets it');
+    yield report(paths[0], 'note', 'generated-field-removed', `removed what the API server sets itself: ${names}`);
+    for (const path of paths) yield remove(path, 'the API server sets it');
   },
 };

@@ -18,7 +18,7 @@ import { closest } from '../plain/spelling.js';
 const KEYWORDS = new Set(SCHEMA_KEYWORDS);
 const KEYWORD_BY_LOWER_CASE = new Map(SCHEMA_KEYWORDS.map((keyword) => [keyword.toLowerCase(), keyword]));
 
-/** Removes what v1beta1 ignored and v1 refuses. Repairing such a key would switch on a rule that never ran. */
+/** Removes what v1beta1 ignored and v1 rejects. Repairing such a key would switch on a rule that never ran. */
 export const ignoredKeys: BuiltInTransform = {
   name: 'ignored-keys',
   description:
@@ -56,7 +56,7 @@ function isListShape(shape: Shape): shape is readonly [Shape] {
   return Array.isArray(shape);
 }
 
-/** `anyCase`: below `items` and `additionalProperties` the old server matched keywords in any letter case. */
+/** `anyCase`: below `items` and `additionalProperties` the old API server matched keywords in any letter case. */
 function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: boolean): Generator<Step, void> {
   for (const key of Object.keys(schema)) {
     if (isV1 && key === 'x-kubernetes-validations') continue;
@@ -80,14 +80,14 @@ function* cleanSchema(schema: JsonObject, path: Path, isV1: boolean, anyCase: bo
     else if (typeof value === 'object') {
       const anyCaseBelow = anyCase || keyword === 'items' || keyword === 'additionalProperties';
       for (const [inner, at] of subschemas(keyword, value, extended(path, keyword))) {
-        if (inner === null) yield set(at, {}, 'the server reads a null schema as an empty one');
+        if (inner === null) yield set(at, {}, 'the API server reads a null schema as an empty one');
         else yield* cleanSchema(objectAt(inner), at, isV1, anyCaseBelow);
       }
     }
   }
 }
 
-/** The keyword that the server took a key for, if any. */
+/** The keyword that the API server took a key for, if any. */
 function keywordOf(key: string, schema: JsonObject, anyCase: boolean): string | undefined {
   if (KEYWORDS.has(key)) return key;
   const respelt = anyCase ? KEYWORD_BY_LOWER_CASE.get(key.toLowerCase()) : undefined;
@@ -109,8 +109,13 @@ function* removeUnknown(path: Path, known: readonly string[]): Iterable<Step> {
   const advice = meant
     ? `if you meant "${meant}", add that`
     : 'if it should have an effect, add it back in its v1 form';
-  yield report(path, 'warning', 'ignored-key', `removed "${key}", which the server ignored; ${advice} after migrating`);
-  yield remove(path, 'the server ignored it, and strict validation refuses it');
+  yield report(
+    path,
+    'warning',
+    'ignored-key',
+    `removed "${key}", which the API server ignored; ${advice} after migrating`,
+  );
+  yield remove(path, 'the API server ignored it, and strict validation rejects it');
 }
 
 function* removeNull(path: Path): Iterable<Step> {

@@ -18,7 +18,7 @@ export const versions: BuiltInTransform = {
     } else if (objectAt(crd, 'spec').version !== undefined) {
       yield remove(['spec', 'version'], REASON);
     }
-    // The server reads a missing flag as false, but kubectl's validation and editors ask for both.
+    // The API server reads a missing flag as false, but kubectl's validation and editors ask for both.
     for (const [index, version] of listed.entries()) {
       for (const flag of ['served', 'storage']) {
         if (objectAt(version)[flag] === undefined)

@@ -4,7 +4,7 @@ import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 
 export const arrayItems: BuiltInTransform = {
   name: 'array-items',
-  description: 'Gives an array with no `items` some that take anything.',
+  description: 'Gives an array with no `items` some that accept anything.',
   link: LINKS.structuralSchema,
   needs: ['type-unions', 'junctor-fields'],
   *run(crd) {

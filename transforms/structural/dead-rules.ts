@@ -14,11 +14,11 @@ const EVIDENT_TYPES: Record<string, RegExp> = {
   object: /^(object|map|dict|struct)$/i,
 };
 
-/** The old server took an unknown type or a broken pattern, then refused every value. v1 refuses the CRD. */
+/** The old API server took an unknown type or a broken pattern, then rejected every value. v1 rejects the CRD. */
 export const deadRules: BuiltInTransform = {
   name: 'dead-rules',
   description:
-    'Gives an unknown type its evident meaning, and removes a pattern that cannot compile. With `--exact`, they go on refusing every value.',
+    'Gives an unknown type its evident meaning, and removes a pattern that cannot compile. With `--exact`, they go on rejecting every value.',
   link: LINKS.validationSource,
   needs: ['ignored-keys', 'version-schemas'],
   *run(crd, { mode }) {
@@ -51,7 +51,7 @@ function* mendType(node: SchemaNode, type: string, hasDeadPattern: boolean, exac
 function* mendPattern(node: SchemaNode, exact: boolean): Iterable<Step> {
   if (exact) yield reportKept(node, 'pattern', 'RE2 cannot compile the pattern');
   yield remove([...node.path, 'pattern'], 'RE2 cannot compile it');
-  if (exact) yield* addRules(node, [exclusions(['string'])], 'it refused every string');
+  if (exact) yield* addRules(node, [exclusions(['string'])], 'it rejected every string');
 }
 
 function reportKept({ path, field }: SchemaNode, keyword: string, fault: string): Step {
@@ -79,7 +79,7 @@ function* replaceType(node: SchemaNode, type: string, exact: boolean): Iterable<
   if (exact) {
     // Some type must stay, or null would start to pass.
     yield set(path, evident ?? 'string', `"${type}" is no type`);
-    yield* addRules(node, [{ not: {} }], 'it refused every value');
+    yield* addRules(node, [{ not: {} }], 'it rejected every value');
   } else if (evident) {
     yield set(path, evident, `"${type}" evidently means ${evident}`);
   } else if (node.inJunctor) {

@@ -38,7 +38,7 @@ export const junctors: BuiltInTransform = {
   },
 };
 
-/** v1 takes `anyOf: [{type: integer}, {type: string}]` on the node itself, or alone in the first branch of its allOf. */
+/** v1 accepts `anyOf: [{type: integer}, {type: string}]` on the node itself, or alone in the first branch of its allOf. */
 function isIntOrStringForm(branch: SchemaNode, node: SchemaNode): boolean {
   if (branch.keyword === 'anyOf') return isIntOrStringAnyOf(node.schema);
   const isFirstOfAllOf = branch.keyword === 'allOf' && branch.path.at(-1) === 0;
@@ -51,7 +51,7 @@ function isNegating({ keyword }: SchemaNode): boolean {
 
 /**
  * `outer` describes the same value outside the junctors, and `reaching` are the kinds that get this far.
- * Under `oneOf` or `not` (`negated`), a rule that lets more through can make the whole refuse more.
+ * Under `oneOf` or `not` (`negated`), a rule that lets more through can make the whole reject more.
  */
 function* rewrite(
   node: SchemaNode,
@@ -92,7 +92,7 @@ function* rewrite(
   yield* addRules(node, rules, 'it stands for what v1 forbids in a junctor');
 }
 
-/** The server matches 1.5 to the member 1, and 65 to "A", so an enum does not always keep numbers out. */
+/** The API server matches 1.5 to the member 1, and 65 to "A", so an enum does not always keep numbers out. */
 function passesEnum(kind: Kind, schema: JsonObject): boolean {
   const members = listAt(schema, 'enum');
   const isOfKind = (member: Json): boolean => {

@@ -7,12 +7,12 @@ const KEYS = 'x-kubernetes-list-map-keys';
 const REASON = 'a list-map key must be required or have a default';
 
 /**
- * Generators once keyed lists by optional fields, such as a port's protocol, which servers refuse since 1.18.
- * Requiring the key would refuse objects, and a default would change them, so the list becomes a plain one.
+ * Generators once keyed lists by optional fields, such as a port's protocol, which servers reject since 1.18.
+ * Requiring the key would reject objects, and a default would change them, so the list becomes a plain one.
  */
 export const listMapKeys: BuiltInTransform = {
   name: 'list-map-keys',
-  description: 'Makes a list that is keyed by an optional field, which servers refuse since 1.18, a plain list.',
+  description: 'Makes a list that is keyed by an optional field, which servers reject since 1.18, a plain list.',
   link: LINKS.validationSource,
   needs: ['type-unions'],
   *run(crd) {

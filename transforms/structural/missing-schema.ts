@@ -7,7 +7,7 @@ import { listAt, valueAt } from '../plain/json.js';
 /** A version with no schema took any object. It must not borrow a sibling's schema. */
 export const missingSchema: BuiltInTransform = {
   name: 'missing-schema',
-  description: 'Gives a version with no schema one that takes any object.',
+  description: 'Gives a version with no schema one that accepts any custom resource.',
   link: LINKS.deprecationGuide,
   needs: ['versions', 'version-schemas'],
   *run(crd) {

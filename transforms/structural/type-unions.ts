@@ -29,11 +29,11 @@ const PROSE = ['description', 'title'];
 
 /**
  * A junctor that only chooses between types, such as string or object, dissolves into its node: each rule applies
- * to one type anyway. The node gets the type, int-or-string, or rules that refuse the other types.
+ * to one type anyway. The node gets the type, int-or-string, or rules that reject the other types.
  */
 export const typeUnions: BuiltInTransform = {
   name: 'type-unions',
-  description: 'Turns a choice between types into a type, int-or-string, or bounds that refuse the other types.',
+  description: 'Turns a choice between types into a type, int-or-string, or bounds that reject the other types.',
   link: LINKS.structuralSchema,
   needs: ['dead-rules', 'object-types', 'quantities'],
   *run(crd, { quantities }) {
@@ -81,7 +81,7 @@ function rewrite(node: SchemaNode, quantities: readonly string[]): Step[] {
     const advice = isStringOrNumber
       ? `; if it holds no fractions, --quantity ${node.field} makes it int-or-string instead`
       : '';
-    const message = `v1 has no union of types, so ${node.field} refuses the others by bounds that no value meets${advice}`;
+    const message = `v1 has no union of types, so ${node.field} rejects the others by bounds that no value meets${advice}`;
     steps.push(report([...node.path, keyword], 'note', 'union-rewritten', message));
   }
   steps.push(remove([...node.path, keyword], 'v1 forbids types in a junctor'), ...typing);

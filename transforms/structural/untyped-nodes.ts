@@ -6,7 +6,8 @@ import { fieldNodes, PRESERVE } from '../helpers/schemas.js';
 /** An untyped node took any value and kept null. In v1 it has to say both. */
 export const untypedNodes: BuiltInTransform = {
   name: 'untyped-nodes',
-  description: 'Gives an untyped field the marker and `nullable`, so that it takes and keeps any value.',
+  description:
+    'Gives an untyped field `x-kubernetes-preserve-unknown-fields` and `nullable`, so that it accepts and keeps any value.',
   link: LINKS.nullable,
   needs: ['junctors', 'root-type', 'array-items', 'list-map-keys'],
   *run(crd, { keptUnknownFields }) {

@@ -9,14 +9,14 @@ import type { Collector } from '../../report/collector.js';
 import { finding } from '../../report/finding.js';
 
 const NOT_RENDERED =
-  'a template fills in a part of this CRD, so it takes Helm; or pipe what it renders into `crd-migrate impact`, as -';
+  'a template fills in a part of this CRD, so it needs Helm; or pipe what it renders into `crd-migrate impact`, as -';
 
-/** The CRDs that a cluster gets from some paths. A file in a project's folder that the project leaves out is not among them. */
+/** The CRDs that a cluster gets from some paths. A file in a project's directory that the project leaves out is not among them. */
 export function appliedCrds(loaded: Loaded, collector: Collector, mayBuild: boolean): LoadedCrd[] {
   const all = loaded.crds();
   const projects = loaded.inputs.flatMap(({ project }) => project ?? []);
   const isBesideProject = ({ input }: LoadedCrd): boolean =>
-    !input.project && !input.isNamed && projects.some(({ folder }) => isWithin(input.real, folder));
+    !input.project && !input.isNamed && projects.some(({ directory }) => isWithin(input.real, directory));
   const built = new Set(all.filter(({ input }) => input.project).map(({ json }) => nameOf(json)));
   return all.filter((crd) => {
     if (crd.isSwitchedOff || (isBesideProject(crd) && built.has(nameOf(crd.json)))) return false;
@@ -40,13 +40,13 @@ export function reportRemoved(
 ): void {
   const projects = next.inputs.filter(({ project }) => project?.kind === 'kustomization');
   const isDeployed = ({ input }: LoadedCrd): boolean =>
-    input.project !== undefined || !projects.some(({ project }) => project && isWithin(input.real, project.folder));
+    input.project !== undefined || !projects.some(({ project }) => project && isWithin(input.real, project.directory));
   const names = new Set(applied.filter(isDeployed).map(({ json }) => nameOf(json)));
   for (const { json, input } of live) {
     const crd = nameOf(json);
     const successor = maxBy(projects, ({ real }) => likeness(real, input.real));
     if (input.project?.kind !== 'kustomization' || !successor || names.has(crd)) continue;
-    const message = `all objects of ${crd} are lost if it is deleted: ${successor.path} no longer holds it`;
+    const message = `all custom resources of ${crd} are lost if it is deleted: ${successor.path} no longer holds it`;
     collector.add(successor.path, [
       finding('crd-missing', message, { crd, impact: 'breaking', change: 'CRD: removed' }),
     ]);

@@ -86,7 +86,7 @@ export class Assessment {
         ...holders.clashesOf(each, newClaims(each.json, before?.json)),
       ]);
     }
-    // Of two copies in one folder, the last is applied last. One in another folder may be applied in its place.
+    // Of two copies in one directory, the last is applied last. One in another directory may be applied in its place.
     const applied = uniqBy(
       found.toReversed(),
       ({ json, input }) => `${dirname(input.real)} ${nameOf(json)}`,
@@ -164,7 +164,7 @@ export class Assessment {
       crd.versions.filter(({ storage }) => storage).map(({ name }) => name),
     );
     if (!dependsOnWebhook(upgrade) || new Set([...versions, ...storedIn]).size === 1) return false;
-    const message = `a conversion webhook decides what becomes of the objects of ${live.name} in other versions than their own`;
+    const message = `a conversion webhook decides what becomes of the custom resources of ${live.name} in other versions than their own`;
     if (!upgrade.isSaid)
       this.collector.add(
         source.input.path,
@@ -183,5 +183,8 @@ function wasAppliedWithFlag(live: JsonObject): boolean {
 
 function describeNotInstalled({ json, positionOf }: LoadedCrd): Finding {
   const crd = nameOf(json);
-  return finding('crd-added', `${crd} is not installed, so it has no objects to check`, { crd, ...positionOf([]) });
+  return finding('crd-added', `${crd} is not installed, so it has no custom resources to check`, {
+    crd,
+    ...positionOf([]),
+  });
 }

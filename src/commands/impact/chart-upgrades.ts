@@ -40,11 +40,11 @@ export async function upgradeCharts(
         collector.add(input.path, [finding('not-compared', `\`helm upgrade\` fails: ${simulated.failure.reason}`)]);
       continue;
     }
-    const modelled = (project: Project): Release => modelledRelease(modelChart(project.folder), project.folder);
+    const modelled = (project: Project): Release => modelledRelease(modelChart(project.directory), project.directory);
     const simulation =
       'hazards' in simulated ? simulated : await modelUpgrade([was, is], [modelled(was), modelled(is)]);
     const pathOf = (source: string): string =>
-      isFile(join(is.folder, source)) ? join(dirname(input.path), source) : input.path;
+      isFile(join(is.directory, source)) ? join(dirname(input.path), source) : input.path;
     for (const hazard of simulation.hazards.filter(({ kind }) => kind !== 'no-longer-installed'))
       collector.add(pathOf(hazard.source), [
         { ...describeHazard(hazard), ...(pathOf(hazard.source) !== input.path && { line: hazard.line ?? 1 }) },

@@ -31,7 +31,7 @@ interface Answers {
   /** As a client reads it, and as it is after the next write. */
   read: JsonObject;
   written: JsonObject;
-  /** Why an edit elsewhere in it is refused, and a create from a backup. */
+  /** Why an edit elsewhere in it is rejected, and a create from a backup. */
   ofEdit: Violation[];
   ofCreate: Violation[];
   undecided: string[];
@@ -106,7 +106,7 @@ function withAllServed(crd: Crd): Crd {
   return known;
 }
 
-/** A stored version can only go once its objects are stored in another, which a refused apply says. */
+/** A stored version can only go once its objects are stored in another, which a rejected apply says. */
 function asFoundBy(next: Crd, stored: JsonObject, name: string): JsonObject {
   const version = next.versions.find((each) => each.name === name);
   return versionOf(next, stored) || !version ? stored : convert(next, stored, storageFor(next, version));

@@ -42,7 +42,7 @@ export async function addFromCluster(
     // The storage version shows all that is stored, and as a rule needs no webhook.
     const served = crd.versions.filter((version) => version.served);
     const readIn = served.find(({ storage }) => storage) ?? served[0];
-    if (!readIn) throw new UsageError(`cannot read the objects of ${crd.name}: it serves no version`);
+    if (!readIn) throw new UsageError(`cannot read the custom resources of ${crd.name}: it serves no version`);
     for await (const page of cluster.list(
       `/apis/${crd.group}/${readIn.name}/${crd.names.plural}`,
       crd.names.kind,

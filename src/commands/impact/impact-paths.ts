@@ -77,7 +77,7 @@ export async function runImpact(
     if (objects.length > 0 && stored?.inputs.length === 0)
       throw new UsageError(`there is no file in ${objects.join(', ')}`);
     for (const [name, count] of assessment.untouched) {
-      const message = `${name} is not among the new CRDs, so its objects were skipped: ${count}`;
+      const message = `${name} is not among the new CRDs, so its custom resources were skipped: ${count}`;
       collector.add('', [finding('no-object-checked', message, { severity: 'note' })]);
     }
     if (!cluster && sum(Object.values(assessment.fates)) === 0 && !hasErrors(collector.all))
@@ -106,9 +106,9 @@ function checkUsage(paths: readonly string[], { cluster, context, objects = [] }
 /** With no objects, or the empty list that a cluster without any exports, the run has still checked the apply. */
 function describeNoObjects(paths: readonly string[], hasOthers: boolean): Finding {
   if (hasOthers)
-    return finding('no-object-checked', 'no object was checked: none belongs to a CRD that is on both sides');
+    return finding('no-object-checked', 'no custom resource was checked: none belongs to a CRD that is on both sides');
   const cause = paths.length > 0 ? 'the export has none' : 'give yours with --objects';
-  return finding('no-object-checked', `no object was checked: ${cause}`, { severity: 'warning' });
+  return finding('no-object-checked', `no custom resource was checked: ${cause}`, { severity: 'warning' });
 }
 
 function addFromFiles(assessment: Assessment, live: readonly KnownCrd[], loaded: Loaded, skipped: Skipped): void {

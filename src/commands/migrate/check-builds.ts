@@ -30,7 +30,7 @@ const MOST_NAMED = 3;
  */
 export async function checkBuilds(
   given: readonly Unit[],
-  kustomizeFolders: readonly string[],
+  kustomizeDirectories: readonly string[],
   options: BuildOptions,
 ): Promise<Unit[]> {
   let units = [...given];
@@ -40,7 +40,7 @@ export async function checkBuilds(
   const charts = new Set(changed.flatMap(({ file }) => chartsAbove(file.real, DISK)));
   const projects = [
     ...[...charts].map(helmProject),
-    ...kustomizeFolders.map((folder) => kustomizeProject(folder, newFiles)),
+    ...kustomizeDirectories.map((directory) => kustomizeProject(directory, newFiles)),
   ];
 
   const notBuilt = new Map<Project, NotBuilt>();

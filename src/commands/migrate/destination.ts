@@ -3,7 +3,7 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import isEqual from 'lodash/isEqual.js';
 import { UsageError } from '../../errors.js';
 import { encode } from '../../files/encoding.js';
-import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { ancestors, isFile, isDirectory, isWithin, realPath } from '../../files/paths.js';
 import { readBytes, readText } from '../../files/read.js';
 import { WriteError } from '../../files/work-files.js';
 import type { Write } from '../../files/write.js';
@@ -20,7 +20,7 @@ export interface Destination {
   writeFor(member: Member): Write | undefined;
 }
 
-/** Whether a real path is one of the named files, or in one of the named folders. */
+/** Whether a real path is one of the named files, or in one of the named directories. */
 export function withinPaths(paths: readonly string[]): (real: string) => boolean {
   const tops = paths.map(realPath);
   return (real) => tops.some((top) => isWithin(real, top));
@@ -45,31 +45,32 @@ export function inPlace(paths: readonly string[], files: ScannedFile[]): Destina
 }
 
 /** Throws a UsageError, before anything is written, where a result would replace an input. */
-export function inFolder(
+export function inDirectory(
   outDir: string,
   paths: readonly string[],
   files: ScannedFile[],
   samplePaths: readonly string[],
 ): Destination {
-  const top = commonFolder(paths);
+  const top = commonDirectory(paths);
   const out = realPath(outDir);
-  if (out === realPath(top)) throw new UsageError('the output folder is that of the originals; write in place instead');
+  if (out === realPath(top))
+    throw new UsageError('the output directory is that of the originals; write in place instead');
   const targetOf = (path: string): string => realPath(resolve(out, relative(top, path)));
 
-  // An output folder inside a named folder holds the results of earlier runs. One that was named itself holds inputs.
+  // An output directory inside a named directory holds the results of earlier runs. One that was named itself holds inputs.
   const namedInside = withinPaths(paths.filter((path) => isWithin(realPath(path), out)));
   const isEarlierResult = ({ real }: ScannedFile): boolean => isWithin(real, out) && !namedInside(real);
   const inputs = files.filter((file) => !isEarlierResult(file));
   const byRealPath = new Map(files.map((file) => [file.real, file]));
-  const isSample = withinPaths(samplePaths.filter((path) => !isFolder(path)));
+  const isSample = withinPaths(samplePaths.filter((path) => !isDirectory(path)));
 
   const clashOf = (path: string): string | undefined => {
     const target = targetOf(path);
-    if (!isWithin(target, out)) return `would go to ${target}, outside the output folder, through a link`;
+    if (!isWithin(target, out)) return `would go to ${target}, outside the output directory, through a symlink`;
     const occupant = byRealPath.get(target);
     const isInput = occupant && !(isEarlierResult(occupant) && isResultOf(byRealPath.get(realPath(path)), occupant));
     return isInput || isSample(target)
-      ? `would replace ${occupant?.path ?? target}, which is an input; choose another output folder`
+      ? `would replace ${occupant?.path ?? target}, which is an input; choose another output directory`
       : undefined;
   };
   for (const { path, context } of inputs) {
@@ -80,7 +81,7 @@ export function inFolder(
   return {
     inputs,
     writeFor({ file, outcome: { text, encoding = 'utf-8', holdsCrd } }) {
-      // The output folder gets the CRDs that needed no change too, so that it can be applied as a whole.
+      // The output directory gets the CRDs that needed no change too, so that it can be applied as a whole.
       if (text === undefined && !holdsCrd) return undefined;
       const clash = clashOf(file.path);
       if (clash) throw new WriteError(file.real, `it ${clash}`);
@@ -94,7 +95,7 @@ export function inFolder(
   };
 }
 
-/** Whether a file in the output folder can be an earlier migration of the input: the same CRDs, and none of them old. */
+/** Whether a file in the output directory can be an earlier migration of the input: the same CRDs, and none of them old. */
 function isResultOf(input: ScannedFile | undefined, result: ScannedFile): boolean {
   const crdsIn = (file: ScannedFile | undefined): { name: string; isOld: boolean }[] => {
     const source = file && readText(file);
@@ -109,7 +110,11 @@ function isResultOf(input: ScannedFile | undefined, result: ScannedFile): boolea
   );
 }
 
-function commonFolder(paths: readonly string[]): string {
-  const folders = paths.map((path) => (isFolder(path) ? resolve(path) : dirname(resolve(path))));
-  return ancestors(folders[0] ?? resolve()).find((above) => folders.every((folder) => isWithin(folder, above))) ?? sep;
+function commonDirectory(paths: readonly string[]): string {
+  const directories = paths.map((path) => (isDirectory(path) ? resolve(path) : dirname(resolve(path))));
+  return (
+    ancestors(directories[0] ?? resolve()).find((above) =>
+      directories.every((directory) => isWithin(directory, above)),
+    ) ?? sep
+  );
 }

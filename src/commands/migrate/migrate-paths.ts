@@ -23,7 +23,7 @@ import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.
 import { checkBuilds } from './check-builds.js';
 import { withFindings } from './deliver.js';
 import { Deliveries } from './deliveries.js';
-import { inFolder, inPlace, nowhere, type Destination } from './destination.js';
+import { inDirectory, inPlace, nowhere, type Destination } from './destination.js';
 import { journalsIn, recover } from './recover.js';
 import { Tally } from './tally.js';
 import { withTestDataWarning } from './test-data.js';
@@ -84,7 +84,7 @@ async function migrateAndDeliver(found: Found, run: Run): Promise<Report> {
   const scanned = scanFound(found, collector.account);
   const destination = destinationOf(paths, options, scanned);
   const tally = new Tally(destination.inputs, collector);
-  // Nothing more is to be found in a file that has no sign of work, or that an earlier run has put into the output folder.
+  // Nothing more is to be found in a file that has no sign of work, or that an earlier run has put into the output directory.
   for (const file of scanned) if (!needsWork(file) && mayMatter(file)) collector.account.read(file.path);
   for (const file of difference(scanned, destination.inputs)) collector.account.ignore(file.path, 'excluded');
 
@@ -168,7 +168,7 @@ async function* migrateUnits(files: ScannedFile[], { paths, options, command, se
   if (builds) {
     const inRun = new Set(files.filter(({ archive }) => !archive).map(({ real }) => real));
     const isDealtWith = (real: string): boolean => inRun.has(real) && settings.allow.length === 0;
-    waiting = await checkBuilds(waiting, kustomize.folders, {
+    waiting = await checkBuilds(waiting, kustomize.directories, {
       settings,
       isDealtWith,
       signal: options.signal,
@@ -178,7 +178,7 @@ async function* migrateUnits(files: ScannedFile[], { paths, options, command, se
   yield* waiting;
 }
 
-/** A run that was killed while it filled an output folder is finished by writing that folder again. */
+/** A run that was killed while it filled an output directory is finished by writing that directory again. */
 function withoutOutputJournals(found: Found, outDir: string | undefined): Found {
   if (outDir === undefined) return found;
   return { ...found, workFiles: found.workFiles.filter((path) => !isWithin(realPath(path), realPath(outDir))) };
@@ -189,7 +189,7 @@ function destinationOf(
   { write, outDir, samplePaths = [] }: MigratePathsOptions,
   files: ScannedFile[],
 ): Destination {
-  if (outDir !== undefined) return inFolder(outDir, paths, files, samplePaths);
+  if (outDir !== undefined) return inDirectory(outDir, paths, files, samplePaths);
   return write ? inPlace(paths, files) : nowhere(files);
 }
 

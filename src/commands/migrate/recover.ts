@@ -7,7 +7,7 @@ import { finding } from '../../report/finding.js';
 import type { FileResult } from '../../report/results.js';
 import { withinPaths } from './destination.js';
 
-/** The journals of interrupted runs: in the folders, and beside the files that were named. */
+/** The journals of interrupted runs: in the directories, and beside the files that were named. */
 export function journalsIn({ files, workFiles }: Found): string[] {
   const besideNamed = files.filter(({ isNamed }) => isNamed).map(({ real }) => real + JOURNAL);
   return [...new Set([...workFiles, ...besideNamed])].filter((path) => path.endsWith(JOURNAL) && existsSync(path));

@@ -4,7 +4,7 @@ import type { Allowance } from '../../report/allowance.js';
 import { finding, forReport } from '../../report/finding.js';
 import type { FileReport } from '../../report/results.js';
 
-const TEST_FOLDER = /^(.*\/)?(tests?|test-?data|__tests__|_*fixtures_*|golden)\//i;
+const TEST_DIRECTORY = /^(.*\/)?(tests?|test-?data|__tests__|_*fixtures_*|golden)\//i;
 const TEST_FILE = /(_test\.\w+|\.(test|spec)\.[cm]?[jt]sx?|(^|\/)test_[^/]*\.py)$/;
 /** A directory of releases that has version numbers in it, or a manifest with one in its name. */
 const ARCHIVE = /^(.*\/)?(releases?|archived?|archives)\/(?=.*\d\.\d)|^.*[-_]v?\d+\.\d+\.\d+\.(ya?ml|json)$/i;
@@ -21,7 +21,7 @@ export function withTestDataWarning(
     const real = status === 'migrated' ? realPath(path) : '';
     const top = tops.findLast((each) => real !== '' && isWithin(real, each));
     const below = top === undefined ? '' : relative(top, real).replaceAll(sep, '/');
-    return (TEST_FOLDER.exec(below) ?? ARCHIVE.exec(below))?.[0] ?? (TEST_FILE.test(below) ? below : undefined);
+    return (TEST_DIRECTORY.exec(below) ?? ARCHIVE.exec(below))?.[0] ?? (TEST_FILE.test(below) ? below : undefined);
   };
   const found = files.map(placeOf);
   const places = [...new Set(found.filter((place) => place !== undefined))];

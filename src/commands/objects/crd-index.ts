@@ -18,7 +18,7 @@ export interface KnownCrd extends LoadedCrd {
   original: Original;
 }
 
-/** As the server that has them understands them. With a collector, one that cannot be decoded is reported. */
+/** As the API server that has them understands them. With a collector, one that cannot be decoded is reported. */
 export function decodeAll(all: readonly LoadedCrd[], collector?: Collector): KnownCrd[] {
   // Overlays that build a CRD alike share it.
   const decode = memoize(readOriginal);
@@ -28,7 +28,9 @@ export function decodeAll(all: readonly LoadedCrd[], collector?: Collector): Kno
       const original = decode(found.json);
       const { crd, problems } = original;
       if (crd) known = [{ ...found, crd, original }];
-      return crd || !collector ? [] : problems.map((problem) => describeProblem(problem, 'no server takes this CRD'));
+      return crd || !collector
+        ? []
+        : problems.map((problem) => describeProblem(problem, 'no API server accepts this CRD'));
     });
     collector?.add(found.input.path, findings);
     return known;

@@ -14,8 +14,8 @@ import type { KnownCrd } from '../objects/crd-index.js';
 /** Warns of each chart that lets itself be installed on a release on which one of its CRDs does not fully work. */
 export function checkChartClaims(crds: readonly KnownCrd[], collector: Collector): void {
   const byChart = indexBy(crds, ({ input }) => (DISK.has(input.real) ? chartsAbove(input.real, DISK) : []));
-  for (const [folder, own] of byChart) {
-    const file = join(folder, 'Chart.yaml');
+  for (const [directory, own] of byChart) {
+    const file = join(directory, 'Chart.yaml');
     const { allowed, position } = kubeVersionIn(textOf(file, DISK));
     const uses = own.flatMap(({ crd }) => [newestUse(crd) ?? []].flat().map((use) => ({ crd, use })));
     const newest = maxBy(uses, ({ use }) => releaseOf(use));
@@ -25,7 +25,7 @@ export function checkChartClaims(crds: readonly KnownCrd[], collector: Collector
     const isClaimed = (minor: number): boolean => [0, 99].some((patch) => isInRange(allowed, `1.${minor}.${patch}`));
 
     if (!range(needed).some(isClaimed)) continue;
-    const message = `kubeVersion "${allowed}" takes releases before 1.${needed}, which ${newest.crd.name} needs for ${newest.use.name}`;
+    const message = `kubeVersion "${allowed}" allows releases before 1.${needed}, which ${newest.crd.name} needs for ${newest.use.name}`;
     collector.add(relative('', file), [finding('kube-version-overclaimed', message, position)]);
   }
 }

@@ -12,7 +12,7 @@ export function describeSize(object: JsonObject): Observation[] {
   const bytes = Buffer.byteLength(
     JSON.stringify(object, (_key, value: unknown) => (typeof value === 'bigint' ? Number(value) : value)),
   );
-  const limit = bytes > REQUEST_BYTES ? '3 MiB that a request may have' : '1.5 MiB that etcd takes';
+  const limit = bytes > REQUEST_BYTES ? '3 MiB that a request may have' : '1.5 MiB that etcd accepts';
   return bytes > STORED_BYTES ? [atField('invalid-object', [], `it is larger than the ${limit}`)] : [];
 }
 

@@ -20,7 +20,7 @@ export interface ValidateResult {
   unknownValues: number;
 }
 
-/** Says what a server would to CRDs and custom resources, given as text, as one parsed object or as a list. */
+/** Says what the API server would to CRDs and custom resources, given as text, as one parsed object or as a list. */
 export function validate(input: string | object, options: ValidateOptions = {}): ValidateResult {
   if (typeof input !== 'string' && typeof input !== 'object') throw new UsageError('validate takes text or an object');
   const { allow, releases = CURRENT_RELEASES } = toValidateSettings(options);

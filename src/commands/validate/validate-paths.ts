@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { isFile, isFolder } from '../../files/paths.js';
+import { isFile, isDirectory } from '../../files/paths.js';
 import { apiVersionsOf } from '../../kubernetes/api-groups.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { withBuilds } from '../../load/builds/builds.js';
@@ -16,7 +16,7 @@ import { checkChartClaims } from './chart-claims.js';
 import { EarlierObjects } from './earlier.js';
 import { Validation } from './validation.js';
 
-/** Says what a server would to the CRDs and custom resources that files and folders deploy, under strict validation. */
+/** Says what the API server would to the CRDs and custom resources that files and directories deploy, under strict validation. */
 export function validatePaths(paths: readonly string[], options: ValidatePathsOptions = {}): Promise<PathsResult> {
   return runValidation(paths, options);
 }
@@ -32,8 +32,8 @@ export async function runValidation(
   const { crds = [], against, exclude = [], requireCrds } = options;
   if (paths.length === 0) throw new UsageError('validate takes at least one path');
   if (paths.includes('-') && crds.includes('-')) throw new UsageError('standard input can be read only once');
-  const pipe = against === undefined ? undefined : paths.find((path) => !isFile(path) && !isFolder(path));
-  if (pipe !== undefined) throw new UsageError(`against needs files or folders, and cannot read ${pipe}`);
+  const pipe = against === undefined ? undefined : paths.find((path) => !isFile(path) && !isDirectory(path));
+  if (pipe !== undefined) throw new UsageError(`against needs files or directories, and cannot read ${pipe}`);
 
   return withBuilds(options, async (builds) => {
     const collector = new Collector();

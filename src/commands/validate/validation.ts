@@ -34,7 +34,7 @@ export interface ValidationOptions {
 
 export type Counts = Required<Pick<PathsResult, 'validated' | 'skippedKinds' | 'unknownValues'>>;
 
-const NOTHING_CHECKED = 'no object was checked: the CRD of none is known; give it with --crds';
+const NOTHING_CHECKED = 'no custom resource was checked: the CRD of none is known; give it with --crds';
 
 /** Judges CRDs, and then the custom resources that they define. */
 export class Validation {

@@ -147,7 +147,7 @@ function* pairMoved(sides: Sides, { gone, added, names }: Unpaired): Iterable<Pa
   const moved = [...gone, ...copiesIn(sides.goneElsewhere?.() ?? [], others)];
   const earlier = copiesIn([...unchangedFiles(sides, others), ...sides.before], others);
   for (const after of others) {
-    // A further copy in one folder may be the one that is applied last. One in another folder has its own users.
+    // A further copy in one directory may be the one that is applied last. One in another directory has its own users.
     const beside = earlier.findLast(
       ({ name, holder }) =>
         !after.isOfLoneProject && name === after.name && dirname(holder.key) === dirname(after.holder.key),

@@ -25,7 +25,7 @@ import { compareSides, type Compared } from './compare-sides.js';
 import { presenterFor, withDenials } from './present.js';
 import { unlessReleased } from './released.js';
 
-/** Compares two files or folders, or with `against` the given paths with a git revision. */
+/** Compares two files or directories, or with `against` the given paths with a git revision. */
 export async function verifyPaths(paths: readonly string[], options: VerifyPathsOptions = {}): Promise<PathsResult> {
   return withUnusedExceptions(await runVerification(paths, options), options.allow);
 }

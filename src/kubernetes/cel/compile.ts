@@ -161,7 +161,7 @@ class Checker {
   }
 }
 
-/** The server reads `a == b in c` from the left, and the parser does not. */
+/** The API server reads `a == b in c` from the left, and the parser does not. */
 function bindsOtherwise(node: ASTNode): boolean {
   if (node.op !== '==' && node.op !== '!=') return false;
   const [left, right] = node.args;

@@ -1,4 +1,4 @@
-// Mirrors cel-go: checker/cost.go, for the worst case alone. This is the server's estimate with its oddities, which
+// Mirrors cel-go: checker/cost.go, for the worst case alone. This is the API server's estimate with its oddities, which
 // decides whether a CRD is admitted. It is no bound on what a rule really costs.
 import sumBy from 'lodash/sumBy.js';
 import { altered, ANYTHING, mapValues, type Schema } from '../schema/schema.js';
@@ -11,10 +11,10 @@ import { RESOURCE_SCHEMAS } from './values/from-json.js';
 import { declaresIdentity, type CelType } from './values/types.js';
 import { sizeOf } from './values/values.js';
 
-/** What the server knows of a value's size. */
+/** What the API server knows of a value's size. */
 interface Estimate extends Extent {
   cost: number;
-  /** Undefined once a call has made the server lose track of it. `ANYTHING` where it has a path that leads nowhere. */
+  /** Undefined once a call has made the API server lose track of it. `ANYTHING` where it has a path that leads nowhere. */
   schema?: Schema;
   isMetadata?: boolean;
 }
@@ -60,7 +60,7 @@ class Estimator {
       case 'literal':
         return { cost: 0, size: sizeOf(expression.value), literal: expression.value };
       case 'constant':
-        // The name of a type is an identifier, which the server takes for `self`.
+        // The name of a type is an identifier, which the API server accepts for `self`.
         if (expression.type.name === 'type') return this.ofSchema(1, this.self, expression.type);
         return { cost: 0, size: sizeOf(expression.value) };
       case 'variable':
@@ -100,7 +100,7 @@ class Estimator {
     return { cost, schema, size: isKnown ? this.sizeOfField(schema) : this.sizeOfType(type) };
   }
 
-  /** The server takes a step from a value that it has lost track of for a step to `self`. */
+  /** The API server accepts a step from a value that it has lost track of for a step to `self`. */
   private below({ schema }: Estimate, step: (holder: Schema) => Schema | undefined, type: CelType): Estimate {
     return this.ofSchema(0, schema ? (step(schema) ?? ANYTHING) : this.self, type);
   }
@@ -155,7 +155,7 @@ class Estimator {
     };
   }
 
-  /** Whether the server knows how large the result of this function can be. */
+  /** Whether the API server knows how large the result of this function can be. */
   private knowsSizeOf(name: string): boolean {
     if (name === 'dyn') return this.has('itemSizes');
     if (name === 'url') return this.has('equalityCost');

@@ -113,7 +113,7 @@ class Evaluator {
     const readsOnlyKeys = name === 'size' || name === '.size' || (name === 'in' && values[1] instanceof Map);
     if (!readsOnlyKeys && values.some(hasUnknownItem)) throw new UnknownValueRead();
     const { run, price } = overloads.find((each) => takes(each, values)) ?? fail('no such overload');
-    // The server works out constants beforehand, and makes a set of a constant list.
+    // The API server works out constants beforehand, and makes a set of a constant list.
     const isFree = isConstant(expression) || (name === 'in' && second.kind === 'list' && isConstant(second));
     const extents = values.map((value) => ({ size: sizeOf(value) }));
     if (!isFree && !price.actual) this.spend(reckon(price.cost, extents));

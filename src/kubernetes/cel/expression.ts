@@ -53,7 +53,7 @@ export function partsOf(expression: Expression): Expression[] {
 
 const CONVERSIONS = /^(int|uint|double|bool|string|bytes|duration|timestamp|type|dyn)$/;
 
-/** Whether the server works it out when it compiles the rule: a literal, or a list, a map or a conversion of such. */
+/** Whether the API server works it out when it compiles the rule: a literal, or a list, a map or a conversion of such. */
 export function isConstant(expression: Expression): boolean {
   const { kind } = expression;
   const mayBe = kind === 'call' ? CONVERSIONS.test(expression.name) : /^(literal|constant|list|map)$/.test(kind);

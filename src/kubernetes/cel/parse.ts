@@ -3,7 +3,7 @@ import once from 'lodash/once.js';
 import { remembered } from '../../../transforms/plain/remembered.js';
 import { CompileError, NotModelled } from './values/errors.js';
 
-/** What the server's parser takes and ours does not: optional items, messages, `.5`, `.name`, and some raw strings, a form feed. */
+/** What the API server's parser takes and ours does not: optional items, messages, `.5`, `.name`, and some raw strings, a form feed. */
 const RARE_SYNTAX = /\f|[[{,]\s*\?|\w\s*\{|(^|[^\w)\]'"\s])\s*\.\w|\b(r|br|rb)["'].*\\["']|\b(br|rb)["']|,\s*\)/i;
 
 const parser = once(() => new Environment({ enableOptionalTypes: true }));

@@ -76,7 +76,7 @@ export function compileOn(schema: Schema, source: string, hasOptionalOldSelf: bo
   }
 }
 
-/** The server works out constants when it compiles a rule. */
+/** The API server works out constants when it compiles a rule. */
 function isFailingConstant(part: Expression): boolean {
   return part.kind === 'call' && isConstant(part) && evaluate(part).result === 'error';
 }

@@ -1,4 +1,4 @@
-// Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the server takes a value to be at most.
+// Mirrors apiserver: pkg/cel/common/schemas.go and maplist.go, for how large the API server accepts a value to be at most.
 import sumBy from 'lodash/sumBy.js';
 import { altered, mapValues, type Schema } from '../schema/schema.js';
 import { supports, type Server } from '../server.js';

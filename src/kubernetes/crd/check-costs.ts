@@ -16,7 +16,7 @@ const SCHEMA_BUDGET = 100_000_000;
 const MARGIN = 1.01;
 const ADD_BOUNDS = 'add maxItems, maxProperties and maxLength to what it reads, and to the lists and maps above it';
 
-/** No server of the releases between these was measured. A cost there is taken to lie between theirs, within this factor. */
+/** No API server of the releases between these was measured. A cost there is taken to lie between theirs, within this factor. */
 const UNMEASURED = { after: { minor: 25 }, before: { minor: 29 }, margin: 2 };
 
 interface LocatedCost {
@@ -29,7 +29,7 @@ export function isCostMeasured({ minor }: Server): boolean {
   return minor <= UNMEASURED.after.minor || minor >= UNMEASURED.before.minor;
 }
 
-/** The CEL rules of a schema that are over a budget, or may be. `sizeOfField` is in place of the server's own. */
+/** The CEL rules of a schema that are over a budget, or may be. `sizeOfField` is in place of the API server's own. */
 export function checkCosts(
   root: Schema,
   server: Server = CURRENT_SERVER,
@@ -64,9 +64,14 @@ function checkBudget({ at, least, most }: LocatedCost, budget: number, lead: str
   const shown = (cost: number): string => (cost / budget > 100 ? 'over 100' : (cost / budget).toFixed(2));
   if (least / budget > MARGIN)
     return [
-      { at, kind: 'rule', isCost: true, message: `${lead} ${shown(least)} times the server's budget: ${ADD_BOUNDS}` },
+      {
+        at,
+        kind: 'rule',
+        isCost: true,
+        message: `${lead} ${shown(least)} times the API server's budget: ${ADD_BOUNDS}`,
+      },
     ];
   const amount = least === most ? `about ${shown(most)}` : `between ${shown(least)} and ${shown(most)}`;
-  const message = `${lead} ${amount} times the server's budget, so it is undecided whether it fits`;
+  const message = `${lead} ${amount} times the API server's budget, so it is undecided whether it fits`;
   return most / budget > 1 / MARGIN ? [{ at, kind: 'undecided', isCost: true, message }] : [];
 }

@@ -93,7 +93,7 @@ function decodeVersions(spec: Spec, dialect: Dialect, complain: Complain): Versi
         format: column.format ?? '',
         description: column.description ?? '',
         priority: column.priority ?? 0,
-        // The old server refused a column with only jsonPath, which can mean just one thing.
+        // The old API server rejected a column with only jsonPath, which can mean just one thing.
         jsonPath: column.JSONPath ?? column.jsonPath ?? '',
       })),
       selectableFields: listAt(selectable).map((field) => stringAt(field, 'jsonPath')),

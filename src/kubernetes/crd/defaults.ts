@@ -9,7 +9,7 @@ import { Correlation } from '../schema/ratcheting.js';
 import { mapValues, subschemas, type Schema } from '../schema/schema.js';
 import { violations } from '../schema/validate-value.js';
 
-/** The server does not look at the defaults below `additionalProperties`. */
+/** The API server does not look at the defaults below `additionalProperties`. */
 export function checkDefaults(schema: Schema, complain: Complain, isInMetadata = false): void {
   if (schema.default !== undefined) checkDefault(schema, complain, isInMetadata);
   if (schema.items) checkDefaults(schema.items, complain, isInMetadata);

@@ -47,7 +47,7 @@ export function featuresLacking(server: Server, crd: Crd): FeatureUse[] {
   return uses.filter(({ feature }) => !supports(server, feature));
 }
 
-/** Whether a server that lacks a feature takes the CRD all the same. Otherwise it refuses it, under strict validation. */
+/** Whether the API server that lacks a feature takes the CRD all the same. Otherwise it rejects it, under strict validation. */
 export function dropsInSilence(server: Server, feature: Feature): boolean {
   if (!supports(server, 'rules') || feature === 'nameFormats') return true;
   // One release knows the key, and has the feature off.

@@ -14,7 +14,7 @@ export interface Original extends Decoded {
 }
 
 /**
- * What a CRD meant to the server that ran it. The verifier works this out from the CRD alone, and never takes it from
+ * What a CRD meant to the API server that ran it. The verifier works this out from the CRD alone, and never takes it from
  * the migration, whose mistake it would then repeat.
  */
 export function readOriginal(json: JsonObject): Original {
@@ -31,7 +31,7 @@ export function readOriginal(json: JsonObject): Original {
     return { crd: withScope, problems, doubts, isMigration: false, assumesUnknownFieldsKept: false };
   }
 
-  // No server takes it as v1, so any objects that exist were stored under a v1beta1 form of it. Assuming that their
+  // No API server accepts it as v1, so any objects that exist were stored under a v1beta1 form of it. Assuming that their
   // undeclared fields were kept is the careful reading: dropping one is then a loss.
   const assumesUnknownFieldsKept = typeof objectAt(json, 'spec').preserveUnknownFields !== 'boolean';
   return { ...decodeCrd(json, 'mixed'), isMigration: true, assumesUnknownFieldsKept };

@@ -4,7 +4,7 @@ import { REQUEST_BYTES, STORED_BYTES } from '../cel/sizes.js';
 import type { Crd } from '../definition.js';
 import type { Complain } from '../schema/problems.js';
 
-/** The server adds a status and metadata of its own. */
+/** The API server adds a status and metadata of its own. */
 const ADDED_BYTES = 4096;
 /** Go writes each of `<`, `>` and `&` as six bytes. */
 const BYTES_TO_ESCAPE = 5;

@@ -105,7 +105,7 @@ function checkBranch(schema: Schema, complain: Complain, mayBeIntOrString = fals
     if (!exempt?.includes(inner)) checkBranch(inner, complain);
 }
 
-/** The server checks this for the root's junctors only. */
+/** The API server checks this for the root's junctors only. */
 function checkDeclaredOutside(inner: Schema, outer: Schema | undefined, complain: Complain): void {
   if (!outer) return complain(inner.at, 'must be declared outside the junctor too', 'structure');
   for (const branch of branches(inner)) checkDeclaredOutside(branch, outer, complain);

@@ -5,7 +5,7 @@ import type { Crd } from '../definition.js';
 import { hasDefaults } from '../schema/schema.js';
 import { supports, type Server } from '../server.js';
 
-/** A reason for which a cluster that has one CRD refuses another in its place, although it would take it as a new one. */
+/** A reason for which a cluster that has one CRD rejects another in its place, although it would take it as a new one. */
 export interface UpdateRefusal {
   cause: 'immutable' | 'stored-version' | 'ca-bundle' | 'pruning-flag';
   at: Path;

@@ -23,7 +23,7 @@ export const APPROVAL = 'api-approved.kubernetes.io';
 /** kubebuilder's stand-in for a certificate: one newline. */
 export const CA_PLACEHOLDER = 'Cg==';
 
-/** Decodes a CRD as v1, with every reason for which a current server would refuse it, sorted by place. */
+/** Decodes a CRD as v1, with every reason for which a current API server would reject it, sorted by place. */
 export function validateCrd(json: JsonObject): Decoded {
   const { crd, problems: undecodable } = decodeCrd(json, 'v1');
   const [problems, complain] = collectProblems();

@@ -1,4 +1,4 @@
-// Mirrors Go: net/url, which takes and refuses other texts than the URL standard does.
+// Mirrors Go: net/url, which takes and rejects other texts than the URL standard does.
 import { isIPv6 } from 'node:net';
 
 export interface Url {
@@ -18,7 +18,7 @@ const PATH_AS_WRITTEN = /^[-\w.~!$&'()*+,;=:@/[\]%]*$/;
 
 /** An absolute URL or an absolute path. A `#` is an ordinary character here. */
 export function parseRequestUri(text: string, mayLackScheme = false): Url | undefined {
-  // oxlint-disable-next-line no-control-regex -- Go refuses exactly these.
+  // oxlint-disable-next-line no-control-regex -- Go rejects exactly these.
   if (/[\0-\x1f\x7f]/.test(text)) return undefined;
   const { scheme = '', rest = '', query = '' } = PARTS.exec(text)?.groups ?? {};
   const url = { scheme: scheme.toLowerCase(), hasUser: false, host: '', escapedPath: '', query };

@@ -20,7 +20,7 @@ export interface Request {
   verb: 'create' | 'update' | 'patch' | 'status' | 'scale' | 'apply' | 'get';
   version: string;
   body?: JsonObject;
-  /** Whether a refusal is to list the faults that the server would only name once the others are mended. */
+  /** Whether a refusal is to list the faults that the API server would only name once the others are fixed. */
   findsEveryFault?: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface Accepted {
   object: JsonObject;
   /** As it is in etcd afterwards. */
   stored: JsonObject;
-  /** What the model could not decide, and might still refuse or change the object. */
+  /** What the model could not decide, and might still reject or change the object. */
   undecided: string[];
   /** Of the rules that ran. */
   cost: number;
@@ -45,7 +45,7 @@ export interface Refused {
   undecided?: undefined;
 }
 
-/** What a server with this CRD answers to a request, where etcd holds `stored` under the object's name. */
+/** What the API server with this CRD answers to a request, where etcd holds `stored` under the object's name. */
 export function handle(server: Server, crd: Crd, stored: JsonObject | undefined, request: Request): Response {
   const version = crd.versions.find(({ name, served }) => served && name === request.version);
   if (!version) return refuse(`cannot be reached: ${request.version} is not served`);
@@ -110,7 +110,7 @@ function decoding(
   return { violations: [...faults, ...(findsEveryFault ? validate().violations.filter(isNews) : [])] };
 }
 
-/** What is applied is not pruned: an undeclared field is refused, and a null stays to be validated. */
+/** What is applied is not pruned: an undeclared field is rejected, and a null stays to be validated. */
 function apply(endpoint: Endpoint, body: JsonObject, old: JsonObject | undefined): Validated | Refused {
   const { schema } = endpoint.version;
   const typing = (object: JsonObject, isStored: boolean): Violation[] =>

@@ -17,7 +17,7 @@ export interface Endpoint {
   server: Server;
   crd: Crd;
   version: Version;
-  /** Whether to go on where the server stops at a fault. The verdict is the same. */
+  /** Whether to go on where the API server stops at a fault. The verdict is the same. */
   findsEveryFault?: boolean;
   /** Set for the /status subresource. */
   isStatus?: boolean;
@@ -32,7 +32,7 @@ export interface Validated {
   cost: number;
 }
 
-/** The server adds five random letters to at most 58 of `generateName`. */
+/** The API server adds five random letters to at most 58 of `generateName`. */
 const GENERATED = { prefix: 58, suffix: 'xxxxx' };
 /** After a fault of these, the values are not fit for the rules to run on. */
 const BLOCKING: readonly (Keyword | undefined)[] = [
@@ -134,7 +134,7 @@ function* nameFaults(metadata: JsonObject): Iterable<Fault> {
   const prefix = stringAt(metadata, 'generateName');
   if (metadata.name === undefined) yield { path: ['name'], message: 'is required' };
   else if (!isDns1123Subdomain(stringAt(metadata, 'name'))) yield { path: ['name'], message };
-  // A prefix may end in a dash. The server puts a letter in the place of its last two characters.
+  // A prefix may end in a dash. The API server puts a letter in the place of its last two characters.
   if (prefix !== '' && !isDns1123Subdomain(prefix.replace(/[^]-$/, 'a'))) yield { path: ['generateName'], message };
 }
 

@@ -5,7 +5,7 @@ import { METADATA_FIELDS } from '../schema/object-meta.js';
 import { KEEP_ALL, pruningAt, RESOURCE_FIELDS, type Pruning } from '../schema/prune.js';
 import { rootPruning } from './storage.js';
 
-/** A field for which strict validation refuses a request. */
+/** A field for which strict validation rejects a request. */
 export interface UnknownField {
   path: Path;
   /** The fields that may stand there. */
@@ -37,7 +37,7 @@ export function unknownFields(crd: Crd, version: Version, object: JsonObject): U
   return found;
 }
 
-/** A value of the wrong type is refused for that, and its fields are no further news. */
+/** A value of the wrong type is rejected for that, and its fields are no further news. */
 function hasExpectedShape({ schema }: Pruning, value: Json): boolean {
   return !schema?.type || schema.type === (Array.isArray(value) ? 'array' : 'object');
 }

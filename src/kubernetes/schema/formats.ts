@@ -21,7 +21,7 @@ function isDateTime(text: string): boolean {
   return isDate(date) && /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/.test(time);
 }
 
-/** The server still takes leading zeros, which Go has come to refuse. */
+/** The API server still takes leading zeros, which Go has come to reject. */
 function bitsOfAddress(text: string): number | undefined {
   return parseAddress(text.replaceAll(/(?<![\da-f])0+(?=[\da-f])/gi, ''))?.bits;
 }
@@ -73,7 +73,7 @@ function isCreditCard(text: string): boolean {
   return CARD_NUMBER.test(digits) && addsUp(digits, luhn, 10);
 }
 
-/** The formats that the server checks, by name without dashes. */
+/** The formats that the API server checks, by name without dashes. */
 const FORMATS = new Map<string, Format>(
   Object.entries({
     bsonobjectid: matching('0123456789abcdef01234567', /^[\da-f]{24}$/i),
@@ -109,7 +109,7 @@ const FORMATS = new Map<string, Format>(
   }),
 );
 
-/** Undefined for a format that the server ignores, such as `int32`. */
+/** Undefined for a format that the API server ignores, such as `int32`. */
 export function checkedFormat(name: string | undefined): Format | undefined {
   return name === undefined ? undefined : FORMATS.get(name.replaceAll('-', ''));
 }

@@ -1,13 +1,13 @@
 // Mirrors kube-openapi: pkg/validation/validate/values.go.
 
-/** The server reads a whole number that is too large for 64 bits as a float. */
+/** The API server reads a whole number that is too large for 64 bits as a float. */
 export function isInt64(value: number | bigint): boolean {
   if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value;
   return Number.isInteger(value) && Math.abs(value) <= 2 ** 63;
 }
 
 /**
- * Against an integer, the server cuts the fraction off a bound. Bounds are floats, in which the largest int64 is one
+ * Against an integer, the API server cuts the fraction off a bound. Bounds are floats, in which the largest int64 is one
  * too large, and converts to the smallest.
  */
 export function boundFor(value: number | bigint, bound: number): number {
@@ -15,7 +15,7 @@ export function boundFor(value: number | bigint, bound: number): number {
   return Math.abs(bound) >= 2 ** 63 ? -(2 ** 63) : Math.trunc(bound);
 }
 
-/** For fractions the server forgives a quotient that is a little above a whole number, but not one below. */
+/** For fractions the API server forgives a quotient that is a little above a whole number, but not one below. */
 export function isMultiple(value: number | bigint, written: number): boolean {
   const factor = boundFor(value, written);
   if (factor <= 0) return false;

@@ -1,17 +1,17 @@
 import type { Path } from '../../json.js';
 
-/** A reason for which a current server refuses a CRD. */
+/** A reason for which a current API server rejects a CRD. */
 export interface Problem {
   at: Path;
   message: string;
   kind:
     /** It cannot be decoded. */
     | 'shape'
-    /** Only strict field validation refuses it. Otherwise the key is dropped. */
+    /** Only strict field validation rejects it. Otherwise the key is dropped. */
     | 'unknown-key'
     /** It lacks the structural schema and the pruning that v1 asks for and v1beta1 did not. */
     | 'structure'
-    /** The server takes it, but never serves its objects. */
+    /** The API server accepts it, but never serves its objects. */
     | 'never-established'
     /** It may be no problem: the model cannot tell. */
     | 'undecided'
@@ -30,7 +30,7 @@ export function collectProblems(): [Problem[], Complain] {
   ];
 }
 
-/** Whether a server refuses the CRD for this even without strict field validation. */
+/** Whether the API server rejects the CRD for this even without strict field validation. */
 export function stopsLenientServer({ kind }: Problem): boolean {
   return kind !== 'unknown-key' && kind !== 'never-established';
 }

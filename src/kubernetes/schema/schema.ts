@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, type Path } from '../../json.js';
 import { exactCopy, holdsLargeNumber } from '../../large-integers.js';
 
 /**
- * A schema as the server holds it once decoded: empty values are unset, and prose is left out.
+ * A schema as the API server holds it once decoded: empty values are unset, and prose is left out.
  * It is a class so that all schemas have one shape, which keeps the walks over them fast.
  */
 export class Schema {

@@ -174,7 +174,7 @@ function hasType({ type, intOrString, nullable, format }: Schema, value: Json): 
   const actual = isNumber && !isInt64(value) ? 'number' : typeOf(value);
   if (intOrString) return actual === 'integer' || actual === 'string';
   if (actual === type || (actual === 'integer' && type === 'number')) return true;
-  // A format that the server checks implies a string, whatever the type says.
+  // A format that the API server checks implies a string, whatever the type says.
   return checkedFormat(format) !== undefined && actual === 'string' && type !== 'integer' && type !== 'number';
 }
 
@@ -185,7 +185,7 @@ function formatConstraints(schema: Schema): Constraint[] {
   return [...ofType, ...ofStrings(`must have the format ${schema.format}`, (text) => format.test(text))];
 }
 
-/** The server converts the value to the member's Go type first, so 1.5 matches 1. Null matches nothing. */
+/** The API server converts the value to the member's Go type first, so 1.5 matches 1. Null matches nothing. */
 function isAmong(schema: Schema): (value: Json) => boolean {
   const { enum: members = [] } = schema;
   // A default is checked as the rounded number that it is here.

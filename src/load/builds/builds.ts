@@ -57,7 +57,7 @@ export class Builds {
   }
 
   async close(): Promise<void> {
-    // No build may be left to write into a folder that is gone.
+    // No build may be left to write into a directory that is gone.
     while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
     this.workshop?.remove();
   }

@@ -35,8 +35,8 @@ export interface ModelledChart {
 const PROSE = /\.(md|txt)$/;
 
 /** What a chart installs, as far as that can be told without Helm. */
-export function modelChart(folder: string): ModelledChart {
-  const files = DISK.filesUnder(folder).filter((path) => !relative(folder, path).split(sep).includes('.git'));
+export function modelChart(directory: string): ModelledChart {
+  const files = DISK.filesUnder(directory).filter((path) => !relative(directory, path).split(sep).includes('.git'));
   const contexts = new FileContexts(DISK);
   const texts = new Map(files.map((file) => [file, textOf(file, DISK)]));
   const namingCrds = files.filter((file) => [CRD_KIND, COMPOSITE_KIND].some((kind) => texts.get(file)?.includes(kind)));
@@ -44,7 +44,7 @@ export function modelChart(folder: string): ModelledChart {
     const text = texts.get(file) ?? '';
     const found = readCrds(text, contexts.of(file, text, false)).crds.filter(({ isEmbedded }) => !isEmbedded);
     const isEnabled = chartsAbove(file, DISK).every(
-      (chart) => !isWithinTop(chart, folder) || isDependencyEnabled(chart),
+      (chart) => !isWithinTop(chart, directory) || isDependencyEnabled(chart),
     );
     return found.map((crd) => ({ crd, file, isInstalled: isEnabled && (crd.isPrinted ? crd.isPrinted() : true) }));
   });
@@ -103,25 +103,25 @@ function isHelper(file: string): boolean {
 
 export function isRendered(file: string): boolean {
   const [chart = ''] = chartsAbove(file, DISK);
-  const [subfolder] = relative(chart, file).split(sep);
-  return subfolder === 'crds'
+  const [subdirectory] = relative(chart, file).split(sep);
+  return subdirectory === 'crds'
     ? /\.(ya?ml|json)$/.test(file)
-    : subfolder === 'templates' && !isHelper(file) && basename(file) !== 'NOTES.txt';
+    : subdirectory === 'templates' && !isHelper(file) && basename(file) !== 'NOTES.txt';
 }
 
 function settingsOf(chart: string, name: string): JsonObject {
   return settingsIn(textOf(join(chart, name), DISK));
 }
 
-/** Those that are no folder in the chart, with the values that are given to them. */
+/** Those that are no directory in the chart, with the values that are given to them. */
 function unseenDependencies(
   file: string,
   text: string,
 ): { fingerprint: JsonObject; values: Json; isMissing: boolean }[] {
   const chart = dirname(file);
   const dependencies = listAt(settingsIn(text), 'dependencies').map((each) => objectAt(each));
-  const isFolder = (name: string): boolean => DISK.has(join(chart, 'charts', name, 'Chart.yaml'));
-  const unseen = dependencies.filter((each) => each.alias !== undefined || !isFolder(stringAt(each, 'name')));
+  const isDirectory = (name: string): boolean => DISK.has(join(chart, 'charts', name, 'Chart.yaml'));
+  const unseen = dependencies.filter((each) => each.alias !== undefined || !isDirectory(stringAt(each, 'name')));
   const { values } = unseen.length > 0 ? readChart(chart, DISK) : { values: {} };
   return unseen.map((dependency) => {
     const name = stringAt(dependency, 'name');
@@ -131,7 +131,7 @@ function unseenDependencies(
     return {
       fingerprint: ofDependency(dependency, isEnabled, own),
       values: isEnabled ? [own, objectAt(values, 'global')] : null,
-      isMissing: !isFolder(name) && !isPackaged,
+      isMissing: !isDirectory(name) && !isPackaged,
     };
   });
 }

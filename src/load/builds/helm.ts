@@ -28,26 +28,26 @@ const CAUSES: KnownCause[] = [
   [/Chart\.yaml|validation: chart\.|validation: dependenc/, 'its Chart.yaml is not valid'],
 ];
 
-export function helmProject(folder: string): Project {
+export function helmProject(directory: string): Project {
   const helm = findProgram('helm');
   // A schema for the values may refer to another on the network.
-  const files = DISK.filesUnder(folder).filter(
-    (path) => basename(path) !== 'values.schema.json' && !relative(folder, path).split(sep).includes('.git'),
+  const files = DISK.filesUnder(directory).filter(
+    (path) => basename(path) !== 'values.schema.json' && !relative(directory, path).split(sep).includes('.git'),
   );
   const hasArchives = files.some((path) => /\.(tgz|tar\.gz)$/.test(path));
   return {
     kind: 'chart',
-    folder,
-    file: join(folder, 'Chart.yaml'),
+    directory,
+    file: join(directory, 'Chart.yaml'),
     inputs: files.map(realPath),
     reads: [...files, ...files.map(realPath)],
     patches: [],
     missingProgram: helm ? undefined : 'helm is not on the PATH',
-    isPartOfAnother: isSubchart(folder, DISK),
+    isPartOfAnother: isSubchart(directory, DISK),
     async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [], isUpgrade }, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);
-      const copy = workshop.copy(stage, files, folder, isOld ? (text) => text : withoutOldApi);
+      const copy = workshop.copy(stage, files, directory, isOld ? (text) => text : withoutOldApi);
       const { output, failure } = await workshop.run(helm ?? '', [
         'template',
         RELEASE_NAME,
@@ -58,19 +58,19 @@ export function helmProject(folder: string): Project {
         ...(isUpgrade ? ['--is-upgrade'] : []),
         ...(hasArchives ? ['--skip-schema-validation'] : []),
       ]);
-      return failure ? { failure: describeFailure(failure, folder, files) } : { output };
+      return failure ? { failure: describeFailure(failure, directory, files) } : { output };
     },
   };
 }
 
-function describeFailure(failure: ProgramFailure, folder: string, files: readonly string[]): BuildFailure {
+function describeFailure(failure: ProgramFailure, directory: string, files: readonly string[]): BuildFailure {
   // Helm names a template after its chart, and puts that before any text of the user's.
   const [, name = '', line] =
     /[\s("][^\s/("]+\/((?:charts|templates)\/[^\s:)"]+)(?::(\d+)[:)])?/.exec(failure.errors) ?? [];
-  const place = files.includes(join(folder, name)) ? `, in ${name}${line ? `:${line}` : ''}` : '';
+  const place = files.includes(join(directory, name)) ? `, in ${name}${line ? `:${line}` : ''}` : '';
   const values = files.filter((path) => basename(path) === 'values.yaml').map((path) => settingsIn(textOf(path, DISK)));
   return {
-    reason: `helm failed: ${knownCauseOf(failure, CAUSES)}${place}; ${howToSeeMore('helm', 'template', asArgument(folder))}`,
+    reason: `helm failed: ${knownCauseOf(failure, CAUSES)}${place}; ${howToSeeMore('helm', 'template', asArgument(directory))}`,
     fingerprint: ofHelmFailure(failure, values),
   };
 }

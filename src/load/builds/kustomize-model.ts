@@ -90,15 +90,15 @@ export class KustomizeModel {
   /** `isWhole` says of which objects, besides CRDs, it is to keep more than the metadata. */
   constructor(private readonly isWhole: (object: JsonObject) => boolean = () => false) {}
 
-  isComponent(folder: string): boolean {
-    const kustomization = this.builder().open(folder);
+  isComponent(directory: string): boolean {
+    const kustomization = this.builder().open(directory);
     return kustomization !== undefined && isComponent(kustomization);
   }
 
   /** `inputs` are the files that the build reads. */
-  build(folder: string, inputs: readonly string[]): ModelledBuild {
+  build(directory: string, inputs: readonly string[]): ModelledBuild {
     const builder = this.builder();
-    const { resources, unseenSource } = builder.build(folder);
+    const { resources, unseenSource } = builder.build(directory);
     const { visits } = builder;
     const objects = resources.map((resource) => ({
       json: resource.value,
@@ -165,19 +165,20 @@ export class KustomizeModel {
 
   /** Remote bases, charts and generators, and the files that are listed but cannot be read. */
   private unseenSourcesIn(file: string, builder: Builder): ModelledBuild['unknowns'] {
-    const folder = join(file, '..');
+    const directory = join(file, '..');
     const text = this.openConfig(file);
     const top = { file, line: 1, column: 1 };
     if (text?.fault && /\.(ya?ml|json)$|Kustomization$/.test(file))
       return [{ cause: 'it is no YAML', text: text.text, place: top }];
-    const document = builder.open(folder)?.document;
+    const document = builder.open(directory)?.document;
     if (document?.owner !== text || !document) return [];
 
     const setting = (key: string): Json[] => listAt(settingOf(document.value, key));
     const hashes = (path: string): string[] =>
       [path, ...DISK.filesUnder(path)].map((each) => hashOf(DISK.read(each) ?? new Uint8Array()));
     const isUnseen = (reference: string): boolean =>
-      isRemote(reference) || hashes(resolve(folder, reference)).length + Number(isFile(resolve(folder, reference))) < 2;
+      isRemote(reference) ||
+      hashes(resolve(directory, reference)).length + Number(isFile(resolve(directory, reference))) < 2;
     const unseen = ['resources', 'bases', 'components']
       .flatMap(setting)
       .map((each) => stringAt(each))
@@ -190,7 +191,7 @@ export class KustomizeModel {
       ...listAt(chart, 'additionalValuesFiles'),
     ]);
     const withContent = (references: Json[]): string[][] =>
-      references.map((each) => hashes(resolve(folder, stringAt(each))));
+      references.map((each) => hashes(resolve(directory, stringAt(each))));
     return [
       ...unseen.map((reference) => ({
         cause: 'it lists a base or a file that is remote or missing',
@@ -225,7 +226,7 @@ function isFollowed({ step, effects, whyNotModelled }: Visit): boolean {
 function unknownReplacement(visit: Visit): ModelledBuild['unknowns'][number] {
   const source = settingOf(valueOf(visit.step.entry), 'source');
   const sources = visit.gathered.resources.filter((resource) => selects(source, resource));
-  // A generated ConfigMap has the folder of its kustomization for a file.
+  // A generated ConfigMap has the directory of its kustomization for a file.
   const files = sources.flatMap(({ file }) => (isFile(file) ? [file] : inputsOf(file).files));
   const content = [files.map((file) => textOf(file, DISK)), sources.map(({ history }) => history)];
   const unknown = unknownStep(visit, 'a replacement copies a value into it');

@@ -34,35 +34,35 @@ const CAUSES: KnownCause[] = [
 ];
 
 /** `newFiles` are those that the migration creates, which the original does not list yet. */
-export function kustomizeProject(folder: string, newFiles: readonly string[] = []): Project {
+export function kustomizeProject(directory: string, newFiles: readonly string[] = []): Project {
   const kustomize = findProgram('kustomize');
   const program = kustomize ?? findProgram('kubectl');
   const command = kustomize ? ['kustomize', 'build'] : ['kubectl', 'kustomize'];
-  const { files, patches, links, obstacle } = inputsOf(folder);
+  const { files, patches, links, obstacle } = inputsOf(directory);
   return {
     kind: 'kustomization',
-    folder,
-    file: kustomizationIn(folder) ?? folder,
+    directory,
+    file: kustomizationIn(directory) ?? directory,
     inputs: files,
     reads: [...files, ...links.keys()],
     patches,
     obstacle,
     missingProgram: program ? undefined : 'neither kustomize nor kubectl is on the PATH',
     async build({ stage }, workshop) {
-      const copy = workshop.copy(stage, [...files, ...newFiles], folder);
+      const copy = workshop.copy(stage, [...files, ...newFiles], directory);
       for (const [path, real] of links) workshop.link(stage, path, real);
       const { output, failure } = await workshop.run(program ?? '', [...command.slice(1), ANY_FILE, copy]);
       if (!failure) return { output };
-      const cause = knownCauseOf(failure, CAUSES) + placeOf(failure, folder, files);
-      const reason = `kustomize failed: ${cause}; ${howToSeeMore(...command, ANY_FILE, asArgument(folder))}`;
+      const cause = knownCauseOf(failure, CAUSES) + placeOf(failure, directory, files);
+      const reason = `kustomize failed: ${cause}; ${howToSeeMore(...command, ANY_FILE, asArgument(directory))}`;
       return { failure: { reason, fingerprint: ofKustomizeFailure(failure) } };
     },
   };
 }
 
 /** kustomize quotes the file that it was reading last, after each base that led to it. */
-function placeOf({ errors }: ProgramFailure, folder: string, files: readonly string[]): string {
+function placeOf({ errors }: ProgramFailure, directory: string, files: readonly string[]): string {
   const quoted = Array.from(errors.matchAll(/(?:from|path:?) ['"]([^'"]+)['"]/g), ([, path = '']) => basename(path));
   const [file, other] = files.filter((path) => basename(path) === quoted.at(-1));
-  return file !== undefined && other === undefined ? `, in ${relative(folder, file)}` : '';
+  return file !== undefined && other === undefined ? `, in ${relative(directory, file)}` : '';
 }

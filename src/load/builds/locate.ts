@@ -31,7 +31,7 @@ export function locateInKustomization(project: Project, model: () => ModelledBui
 
 /** In the template that printed it, or in the file that this template printed. `source` is relative to the chart. */
 export function locateInChart(project: Project, source: string, object: JsonObject): Locate {
-  const template = join(project.folder, source);
+  const template = join(project.directory, source);
   // A packaged subchart has no file of its own.
   if (!DISK.has(template)) return () => ({ file: project.file, line: 1, column: 1 });
   const others = project.inputs.filter((file) => /\.(ya?ml|json)$/.test(file) && !file.includes('templates'));

@@ -4,7 +4,7 @@ import type { ProgramResult } from '../../files/programs.js';
 export interface Project {
   kind: 'chart' | 'kustomization';
   /** Absolute, as are its Chart.yaml or kustomization file and all other paths. */
-  folder: string;
+  directory: string;
   file: string;
   /** The real paths of all files that a build reads. */
   inputs: readonly string[];
@@ -42,7 +42,7 @@ export interface BuildFailure {
 
 export type BuildResult = { output: string; failure?: undefined } | { output?: undefined; failure: BuildFailure };
 
-/** Where builds run: a temporary folder, with copies of the files. */
+/** Where builds run: a temporary directory, with copies of the files. */
 export interface Workshop {
   /** Copies files for a stage, once each, and returns the place of `path` among the copies. */
   copy(stage: Stage, files: readonly string[], path: string, adapt?: (text: string) => string): string;

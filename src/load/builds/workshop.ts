@@ -4,7 +4,7 @@ import { dirname, join, parse, relative } from 'node:path';
 import { encode } from '../../files/encoding.js';
 import { realPath } from '../../files/paths.js';
 import { runProgram, type ProgramResult } from '../../files/programs.js';
-import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
+import { makeTemporaryDirectory, removeTemporaryDirectory } from '../../files/temporary.js';
 import type { FileOutcome } from '../../sources/migrate-file.js';
 import type { Stage, Workshop } from './project.js';
 
@@ -12,7 +12,7 @@ import type { Stage, Workshop } from './project.js';
 const TIME_LIMIT_MS = 120_000;
 
 export class TemporaryWorkshop implements Workshop {
-  private readonly folder = makeTemporaryFolder();
+  private readonly directory = makeTemporaryDirectory();
 
   /** `migrated` has the new content of files, by their real paths. */
   constructor(
@@ -45,18 +45,18 @@ export class TemporaryWorkshop implements Workshop {
 
   /** The program finds no cluster, no plugin and no repository of the user's. */
   async run(program: string, args: readonly string[]): Promise<ProgramResult> {
-    const home = join(this.folder, 'home');
-    const folders = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'HELM_PLUGINS', 'KUSTOMIZE_PLUGIN_HOME'];
+    const home = join(this.directory, 'home');
+    const directories = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'HELM_PLUGINS', 'KUSTOMIZE_PLUGIN_HOME'];
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HELM|KUBE|KUSTOMIZE)/i.test(name));
     const env = {
       ...(Object.fromEntries(inherited) as Record<string, string>),
-      ...Object.fromEntries(folders.map((name) => [name, home])),
+      ...Object.fromEntries(directories.map((name) => [name, home])),
       KUBECONFIG: devNull,
       // kustomize fetches a remote base through git, which this leaves no protocol to do it with.
       GIT_ALLOW_PROTOCOL: 'none',
     };
     const result = await runProgram(program, args, {
-      cwd: this.folder,
+      cwd: this.directory,
       env,
       timeLimitMs: TIME_LIMIT_MS,
       signal: this.signal,
@@ -67,15 +67,15 @@ export class TemporaryWorkshop implements Workshop {
   }
 
   remove(): void {
-    removeTemporaryFolder(this.folder);
+    removeTemporaryDirectory(this.directory);
   }
 
   private placeOf(area: string, path: string): string {
-    return join(this.folder, area, relative(parse(path).root, path));
+    return join(this.directory, area, relative(parse(path).root, path));
   }
 
   private withRealPaths(message: string): string {
-    const [first = '', ...rest] = message.split(this.folder);
+    const [first = '', ...rest] = message.split(this.directory);
     return first + rest.map((piece) => piece.replace(/^[/\\][\w-]+/, '')).join('');
   }
 }

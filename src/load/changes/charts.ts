@@ -22,7 +22,7 @@ import { noteOnFailure, type FindingInFile, type Installation } from './installa
 import type { Trees } from './trees.js';
 
 interface Side extends ModelledChart {
-  folder: string;
+  directory: string;
 }
 
 /** A template is compared by itself, for all its branches. This adds what a chart does with its own values. */
@@ -33,29 +33,29 @@ export class Charts {
   ) {}
 
   /** Undefined where it has not changed, is new or gone, or holds no CRD. */
-  async installationOf(folder: string): Promise<Installation | undefined> {
+  async installationOf(directory: string): Promise<Installation | undefined> {
     const { trees } = this;
     trees.prepare();
-    const folders = [trees.earlier(folder), folder];
-    if (!folders.every((each) => isFile(join(each, 'Chart.yaml')))) return undefined;
-    const [was, is] = folders.map(helmProject) as [Project, Project];
+    const directories = [trees.earlier(directory), directory];
+    if (!directories.every((each) => isFile(join(each, 'Chart.yaml')))) return undefined;
+    const [was, is] = directories.map(helmProject) as [Project, Project];
     if (![...is.reads, ...was.reads.map((path) => trees.later(path))].some((path) => trees.isChanged(path)))
       return undefined;
     const [before, after] = [sideOf(was), sideOf(is)];
     if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
     const simulated = await simulateUpgrade(this.builds, [was, is]);
-    const chartFile = trees.shown(join(folder, 'Chart.yaml'));
+    const chartFile = trees.shown(join(directory, 'Chart.yaml'));
     const installation = { path: chartFile, covered: [new Map(), new Map()] as const, addsToFiles: true };
     if ('hazards' in simulated) {
       const { installed, upgraded, fresh } = simulated;
       // A new user gets one form of a CRD, and whoever upgrades may get another.
       const current = uniqWith([...fresh.crds, ...upgraded.crds], (a, b) => isSameJson(a.json, b.json));
       const located = ({ json, source }: Rendered): ReturnType<typeof readOnlyCrd> =>
-        readOnlyCrd(json, (path) => this.blame(after, join(folder, source), nameOf(json), path));
+        readOnlyCrd(json, (path) => this.blame(after, join(directory, source), nameOf(json), path));
       const stays = ({ json }: Rendered): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
       const coveredBy = (crds: Rendered[]): Map<string, Set<string>> =>
-        new Map(crds.map(({ source }) => [join(folder, source), new Set()]));
+        new Map(crds.map(({ source }) => [join(directory, source), new Set()]));
       return {
         ...installation,
         crds: [installed.crds.filter(stays).map(located), current.map(located)],
@@ -65,7 +65,7 @@ export class Charts {
     }
 
     const hazards = this.describeHazards(
-      await modelUpgrade([was, is], [modelledRelease(before, was.folder), modelledRelease(after, folder)]),
+      await modelUpgrade([was, is], [modelledRelease(before, was.directory), modelledRelease(after, directory)]),
       after,
     );
     const unknowns = [
@@ -84,7 +84,7 @@ export class Charts {
 
   private describeHazards({ hazards, laterHazards }: Simulation, side: Side): FindingInFile[] {
     const describe = (hazard: Hazard, excuse?: string): FindingInFile => {
-      const template = join(side.folder, hazard.source);
+      const template = join(side.directory, hazard.source);
       const blamed = this.blame(side, template, hazard.crd, []);
       const atGuard = hazard.line !== undefined && blamed.file === this.trees.shown(template);
       const { file = '', ...position } = atGuard ? { ...blamed, line: hazard.line, column: 1 } : blamed;
@@ -106,16 +106,16 @@ export class Charts {
     const variants = side.crds.filter(({ file }) => file === template).flatMap(({ crd }) => crd.variants);
     const ofName = variants.filter(({ json }) => nameOf(json) === name);
     const variant = withOwnValues(ofName) ?? variants[0];
-    const file = isFile(template) || isFile(trees.earlier(template)) ? template : join(side.folder, 'Chart.yaml');
+    const file = isFile(template) || isFile(trees.earlier(template)) ? template : join(side.directory, 'Chart.yaml');
     const inTemplate = { line: 1, column: 1, ...variant?.positionOf(path), file: trees.shown(file) };
-    const valuesFile = join(side.folder, 'values.yaml');
+    const valuesFile = join(side.directory, 'values.yaml');
     if (trees.isChanged(template) || !trees.isChanged(valuesFile)) return inTemplate;
 
     const changed = differences(
       settingsIn(textOf(trees.earlier(valuesFile), DISK)),
       settingsIn(textOf(valuesFile, DISK)),
     );
-    const text = textOf(template, DISK) + textOf(join(side.folder, 'Chart.yaml'), DISK);
+    const text = textOf(template, DISK) + textOf(join(side.directory, 'Chart.yaml'), DISK);
     const named = new Set(text.match(/(?<=\.Values\.|condition: *)[\w.-]+/g));
     // A subchart knows its values without its own name before them.
     const isNamed = (steps: Path): boolean => [steps, steps.slice(1)].some((some) => named.has(some.join('.')));
@@ -141,6 +141,6 @@ export class Charts {
   }
 }
 
-function sideOf({ folder }: Project): Side {
-  return { folder, ...modelChart(folder) };
+function sideOf({ directory }: Project): Side {
+  return { directory, ...modelChart(directory) };
 }

@@ -29,7 +29,7 @@ export interface Held {
 /** What a git revision deployed, as far as that may differ from today. */
 export interface EarlierState {
   held: Held[];
-  /** Whether the revision had the very same. */
+  /** Whether the revision had the same. */
   isUnchanged(input: Input): boolean;
   /** What a file or a project has today. */
   objectsNowIn(place: string): JsonObject[];
@@ -48,9 +48,9 @@ export async function loadEarlierState(
   options: EarlierOptions,
 ): Promise<EarlierState> {
   const changed = new Set(changedFiles(revision));
-  const changedFolders = new Set([...changed].flatMap(ancestors));
-  const isTouched = memoize(({ kind, folder, reads }: Project): boolean =>
-    kind === 'chart' ? changedFolders.has(folder) : reads.some((path) => changed.has(path)),
+  const changedDirectories = new Set([...changed].flatMap(ancestors));
+  const isTouched = memoize(({ kind, directory, reads }: Project): boolean =>
+    kind === 'chart' ? changedDirectories.has(directory) : reads.some((path) => changed.has(path)),
   );
   const projects = uniq(inputs.flatMap(({ project }) => project ?? []));
   const touched = projects.filter(isTouched);

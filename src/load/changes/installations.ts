@@ -13,8 +13,8 @@ export async function findInstallations(trees: Trees, builds: Builds): Promise<I
   // Each holds the models of both its sides while it waits for its builds.
   const limit = pLimit(availableParallelism());
   const work = [
-    ...trees.kustomizations.map((folder) => limit(() => kustomizations.installationOf(folder))),
-    ...trees.charts.map((folder) => limit(() => charts.installationOf(folder))),
+    ...trees.kustomizations.map((directory) => limit(() => kustomizations.installationOf(directory))),
+    ...trees.charts.map((directory) => limit(() => charts.installationOf(directory))),
   ];
   await Promise.allSettled(work);
   return (await Promise.all(work)).filter((installation) => installation !== undefined);

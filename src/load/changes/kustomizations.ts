@@ -31,30 +31,30 @@ export class Kustomizations {
   ) {}
 
   /** Undefined where nothing that it reads has changed, or it has nothing to do with the CRDs of the run. */
-  async installationOf(folder: string): Promise<Installation | undefined> {
+  async installationOf(directory: string): Promise<Installation | undefined> {
     const { trees } = this;
-    const now = this.projectIn(folder);
+    const now = this.projectIn(directory);
     const isTouched = !now || now.obstacle !== undefined || now.reads.some((path) => trees.isChanged(path));
     if (!isTouched) return undefined;
     trees.prepare();
-    const was = this.projectIn(trees.earlier(folder));
+    const was = this.projectIn(trees.earlier(directory));
     const reads = [...(now?.reads ?? []), ...(was?.reads ?? []).map((path) => trees.later(path))];
     const changed = reads.filter((path) => trees.isChanged(path));
     if (!reads.some((path) => trees.isInRun(path))) return undefined;
 
     const before = was && {
       project: was,
-      modelled: this.model.build(trees.earlier(folder), was.inputs),
+      modelled: this.model.build(trees.earlier(directory), was.inputs),
       toLater: (path: string) => trees.later(path),
     };
     const after = now && {
       project: now,
-      modelled: this.model.build(folder, now.inputs),
+      modelled: this.model.build(directory, now.inputs),
       toLater: (path: string) => path,
     };
     const sides = [before, after].filter((side) => side !== undefined);
     if (sides.every(({ modelled }) => modelled.crds.length + modelled.unknowns.length === 0)) return undefined;
-    const file = kustomizationIn(folder) ?? trees.later(kustomizationIn(trees.earlier(folder)) ?? folder);
+    const file = kustomizationIn(directory) ?? trees.later(kustomizationIn(trees.earlier(directory)) ?? directory);
     const [firstChanged] = changed;
     if (firstChanged === undefined) return this.ofUnseenInputs(file, before, after);
 
@@ -74,8 +74,8 @@ export class Kustomizations {
     return this.compare(file, blamed, [before, after], await building);
   }
 
-  private projectIn(folder: string): Project | undefined {
-    return kustomizationIn(folder) && !this.model.isComponent(folder) ? kustomizeProject(folder) : undefined;
+  private projectIn(directory: string): Project | undefined {
+    return kustomizationIn(directory) && !this.model.isComponent(directory) ? kustomizeProject(directory) : undefined;
   }
 
   /** The chart that a kustomization inflates is none of its inputs. */
@@ -120,7 +120,7 @@ export class Kustomizations {
 
     const located = (json: JsonObject): ReturnType<typeof readOnlyCrd> =>
       readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, blamed));
-    // A project that is new or gone answers only for the files in its own folder. Its bases have their own users.
+    // A project that is new or gone answers only for the files in its own directory. Its bases have their own users.
     const answersFor = (path: string): boolean =>
       (before !== undefined && after !== undefined) || isWithin(path, dirname(file));
     return {

@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import { entryPath, isWithin, realPath } from '../../files/paths.js';
-import { excludedBy, SKIPPED_FOLDERS } from '../trees/ignored.js';
+import { excludedBy, SKIPPED_DIRECTORIES } from '../trees/ignored.js';
 
 /** Two trees of files on disk that are compared. A path is absolute, and names a place in the second tree. */
 export interface Trees {
@@ -14,7 +14,7 @@ export interface Trees {
   isInRun(path: string): boolean;
   /** As the user would name it. */
   shown(path: string): string;
-  /** The folders of the projects that may have changed, in either tree. */
+  /** The directories of the projects that may have changed, in either tree. */
   kustomizations: readonly string[];
   charts: readonly string[];
 }
@@ -30,7 +30,7 @@ export function inRunTest(paths: readonly string[], exclude: readonly string[]):
       places.some((top) => {
         const isSkipped = relative(top, place)
           .split(sep)
-          .some((step) => SKIPPED_FOLDERS.includes(step));
+          .some((step) => SKIPPED_DIRECTORIES.includes(step));
         return isWithin(place, top) && !isSkipped && !isExcluded(place, false);
       }),
     );

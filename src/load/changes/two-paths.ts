@@ -1,6 +1,6 @@
 import { dirname, join, relative } from 'node:path';
 import memoize from 'lodash/memoize.js';
-import { ancestors, isFolder, isWithin, realPath } from '../../files/paths.js';
+import { ancestors, isDirectory, isWithin, realPath } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
 import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { isKustomizationFile, kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
@@ -10,13 +10,14 @@ import { findInstallations } from './installations.js';
 import { sideFileOf, type Sides, type SidesOptions } from './side-files.js';
 import { inRunTest, type Trees } from './trees.js';
 
-/** Two files, or two folders with what their charts and kustomizations install. */
+/** Two files, or two directories with what their charts and kustomizations install. */
 export async function loadTwoPaths(before: string, after: string, options: SidesOptions): Promise<Sides> {
-  const areFiles = !isFolder(before) && !isFolder(after);
+  const areFiles = !isDirectory(before) && !isDirectory(after);
   const scan = async (top: string): Promise<ScannedFile[]> =>
     scanFound(await findFiles([top], options), options.collector.account);
   const [oldFiles, newFiles] = [await scan(before), await scan(after)];
-  const trees = isFolder(before) && isFolder(after) ? treesOf(before, after, [oldFiles, newFiles], options) : undefined;
+  const trees =
+    isDirectory(before) && isDirectory(after) ? treesOf(before, after, [oldFiles, newFiles], options) : undefined;
 
   const keyOf = (top: string, { path }: ScannedFile): string => (areFiles ? '' : relative(top, path));
   return {
@@ -34,10 +35,10 @@ function treesOf(
   { exclude }: SidesOptions,
 ): Trees {
   const [oldTop, newTop] = [realPath(before), realPath(after)];
-  // What lies above both folders, such as a base that they share, is the same for both.
-  const shared = ancestors(newTop).find((folder) => isWithin(oldTop, folder)) ?? newTop;
+  // What lies above both directories, such as a base that they share, is the same for both.
+  const shared = ancestors(newTop).find((directory) => isWithin(oldTop, directory)) ?? newTop;
   const across = (path: string, from: string, to: string): string => {
-    const own = ancestors(from).findLast((folder) => folder !== shared && isWithin(folder, shared)) ?? from;
+    const own = ancestors(from).findLast((directory) => directory !== shared && isWithin(directory, shared)) ?? from;
     return isWithin(path, own) ? join(to, relative(from, path)) : path;
   };
   const earlier = (path: string): string => across(path, newTop, oldTop);
@@ -48,7 +49,7 @@ function treesOf(
   });
 
   const paths = [...oldFiles.map(({ real }) => later(real)), ...newFiles.map(({ real }) => real)];
-  const above = ancestors(newTop).filter((folder) => !isWithin(shared, folder) && kustomizationIn(folder));
+  const above = ancestors(newTop).filter((directory) => !isWithin(shared, directory) && kustomizationIn(directory));
   const chartFiles = [join(newTop, 'Chart.yaml'), ...paths.filter((path) => path.endsWith('Chart.yaml'))];
   return {
     earlier,

@@ -75,12 +75,12 @@ function annotationOf({ json }: Rendered, key: string): string {
 }
 
 /** By our own model. Where only Helm can tell whether a CRD is printed, it is taken to be. */
-export function modelledRelease({ crds }: ModelledChart, folder: string): Release {
+export function modelledRelease({ crds }: ModelledChart, directory: string): Release {
   const rendered = crds
     .filter((crd) => crd.isInstalled !== false)
     .flatMap(({ crd: { variants }, file }) => {
       const variant = withOwnValues(variants);
-      return variant ? [{ json: variant.json, source: relative(folder, file).replaceAll(sep, '/') }] : [];
+      return variant ? [{ json: variant.json, source: relative(directory, file).replaceAll(sep, '/') }] : [];
     });
   return { crds: rendered, customResources: [] };
 }

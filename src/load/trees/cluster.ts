@@ -40,7 +40,7 @@ const CAUSES: KnownCause[] = [
 /** How kubectl is to reach the API server. */
 interface Address {
   flags: string[];
-  /** The path of the server's URL, as behind a gateway. */
+  /** The path of the API server's URL, as behind a gateway. */
   prefix: string;
 }
 
@@ -62,7 +62,7 @@ export class Cluster {
     return cluster;
   }
 
-  /** Such as `1.29`. A server may behave as an older release than it is. */
+  /** Such as `1.29`. The API server may behave as an older release than it is. */
   async release(): Promise<string> {
     const { major, minor, emulationMinor, gitVersion } = await this.get('/version');
     const [number] =
@@ -102,7 +102,7 @@ export class Cluster {
   }
 
   /**
-   * Before 1.34, `get --raw` drops the path of the server's URL, and so reads another cluster behind a gateway. Given a
+   * Before 1.34, `get --raw` drops the path of the API server's URL, and so reads another cluster behind a gateway. Given a
    * server without a path, and the path in the request, every kubectl does the same.
    */
   private async findAddress(): Promise<Address> {
@@ -111,7 +111,7 @@ export class Cluster {
     const [server = '', name = ''] = output.split('\n');
     const [, origin, path = ''] = /^((?:\w+:\/\/)?[^/]+)(\/.*?)?\/*$/.exec(server.trim()) ?? [];
     if (path === '' || path === '/') return { flags: [], prefix: '' };
-    // The flag for the server would otherwise take back the name that its certificate is checked for.
+    // The flag for the API server would otherwise take back the name that its certificate is checked for.
     return { flags: [`--server=${origin}`, ...(name ? [`--tls-server-name=${name.trim()}`] : [])], prefix: path };
   }
 

@@ -4,7 +4,14 @@ import { join, resolve, sep } from 'node:path';
 import { readStream, type Readable } from '../../files/read.js';
 import { isWorkFile } from '../../files/work-files.js';
 import type { IgnoredFile, Reason } from '../../report/account.js';
-import { excludedBy, excludedInside, ignoredByFile, ignoredByGit, SKIPPED_FOLDERS, type Filter } from './ignored.js';
+import {
+  excludedBy,
+  excludedInside,
+  ignoredByFile,
+  ignoredByGit,
+  SKIPPED_DIRECTORIES,
+  type Filter,
+} from './ignored.js';
 
 export interface FoundFile extends Readable {
   /** As the user would name it: the argument, and the way down from there. */
@@ -15,7 +22,7 @@ export interface FoundFile extends Readable {
   isNamed: boolean;
   /** Set where the name is not UTF-8, so that `path` only shows it and does not open it. */
   rawPath?: Buffer;
-  /** Why it, or the folder that it stands for, cannot be opened. */
+  /** Why it, or the directory that it stands for, cannot be opened. */
   error?: unknown;
 }
 
@@ -69,7 +76,7 @@ class Walk {
 
   async addNamed(path: string, isExcluded: Filter): Promise<void> {
     const stats = statSync(path);
-    if (stats.isDirectory()) this.addFolder(Buffer.from(path), {}, isExcluded, true);
+    if (stats.isDirectory()) this.addDirectory(Buffer.from(path), {}, isExcluded, true);
     else if (!this.everyFileCounts && isExcluded(path, false)) this.ignored.push({ path, reason: 'excluded' });
     else if (stats.isFile()) this.add({ path, real: realpathSync.native(path), isNamed: true });
     else await this.addPipe(path, createReadStream(path));
@@ -89,21 +96,21 @@ class Walk {
   }
 
   /** Names are read as bytes, since a file whose name is not UTF-8 can be opened in no other way. */
-  private addFolder(rawFolder: Buffer, inherited: Ignored, isExcluded: Filter, isTop = false): void {
-    const folder = rawFolder.toString();
-    if (this.everyFileCounts && !this.isFirstVisit(rawFolder)) return;
-    const entries = readdirSync(rawFolder, { withFileTypes: true, encoding: 'buffer' });
+  private addDirectory(rawDirectory: Buffer, inherited: Ignored, isExcluded: Filter, isTop = false): void {
+    const directory = rawDirectory.toString();
+    if (this.everyFileCounts && !this.isFirstVisit(rawDirectory)) return;
+    const entries = readdirSync(rawDirectory, { withFileTypes: true, encoding: 'buffer' });
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name);
     // A repository inside another has its own rules, and none of the outer one's.
     const asksGit = (isTop || has('.git')) && !this.everyFileCounts;
-    const ignored: Ignored = asksGit ? { byGit: ignoredByGit(folder) } : { ...inherited };
-    if (!ignored.byGit && has('.gitignore')) ignored.byFiles = ignoredByFile(folder, ignored.byFiles);
+    const ignored: Ignored = asksGit ? { byGit: ignoredByGit(directory) } : { ...inherited };
+    if (!ignored.byGit && has('.gitignore')) ignored.byFiles = ignoredByFile(directory, ignored.byFiles);
     const isIgnored = ignored.byGit ?? ignored.byFiles;
 
     for (const entry of entries.toSorted((a, b) => Buffer.compare(a.name, b.name))) {
       const name = entry.name.toString();
-      const path = join(folder, name);
-      const rawPath = Buffer.concat([rawFolder, Buffer.from(sep), entry.name]);
+      const path = join(directory, name);
+      const rawPath = Buffer.concat([rawDirectory, Buffer.from(sep), entry.name]);
       if (isWorkFile(name)) {
         this.workFiles.push(path);
         continue;
@@ -113,7 +120,7 @@ class Walk {
       try {
         if (reason) this.ignored.push({ path, reason });
         else if (entry.isFile() || isLinkToFile(rawPath)) this.addFile(path, rawPath);
-        else if (entry.isDirectory() || this.everyFileCounts) this.addFolder(rawPath, ignored, isExcluded);
+        else if (entry.isDirectory() || this.everyFileCounts) this.addDirectory(rawPath, ignored, isExcluded);
         else this.ignored.push({ path, reason: entry.isSymbolicLink() ? 'symlink' : 'not-a-manifest' });
       } catch (error) {
         this.addFailure(path, error, false);
@@ -124,13 +131,13 @@ class Walk {
   private reasonToIgnore(path: string, entry: Dirent<Buffer>, isIgnored: Filter | undefined): Reason | undefined {
     const name = entry.name.toString();
     if (this.everyFileCounts) return HOUSEKEEPING.test(name) ? 'not-a-manifest' : undefined;
-    if (SKIPPED_FOLDERS.includes(name)) return 'vendored';
+    if (SKIPPED_DIRECTORIES.includes(name)) return 'vendored';
     return isIgnored?.(path, entry.isDirectory()) ? 'git-ignored' : undefined;
   }
 
   /** A symlink may lead round in a circle. */
-  private isFirstVisit(rawFolder: Buffer): boolean {
-    const real = realpathSync.native(rawFolder);
+  private isFirstVisit(rawDirectory: Buffer): boolean {
+    const real = realpathSync.native(rawDirectory);
     return !this.visited.has(real) && Boolean(this.visited.add(real));
   }
 

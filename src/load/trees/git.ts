@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { isFolder } from '../../files/paths.js';
+import { isDirectory } from '../../files/paths.js';
 import { describeEnding, howToSeeMore, knownCauseOf, type KnownCause } from '../../files/programs.js';
 
 const MOST_OUTPUT_BYTES = 1024 * 1024 * 1024;
@@ -45,11 +45,11 @@ export type GitResult =
   { output: Buffer; cause?: undefined } | { output?: undefined; cause: string; status: number | null };
 
 /** For a caller that has a use for a failure. */
-export function tryGit(folder: string, args: readonly string[], { input, index }: GitOptions = {}): GitResult {
+export function tryGit(directory: string, args: readonly string[], { input, index }: GitOptions = {}): GitResult {
   const settings = [...SETTINGS, ...(index === undefined ? [] : WITH_OWN_INDEX)].flatMap((setting) => ['-c', setting]);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
   const { status, signal, stdout, stderr, error } = spawnSync('git', [...settings, ...args], {
-    cwd: folder,
+    cwd: directory,
     // The causes are recognized by their English words.
     env: { ...env, LANGUAGE: 'en', ...(index !== undefined && { GIT_INDEX_FILE: index }) },
     input,
@@ -63,15 +63,15 @@ export function tryGit(folder: string, args: readonly string[], { input, index }
 }
 
 /** What git prints. Where it fails, this throws a UsageError that starts with `failure`. */
-export function git(folder: string, args: readonly string[], failure: string, options?: GitOptions): Buffer {
-  const { output, cause } = tryGit(folder, args, options);
+export function git(directory: string, args: readonly string[], failure: string, options?: GitOptions): Buffer {
+  const { output, cause } = tryGit(directory, args, options);
   if (output) return output;
-  throw gitError(failure, cause, folder, args);
+  throw gitError(failure, cause, directory, args);
 }
 
-export function gitError(failure: string, cause: string, folder: string, args: readonly string[]): UsageError {
+export function gitError(failure: string, cause: string, directory: string, args: readonly string[]): UsageError {
   const isPlain = cause === NO_GIT || cause === NO_REPOSITORY;
-  return new UsageError(`${failure}: ${cause}${isPlain ? '' : `; ${howToSeeMore('git', '-C', folder, ...args)}`}`);
+  return new UsageError(`${failure}: ${cause}${isPlain ? '' : `; ${howToSeeMore('git', '-C', directory, ...args)}`}`);
 }
 
 /** The names in the output of a command with `-z`. */
@@ -81,6 +81,6 @@ export function splitNames(output: Buffer): string[] {
 
 /** Where to run git for a path, which may have been deleted. */
 export function nearestDirectory(path: string): string {
-  const start = isFolder(path) ? path : dirname(path);
+  const start = isDirectory(path) ? path : dirname(path);
   return existsSync(start) ? start : '.';
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { ancestors, isFile, isFolder, isWithin, realPath } from '../../files/paths.js';
-import { makeTemporaryFolder, removeTemporaryFolder } from '../../files/temporary.js';
+import { ancestors, isFile, isDirectory, isWithin, realPath } from '../../files/paths.js';
+import { makeTemporaryDirectory, removeTemporaryDirectory } from '../../files/temporary.js';
 import { git, gitError, nearestDirectory, splitNames, tryGit } from './git.js';
 
 const SUBMODULE_MODE = '160000';
@@ -61,7 +61,7 @@ export class Revision {
 
   /** Where a path of the working tree is among the files that have been checked out. */
   placeOf(path: string): string {
-    this.scratch ??= makeTemporaryFolder();
+    this.scratch ??= makeTemporaryDirectory();
     return join(this.scratch, 'tree', relative(this.top, path));
   }
 
@@ -88,9 +88,9 @@ export class Revision {
     );
   }
 
-  /** Whether the working tree has an empty folder where the index has a submodule. */
+  /** Whether the working tree has an empty directory where the index has a submodule. */
   isEmptySubmodule(path: string): boolean {
-    return isFolder(path) && readdirSync(path).length === 0;
+    return isDirectory(path) && readdirSync(path).length === 0;
   }
 
   /** Has git write these files of the commit, or all, through its filters and with its links and submodules. */
@@ -122,7 +122,7 @@ export class Revision {
     return this.entries.get(path)?.mode === LINK_MODE;
   }
 
-  /** The links of the commit that now lead to one of the paths, or to a folder above one. */
+  /** The links of the commit that now lead to one of the paths, or to a directory above one. */
   linksTo(paths: readonly string[]): string[] {
     const links = [...this.entries.keys()].filter((path) => this.isLink(path));
     const targets = new Set(links.length > 0 ? paths.flatMap(ancestors) : []);
@@ -138,7 +138,7 @@ export class Revision {
   }
 
   close(): void {
-    if (this.scratch) removeTemporaryFolder(this.scratch);
+    if (this.scratch) removeTemporaryDirectory(this.scratch);
   }
 
   /** Returns why git failed, if it did. */
@@ -201,8 +201,8 @@ function entriesOf(top: string, rows: readonly string[]): Map<string, Entry> {
   );
 }
 
-function checkoutArguments(folder: string): string[] {
-  return ['-c', 'core.symlinks=true', 'checkout-index', '--force', `--prefix=${folder}/`];
+function checkoutArguments(directory: string): string[] {
+  return ['-c', 'core.symlinks=true', 'checkout-index', '--force', `--prefix=${directory}/`];
 }
 
 function findCommit(top: string, name: string): string {

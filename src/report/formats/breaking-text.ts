@@ -77,7 +77,7 @@ function ofOne(change: Change, verbose: boolean): string[] {
   if (first.severity === 'warning') return [first.message, whereOf(change), ...elsewhere, ...reason];
 
   const witness = counterexampleLines(first, true).map(({ label, content }) => `${label}: ${content}`);
-  // What could not be read is better mended than accepted.
+  // What could not be read is better fixed than accepted.
   const isUnread = first.change?.startsWith('content:') === true;
   const remedy = isUnread ? explanationOf(first.code)?.fix : !canBeAccepted(change) && adviceFor(first);
   return [first.message, whereOf(change), ...elsewhere, ...reason, ...witness, ...(remedy ? [`fix: ${remedy}`] : [])];

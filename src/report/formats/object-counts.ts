@@ -23,14 +23,14 @@ export function impactHeadline({ files, objects, context }: Report): string {
     const count = objects?.[fate as Fate] ?? 0;
     return count > 0 ? [`${count} ${count === 1 ? one : several}`] : [];
   });
-  const total = counted(sum(Object.values(objects ?? {})), 'object');
+  const total = counted(sum(Object.values(objects ?? {})), 'custom resource');
   const isRefused = errors.some(({ code }) => code === 'invalid-crd' || code === 'update-refused');
   return [
     context === undefined ? '' : `Read from ${context ? `the context ${context}` : "kubectl's default cluster"}. `,
     isRefused
-      ? 'The apply is refused. '
+      ? 'The apply is rejected. '
       : errors.length > 0
-        ? `${counted(errors.length, 'error')} apart from the objects. `
+        ? `${counted(errors.length, 'error')} apart from the custom resources. `
         : '',
     parts.length > 0 ? `${total}: ${parts.join(', ')}` : total,
   ].join('');
@@ -42,7 +42,7 @@ export function validationHeadline({ files, validated }: Report): string {
   const findings = files.flatMap((file) => file.findings);
   const countOf = (severity: string): number => findings.filter((each) => each.severity === severity).length;
   return [
-    `${counted(crds, 'CRD')} and ${counted(objects, 'object')} checked`,
+    `${counted(crds, 'CRD')} and ${counted(objects, 'custom resource')} checked`,
     skipped > 0 ? `, ${skipped} of other kinds skipped` : '',
     `; ${counted(countOf('error'), 'error')}`,
     countOf('warning') > 0 ? `, ${counted(countOf('warning'), 'warning')}` : '',

@@ -58,7 +58,7 @@ export function impactReport(report: Report, options: TextOptions): string {
   const lines = [
     ...sortBy(ofCrds, rankOf).flatMap((finding) => linesOf(finding, options)),
     ...shown.flatMap((objects) => entryLines(objects, options)),
-    ...(hidden > 0 ? [`and ${hidden} more objects; --verbose lists them`] : []),
+    ...(hidden > 0 ? [`and ${hidden} more custom resources; --verbose lists them`] : []),
     ...defaultLines(ofDefaults, options),
   ];
   return withHeadline(lines, report, options);

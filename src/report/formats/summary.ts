@@ -60,7 +60,7 @@ export function shownPath(path: string): string {
 
 /** For a service that knows files by their place in the repository. */
 export function pathInRepository(path: string): string {
-  const top = ancestors(resolve()).find((folder) => existsSync(join(folder, '.git'))) ?? resolve();
+  const top = ancestors(resolve()).find((directory) => existsSync(join(directory, '.git'))) ?? resolve();
   return isWithin(resolve(path), top) ? relative(top, resolve(path)) : path;
 }
 

@@ -36,20 +36,20 @@ export class ResultCheck {
 
   run(): void {
     const failures = this.newFailures();
-    for (const [folder, old] of this.oldBuild.results) {
-      const document = this.oldBuild.open(folder)?.document;
-      const built = this.newBuild.results.get(folder);
+    for (const [directory, old] of this.oldBuild.results) {
+      const document = this.oldBuild.open(directory)?.document;
+      const built = this.newBuild.results.get(directory);
       if (!document || !built) continue;
       const place = wholeOf(document);
       const migrated = old.resources.filter((resource) => this.workspace.isMigrated(resource));
-      const fault = failures.get(folder) ?? faultOutsideCrds(old, built);
+      const fault = failures.get(directory) ?? faultOutsideCrds(old, built);
       if (fault && !migrated.some(({ original }) => this.reported.has(original)))
-        this.block(place, `after the migration ${fault}; ${BY_HAND}`, migrated, folder);
+        this.block(place, `after the migration ${fault}; ${BY_HAND}`, migrated, directory);
       if (fault) continue;
       for (const [index, crd] of old.resources.entries()) {
         const counterpart = built.resources[index];
         if (isCrd(crd) && counterpart)
-          this.checkCrd(crd, finishCrd(crd, old), finishCrd(counterpart, built), place, folder);
+          this.checkCrd(crd, finishCrd(crd, old), finishCrd(counterpart, built), place, directory);
       }
     }
   }
@@ -71,13 +71,13 @@ export class ResultCheck {
         resources.some(({ original }) => original === effect.before.original),
       );
       const fault = `a step of ${this.workspace.nameOf(kustomization.document.owner.file)} would fail on ${nameOf(effect.before.original)}: ${effect.failure}`;
-      const own = builds.find(([folder]) => folder === kustomization.folder) ?? builds.at(-1);
-      failures.set(own?.[0] ?? kustomization.folder, fault);
+      const own = builds.find(([directory]) => directory === kustomization.directory) ?? builds.at(-1);
+      failures.set(own?.[0] ?? kustomization.directory, fault);
     }
     return failures;
   }
 
-  private checkCrd(crd: Resource, old: JsonObject, built: JsonObject, place: Place, folder: string): void {
+  private checkCrd(crd: Resource, old: JsonObject, built: JsonObject, place: Place, directory: string): void {
     if (this.reported.has(crd.original)) return;
     const isMigrated = this.workspace.isMigrated(crd);
     // A stale patch for a CRD that was v1 already did not work before, so there is nothing to compare with.
@@ -86,12 +86,12 @@ export class ResultCheck {
     const [missing] = missingOperations(built, this.workspace.expected({ ...crd, value: old }).crd);
     if (missing) {
       const change = `${nameOf(crd.original)} with another ${stringAt(missing, 'path')}`;
-      const edited = inputsOf(folder).files.filter((file) => this.workspace.isEdited(file));
+      const edited = inputsOf(directory).files.filter((file) => this.workspace.isEdited(file));
       const names = edited.map((file) => this.workspace.nameOf(file)).join(', ');
       const message = isMigrated
         ? `after the migration this would build ${change}; ${BY_HAND}`
         : `the v1beta1 paths in ${names} do not reach a CRD that is v1 already, and as v1 paths they would build ${change}; move them by hand if that is meant`;
-      this.block(place, message, [crd], folder);
+      this.block(place, message, [crd], directory);
     } else if (isMigrated && old.spec !== crd.original.spec) {
       this.verify(crd, old, built, place);
     }
@@ -143,7 +143,7 @@ export class ResultCheck {
   }
 
   /** Whatever this run edits among the files of the build may be the cause, so none of it is written. */
-  private block(place: Place, message: string, crds: readonly Resource[], folder: string): void {
+  private block(place: Place, message: string, crds: readonly Resource[], directory: string): void {
     for (const { original } of crds) this.reported.add(original);
     // A step that could not be rewritten has said so, and more exactly.
     const hasKnownCause = crds.some(({ file }) => this.units.hasBlockedStep(file));
@@ -151,7 +151,7 @@ export class ResultCheck {
     this.units.join([
       place.document.owner.file,
       ...crds.map(({ file }) => file),
-      ...inputsOf(folder).files.filter((file) => this.workspace.isEdited(file)),
+      ...inputsOf(directory).files.filter((file) => this.workspace.isEdited(file)),
     ]);
   }
 }

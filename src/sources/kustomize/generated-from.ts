@@ -10,13 +10,13 @@ export function findGeneratorInputs(
   workspace: Workspace,
 ): Map<string, string> {
   const inputs = new Map<string, string>();
-  for (const { folder, document } of kustomizations) {
+  for (const { directory, document } of kustomizations) {
     const generators = ['configMapGenerator', 'secretGenerator'].flatMap((key) => itemsOf(wholeOf(document), key));
     for (const item of generators.flatMap((generator) => itemsOf(generator, 'files'))) {
       // A file may be written as `key=path`.
       const path = stringAt(valueOf(item)).replace(/^[^=]*=/, '');
       const where = `${workspace.nameOf(document.owner.file)}:${document.positionOf(item.at).line}`;
-      inputs.set(realPath(resolve(folder, path)), where);
+      inputs.set(realPath(resolve(directory, path)), where);
     }
   }
   return inputs;

@@ -31,7 +31,7 @@ export interface KustomizeResult {
   /** Every file of the run that a kustomization leads to and that may change, in the groups that are written together. */
   units: Unit[];
   /** The kustomizations that can be built by themselves. */
-  folders: string[];
+  directories: string[];
   /** For each file whose text goes into a generated object, the place that says so. */
   reusedBy: Map<string, string>;
 }
@@ -48,14 +48,16 @@ export function migrateKustomizations(run: Run): KustomizeResult {
   const workspace = new Workspace(run);
   const units = new Units();
   const oldBuild = new Builder(workspace.before);
-  const kustomizations = foldersToBuild(run).flatMap((folder) => oldBuild.open(folder) ?? []);
-  const folders = kustomizations.filter((kustomization) => !isComponent(kustomization)).map(({ folder }) => folder);
-  for (const folder of folders) oldBuild.build(folder);
+  const kustomizations = directoriesToBuild(run).flatMap((directory) => oldBuild.open(directory) ?? []);
+  const directories = kustomizations
+    .filter((kustomization) => !isComponent(kustomization))
+    .map(({ directory }) => directory);
+  for (const directory of directories) oldBuild.build(directory);
   const loose = kustomizations.filter(
-    (kustomization) => isComponent(kustomization) && !oldBuild.includedComponents.has(kustomization.folder),
+    (kustomization) => isComponent(kustomization) && !oldBuild.includedComponents.has(kustomization.directory),
   );
-  const starts = new Map(loose.map((component) => [component.folder, crdsNamedBy(component, workspace)]));
-  for (const [folder, crds] of starts) oldBuild.build(folder, startWith(crds, workspace.before));
+  const starts = new Map(loose.map((component) => [component.directory, crdsNamedBy(component, workspace)]));
+  for (const [directory, crds] of starts) oldBuild.build(directory, startWith(crds, workspace.before));
   const reusedBy = findGeneratorInputs(kustomizations, workspace);
 
   try {
@@ -68,23 +70,23 @@ export function migrateKustomizations(run: Run): KustomizeResult {
 
     const rewritten = workspace.printAll();
     const newBuild = new Builder(rewritten);
-    for (const folder of folders) newBuild.build(folder);
-    for (const [folder, crds] of starts) newBuild.build(folder, startWith(crds, rewritten));
+    for (const directory of directories) newBuild.build(directory);
+    for (const [directory, crds] of starts) newBuild.build(directory, startWith(crds, rewritten));
     const check = new ResultCheck(oldBuild, newBuild, workspace, units);
     check.run();
     excuseIncompleteBases(check.completed, workspace);
   } catch (error) {
-    return { units: failAll(error, workspace), folders, reusedBy };
+    return { units: failAll(error, workspace), directories, reusedBy };
   }
-  return { units: collectUnits(workspace, units), folders, reusedBy };
+  return { units: collectUnits(workspace, units), directories, reusedBy };
 }
 
-function foldersToBuild({ files, looksAbove }: Run): string[] {
+function directoriesToBuild({ files, looksAbove }: Run): string[] {
   const inRun = files.filter(({ real }) => isKustomizationFile(real)).map(({ real }) => dirname(real));
-  const crdFolders = new Set(
+  const crdDirectories = new Set(
     files.filter(({ context }) => looksAbove && context.mayHoldCrd).map(({ real }) => dirname(real)),
   );
-  const above = [...new Set([...crdFolders].flatMap(ancestors))].filter(kustomizationIn);
+  const above = [...new Set([...crdDirectories].flatMap(ancestors))].filter(kustomizationIn);
   return [...new Set([...inRun, ...above])];
 }
 

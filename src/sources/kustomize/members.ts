@@ -59,7 +59,7 @@ function blockIfIncomplete(unit: Unit, outsiders: readonly string[], workspace: 
   const outsider = outsiders.find((real) => units.unitOf(real) === units.unitOf(unit[0]?.file.real ?? ''));
   const first = unit.find(({ outcome }) => outcome.text !== undefined);
   if (!outsider || !first) return unit;
-  const message = `${workspace.nameOf(outsider)} has to change with this file, and is outside this run, excluded or ignored by git; name it too, or a folder that holds both`;
+  const message = `${workspace.nameOf(outsider)} has to change with this file, and is outside this run, excluded or ignored by git; name it too, or a directory that holds both`;
   const blocked = {
     ...first,
     outcome: { ...first.outcome, findings: [...first.outcome.findings, finding('patch-blocked', message)] },

@@ -7,8 +7,8 @@ import type { Workspace } from './rewrite/workspace.js';
 /** Reports each v1beta1 CRD that a kustomization of the run takes from a file outside it, where it is first built. */
 export function reportOutsideCrds(builder: Builder, workspace: Workspace): void {
   const reported = new Set<JsonObject>();
-  for (const [folder, { resources }] of builder.results) {
-    const document = builder.open(folder)?.document;
+  for (const [directory, { resources }] of builder.results) {
+    const document = builder.open(directory)?.document;
     if (!document || !workspace.fileAt(document.owner.file)) continue;
     for (const { value, original, file } of resources) {
       const isOutside =

@@ -12,7 +12,12 @@ import { findRemovedObjects } from './removed-objects.js';
 import { describeUnclaimed, unclaimedCrds } from './unclaimed-crds.js';
 
 export function mayHaveLeftovers(text: string): boolean {
-  return /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text) || callsGenerator(text) || mayHavePackedData(text) || mayReadOldPath(text);
+  return (
+    /v1beta1|trivialVersions|CRD_OPTIONS/i.test(text) ||
+    callsGenerator(text) ||
+    mayHavePackedData(text) ||
+    mayReadOldPath(text)
+  );
 }
 
 /** What a person still has to do in a text, beside what its source has dealt with. */

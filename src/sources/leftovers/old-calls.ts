@@ -23,7 +23,8 @@ const HARMLESS: Record<string, (mention: Mention) => boolean> = {
     /api_?groups\W+([\w.*-]+[^\w.*-]+){0,8}$/i.test(before) && !/api_?versions/i.test(before + after),
   'a comment': ({ before }) => /(^|\n)[ \t]*(\/?\*|--\s|;|<!--)[^\n]*$|\s(#|\/\/)\s[^\n]*$/.test(before),
   'a sentence': (mention) => /(\b[a-z]+,? ){6}/i.test(lineOf(mention)) && !/["'/.]$/.test(mention.before),
-  'an annotation of the server': ({ before }) => /selfLink[^\n]*$|last-applied-configuration\W*[^\n]*$/.test(before),
+  'an annotation of the API server': ({ before }) =>
+    /selfLink[^\n]*$|last-applied-configuration\W*[^\n]*$/.test(before),
   'a manager or an owner': ({ after }) => /^(.*\n){0,3}.*(fieldsType|fieldsV1|blockOwnerDeletion|\buid\b)/.test(after),
   'a path in an OpenAPI document': ({ before, after }) =>
     before.endsWith('apis/') && /^[^\s"']*["']?: *(\{|\r?\n)/.test(after),

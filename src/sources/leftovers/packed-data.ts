@@ -42,7 +42,7 @@ export function mayHavePackedData(text: string): boolean {
   return ANY_START.test(text);
 }
 
-/** The first that holds a v1beta1 CRD, since one run of the generator mends them all. */
+/** The first that holds a v1beta1 CRD, since one run of the generator fixes them all. */
 export function findPackedCrds({ text, positionAt }: Lines): Finding[] {
   const budget = new UnpackingBudget();
   for (const { offset, data } of dataIn(text)) {

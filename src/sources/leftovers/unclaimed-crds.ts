@@ -17,7 +17,7 @@ const FORMS = {
     advice: BY_HAND,
   },
   type: {
-    message: 'this code builds a CRD from the v1beta1 type, which a current cluster refuses',
+    message: 'this code builds a CRD from the v1beta1 type, which a current cluster rejects',
     advice:
       'Print the object as YAML, migrate that with `crd-migrate -`, and build the v1 type with the same fields, or embed the YAML.',
   },

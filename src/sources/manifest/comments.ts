@@ -7,7 +7,7 @@ const REFUSED_BY = new Map([
   ['maxProperties', { least: 'minProperties', kind: 'object' }],
 ]);
 
-/** The bounds that no value meets look like a mistake, which the next reader would mend. */
+/** The bounds that no value meets look like a mistake, which the next reader would fix. */
 export const BOUNDS_COMMENTS: NewComments = {
   after(key, map) {
     const pair = REFUSED_BY.get(key);

@@ -43,6 +43,6 @@ function removedApiIn(document: string): string | undefined {
 }
 
 function describeRemovedApi(api: string): Finding {
-  const message = `this release also has ${api}, which a current cluster does not serve, so Helm still fails on it; mend that with helm-mapkubeapis`;
+  const message = `this release also has ${api}, which a current cluster does not serve, so Helm still fails on it; fix that with helm-mapkubeapis`;
   return finding('removed-api', message, { advice: 'See https://github.com/helm/helm-mapkubeapis.' });
 }

@@ -28,7 +28,7 @@ const NO_RESOURCE: JsonObject[] = [
   { apiVersion: '' },
 ];
 
-/** Finds the values of a field that make a claim false: one CRD takes them, and they miss the constraint of the other. */
+/** Finds the values of a field that make a claim false: one CRD accepts them, and they miss the constraint of the other. */
 export class Breaches {
   private readonly taking: Treatment;
   private readonly refusing: Treatment;

@@ -55,7 +55,7 @@ interface History {
 
 const MOST_EDITS = 12;
 
-/** Finds the requests that show a difference, by asking the model of the server. */
+/** Finds the requests that show a difference, by asking the model of the API server. */
 export class Counterexamples {
   readonly objects: Objects;
   private readonly crds: Pair<Crd>;

@@ -94,7 +94,7 @@ export class Instances {
     return all.filter((item) => !taken.has(identityOfItem(item, listMapKeys))).slice(0, count);
   }
 
-  /** A pinned value may be one that a schema refuses, so the caller can say which results it wants. */
+  /** A pinned value may be one that a schema rejects, so the caller can say which results it wants. */
   private *all(
     schemas: readonly Schema[],
     pinned?: Pinned,
@@ -131,7 +131,7 @@ export class Instances {
     const keys = chosen.flatMap((schema) => schema.listMapKeys ?? []);
     const others = least > pinned.size ? this.several(schemasFor(chosen, 0), least + 1, keys) : [];
     this.budget.spend(least * (1 + JSON.stringify(others[0] ?? 0).length / 16));
-    // A repeat of the pinned item is the last resort, since a set or a map list refuses it.
+    // A repeat of the pinned item is the last resort, since a set or a map list rejects it.
     const [repeats, different] = partition(others, (other) => isEqual(other, pinned.get(0)));
     yield [...pinned.values(), ...different, ...repeats].slice(0, least);
   }

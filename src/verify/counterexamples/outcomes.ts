@@ -9,7 +9,7 @@ const MOST_LISTED = 3;
 /** What the answers of the two CRDs must be like. */
 export type Shows = (responses: Pair<Response>) => boolean;
 
-/** A rule that could not be evaluated might still refuse it. */
+/** A rule that could not be evaluated might still reject it. */
 export function isAccepted(response: Response): response is Accepted {
   return response.undecided?.length === 0;
 }
@@ -49,6 +49,6 @@ export function describeOutcomes(
 export function describeRefusal(violations: readonly Violation[]): string {
   const reasons = violations
     .slice(0, MOST_LISTED)
-    .map(({ path, message }) => `${toField(path) || 'the object'} ${message}`);
+    .map(({ path, message }) => `${toField(path) || 'the custom resource'} ${message}`);
   return `rejected: ${reasons.join('; ')}`;
 }

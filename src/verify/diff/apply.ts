@@ -38,7 +38,7 @@ export const compareApply: Comparator = (field, comparison) => {
   ];
 };
 
-/** Apply refuses an undeclared field, so even one that was never stored cannot go. */
+/** Apply rejects an undeclared field, so even one that was never stored cannot go. */
 export const findUndeclared: Comparator = (field, comparison) => {
   const [before, after] = field.sides;
   if (!keeps(before.own) || keeps(before.storage) || keeps(after.own)) return [];
@@ -50,7 +50,7 @@ export const findUndeclared: Comparator = (field, comparison) => {
   return [changeIn(field, comparison, { kind: 'apply-refused', cause: 'it is no longer declared' }, search)];
 };
 
-/** Apply refuses an object with a field that the version of one of its managers does not declare, and a default gives it one. */
+/** Apply rejects an object with a field that the version of one of its managers does not declare, and a default gives it one. */
 export const findDefaultUnknownToOthers: Comparator = (field, comparison) => {
   const { parent } = field;
   const [{ crd: before }, { crd, version }] = field.endpoints.sides;
@@ -68,7 +68,7 @@ export const findDefaultUnknownToOthers: Comparator = (field, comparison) => {
   };
   const other = crd.versions.find((each) => each !== version && wasServed(each) && refusesIt(each));
   if (!other) return [];
-  const cause = `every object gets its default, also one that was written through ${other.name}, which lacks the field; declare it there too, or remove the default`;
+  const cause = `every custom resource gets its default, also one that was written through ${other.name}, which lacks the field; declare it there too, or remove the default`;
   const search = { ...leftOut(field, comparison), shows: nowRefused, way: { after: other } };
   return [changeIn(field, comparison, { kind: 'apply-refused', cause }, search)];
 };

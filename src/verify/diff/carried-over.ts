@@ -49,7 +49,7 @@ function isAlike(was: Schema, is: Schema): boolean {
   return true;
 }
 
-/** A null under a type was refused and is now dropped, which comes with v1. A default, a rule or a junctor may see that. */
+/** A null under a type was rejected and is now dropped, which comes with v1. A default, a rule or a junctor may see that. */
 function isPlain(schema: Schema): boolean {
   const seesNulls = schema.default !== undefined || schema.celRules !== undefined || hasJunctors(schema);
   return schema.type !== undefined && !seesNulls && !schema.embeddedResource;

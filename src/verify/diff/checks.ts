@@ -145,7 +145,7 @@ function searchOn(claim: Claim, breaches: Breaches, comparison: Comparison): Sho
   return fromOthers ?? show(claim, breaches.suggested(), comparison, 'plain');
 }
 
-/** With a `way`, the candidates are not known to miss the constraint, so the server has to refuse them for it. */
+/** With a `way`, the candidates are not known to miss the constraint, so the API server has to reject them for it. */
 function show(
   { field, direction, constraint }: Claim,
   candidates: Iterable<Candidate>,

@@ -25,7 +25,7 @@ interface Costed {
   inAll: number;
 }
 
-/** A rule that holds still refuses an object on which it runs out of budget. One that is reported already is left out. */
+/** A rule that holds still rejects an object on which it runs out of budget. One that is reported already is left out. */
 export function findCostlyRules(
   root: Field,
   visited: readonly Field[],

@@ -65,7 +65,7 @@ export function losesDefaultForNull({ schemas: [before, after] }: Field): boolea
   return before?.default !== undefined && !before.nullable && after?.nullable === true;
 }
 
-/** A server that admits a CRD looks at no default in a map, and at none with the defaults of its own fields. */
+/** The API server that admits a CRD looks at no default in a map, and at none with the defaults of its own fields. */
 export const checkDefault: Comparator = (field, comparison) => {
   const [before, after] = field.sides;
   const { schema } = after.own;

@@ -9,7 +9,7 @@ import { numberCandidates } from '../counterexamples/scalar-candidates.js';
 import { changeIn, type Comparator, type Intent } from './comparison.js';
 
 // The changes that a migration makes on purpose, as the verifier recognises them from the two CRDs alone: object types,
-// quantities, and list keys that no server takes. Dead rules show among the checks, in checks.ts.
+// quantities, and list keys that no API server accepts. Dead rules show among the checks, in checks.ts.
 
 /** The end of a field's name, where the Kubernetes API has quantities. */
 const QUANTITY_FIELD =
@@ -52,7 +52,7 @@ function isQuantityPattern(pattern: string | undefined): boolean {
   return pattern !== undefined && matches(pattern, '1Gi') && matches(pattern, '100m') && !matches(pattern, 'word');
 }
 
-/** No server since 1.18 takes such a list, so there is no behaviour to keep. */
+/** No API server since 1.18 takes such a list, so there is no behaviour to keep. */
 function losesUnusableKeys({ listMapKeys, items }: Schema, after: Schema): boolean {
   const isOptional = (key: string): boolean =>
     !items?.required?.includes(key) && items?.properties?.get(key)?.default === undefined;

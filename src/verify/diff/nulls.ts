@@ -18,7 +18,7 @@ export const compareNulls: Comparator = (field, comparison) => {
     return isKept ? [changeIn(field, comparison, { kind: 'null-kept' }, SEARCH)] : [];
   }
 
-  // A junctor above may have refused the null.
+  // A junctor above may have rejected the null.
   if (!storesNull(field) || !isPossible(field, 'null', comparison.budget)) return [];
   const byStorageVersion = !takesNullOut(after.own);
   const difference =

@@ -13,7 +13,7 @@ import { compareChecks } from './checks.js';
 import { changeIn, type Comparator } from './comparison.js';
 
 const NAMES = ['name', 'generateName'];
-/** The rest of ObjectMeta is the server's to write, and a schema for it only repeats the server's own checks. */
+/** The rest of ObjectMeta is the API server's to write, and a schema for it only repeats the API server's own checks. */
 const USER_FIELDS = ['namespace', 'labels', 'annotations', 'finalizers'];
 const RULES = [
   'enum',
@@ -64,7 +64,7 @@ function hasRules(schema: Schema): boolean {
   );
 }
 
-/** Values that the server's own checks of metadata pass, and that the old rule may have refused. */
+/** Values that the API server's own checks of metadata pass, and that the old rule may have rejected. */
 function likelyRefused(name: string, schema: Schema): Json[] {
   if (name === 'namespace') return ['default', 'kube-public'];
   if (name === 'finalizers') return [['example.com/a']];

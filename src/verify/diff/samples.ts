@@ -13,7 +13,7 @@ import { mapPair, type Pair } from '../pair.js';
 import type { Sample } from '../samples.js';
 import { storing } from '../counterexamples/histories.js';
 
-/** Takes one of the user's objects through both CRDs, and names each field that the second refuses or loses. */
+/** Takes one of the user's objects through both CRDs, and names each field that the second rejects or loses. */
 export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): SampleChange[] {
   const [before, after] = crds;
   const { object } = sample;
@@ -24,11 +24,11 @@ export function replaySample(server: Server, crds: Pair<Crd>, sample: Sample): S
 
   const body = withUsableMetadata(substitute(object, was.schema).object);
   const oldFaults = faultsOf(server, before, was, body);
-  // One that happens to be in the tree may be a patch, or a test of what is refused.
+  // One that happens to be in the tree may be a patch, or a test of what is rejected.
   if (oldFaults.length > 0 && sample.isIncidental) return [];
   const ofOld = oldFaults.map((rule): SampleChange => ({ ...subject, kind: 'refused-before', at: is?.at ?? [], rule }));
   if (!is) return oldFaults.length > 0 ? ofOld : [{ ...subject, kind: 'version-not-served', at: ['spec', 'versions'] }];
-  // A migration puts some checks in other words, so what is wrong with a refused sample would seem new.
+  // A migration puts some checks in other words, so what is wrong with a rejected sample would seem new.
   if (oldFaults.length > 0 && before.json.apiVersion === V1BETA1) return ofOld;
 
   const isNew = ({ path, message }: Violation): boolean =>

@@ -12,7 +12,7 @@ import { changeIn, type Comparison } from './comparison.js';
 import { leftOut } from './defaults.js';
 import { nowRefused } from '../counterexamples/outcomes.js';
 
-/** What the server asks of the field at each path, less what the assumption `replicas` grants. */
+/** What the API server asks of the field at each path, less what the assumption `replicas` grants. */
 const CONSTRAINTS: Record<keyof Scale, Schema> = {
   specReplicasPath: altered(ANYTHING, { type: 'integer', minimum: 0 }),
   statusReplicasPath: altered(ANYTHING, { type: 'integer' }),

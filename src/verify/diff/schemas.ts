@@ -89,7 +89,7 @@ class SchemaWalk {
 
   private visitKey(field: Field, parent: Field, isNamed: boolean): void {
     const { comparison } = this;
-    // The server never prunes apiVersion, kind and metadata, so only their checks can differ. Of the metadata, v1 checks the names alone.
+    // The API server never prunes apiVersion, kind and metadata, so only their checks can differ. Of the metadata, v1 checks the names alone.
     const checksAllMetadata = field.endpoints.sides[1].crd.json.apiVersion === V1BETA1;
     if (field.isIdentity && field.key !== 'metadata') return this.add(compareChecks(field, comparison));
     if (field.isIdentity && !checksAllMetadata) return this.add(compareRootMetadata(field, comparison));

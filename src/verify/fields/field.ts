@@ -97,7 +97,7 @@ export class Field {
     return [...new Set(all)].filter((schema) => schema !== undefined);
   }
 
-  /** What only one CRD can hold is refused as a whole, and what neither can hold does not matter. */
+  /** What only one CRD can hold is rejected as a whole, and what neither can hold does not matter. */
   get holdsKeys(): boolean {
     return this.schemas.every(allowsKeys);
   }
@@ -147,7 +147,7 @@ export class Field {
   }
 }
 
-/** The server knows the apiVersion, the kind and the metadata of a resource, so no name in them is new. */
+/** The API server knows the apiVersion, the kind and the metadata of a resource, so no name in them is new. */
 function isOfResource({ parent, key }: Field): boolean {
   if (!parent) return false;
   const isResource = !parent.parent || parent.schemas[0]?.embeddedResource === true;

@@ -17,7 +17,7 @@ interface Effects {
   looksInside?: true;
   /** The only fields that it reads, where it has such. */
   reads?: (schema: Schema, check: Check) => readonly string[] | undefined;
-  /** Whether an update is refused for it even where it leaves the value as it was. */
+  /** Whether an update is rejected for it even where it leaves the value as it was. */
   isNeverRatcheted?: true;
 }
 
@@ -112,7 +112,7 @@ export function isRequired(schema: Schema | undefined, name: string): boolean {
   return names.has(name);
 }
 
-/** Whether `other` makes the very check that `schema` makes. */
+/** Whether `other` makes the exact check that `schema` makes. */
 export function hasSameCheck(other: Schema | undefined, schema: Schema, check: Check): boolean {
   const { keyword, name } = check;
   if (isLater(check)) return laterChecksOf(other).some(({ message }) => message === check.message);

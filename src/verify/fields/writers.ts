@@ -13,7 +13,7 @@ export interface Writer {
 }
 
 /**
- * An update may keep a stored value that its own version would refuse. These are the writers of such values. There are
+ * An update may keep a stored value that its own version would reject. These are the writers of such values. There are
  * none where all versions treat the field alike.
  */
 export function otherWriters({ sides: [{ own, storage, storedIn, others }] }: Field): Writer[] {

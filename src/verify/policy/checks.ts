@@ -17,12 +17,12 @@ export function ruleOnValue(change: ChangeOf<'value'>, isMigration: boolean): Ru
   if (check.firstRelease)
     return {
       code: 'value-refused',
-      message: `from Kubernetes 1.${check.firstRelease} on, ${name} now refuses ${value}: it ${check.message}`,
+      message: `from Kubernetes 1.${check.firstRelease} on, ${name} now rejects ${value}: it ${check.message}`,
     };
   if (direction === 'narrowed')
     return {
       code: 'value-refused',
-      message: inOwnWords(change) ?? `${name} now refuses ${value}: it ${check.message}`,
+      message: inOwnWords(change) ?? `${name} now rejects ${value}: it ${check.message}`,
     };
   if (holdsNull) return { code: 'null-accepted', message: `${name} now stores ${value}; before, it ${check.message}` };
   const message = inOwnWords(change) ?? `${name} now accepts ${value}; before, it ${check.message}`;
@@ -55,7 +55,7 @@ function members(all: readonly Json[]): string {
 }
 
 export function ruleOnUndecided({ field, direction, check }: ChangeOf<'undecided-rule'>): Ruling {
-  const risk = direction === 'narrowed' ? 'refuse values that passed: now' : 'accept more values: before,';
+  const risk = direction === 'narrowed' ? 'reject values that passed: now' : 'accept more values: before,';
   return {
     code: 'not-provable',
     message: `${field || 'the custom resource'} may ${risk} it ${check.message}, and no value was found that shows a difference`,
@@ -81,10 +81,10 @@ export function ruleOnCelRule(change: ChangeOf<'cel-rule'>): Ruling {
       message: `${name} ${isShown ? 'now accepts' : 'may accept'} more ${what}: the ${sort} ${rule} ${fate}`,
     };
   }
-  if (isShown) return { code: 'value-refused', message: `${name} now refuses ${what} that break the ${sort} ${rule}` };
+  if (isShown) return { code: 'value-refused', message: `${name} now rejects ${what} that break the ${sort} ${rule}` };
   const origin = isKept ? SEES_MORE : others ? `took the place of ${others}` : 'is new';
   return {
     code: 'not-provable',
-    message: `${name} may refuse ${what} that passed: the ${sort} ${source} ${origin}, and neither a proof nor a counterexample was found`,
+    message: `${name} may reject ${what} that passed: the ${sort} ${source} ${origin}, and neither a proof nor a counterexample was found`,
   };
 }

@@ -16,7 +16,8 @@ const WHERE_V1_HAS_IT: Partial<Record<DefinitionChange['kind'], string>> = {
   'status-subresource': 'In v1, put `subresources.status` on every version.',
   'scale-subresource': 'In v1, put the whole of `subresources.scale` on every version.',
   'column-list': 'In v1, put `additionalPrinterColumns` on every version, with `jsonPath` for `JSONPath`.',
-  conversion: 'In v1, put `clientConfig` and `conversionReviewVersions` under `conversion.webhook`. The old default was `[v1beta1]`.',
+  conversion:
+    'In v1, put `clientConfig` and `conversionReviewVersions` under `conversion.webhook`. The old default was `[v1beta1]`.',
 };
 
 export function ruleOnDefinition(change: DefinitionChange, isMigration: boolean): Ruling {
@@ -55,7 +56,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'scope':
       return {
         code: 'scope-changed',
-        message: `custom resources move to other URLs, and a live cluster refuses the update: the scope changed from ${change.before} to ${change.after}`,
+        message: `custom resources move to other URLs, and a live cluster rejects the update: the scope changed from ${change.before} to ${change.after}`,
       };
     case 'conversion':
       return {
@@ -65,7 +66,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'update-refused':
       return {
         code: 'update-refused',
-        message: `a cluster that has the old CRD refuses the new one in its place: ${toField(change.setting).slice(1)} ${change.reason}`,
+        message: `a cluster that has the old CRD rejects the new one in its place: ${toField(change.setting).slice(1)} ${change.reason}`,
       };
     case 'crd-metadata':
       return {
@@ -161,9 +162,9 @@ function describeRemoval(
   { wasServed, wasStored }: { wasServed: boolean; wasStored?: boolean },
 ): string {
   if (wasStored)
-    return `${version} is removed, and the apply is refused, since it is in status.storedVersions; keep it with served: false until its custom resources are stored in another version, and their managedFields no longer name it`;
+    return `${version} is removed, and the apply is rejected, since it is in status.storedVersions; keep it with served: false until its custom resources are stored in another version, and their managedFields no longer name it`;
   if (wasServed) return `clients of ${version} stop working: the version is removed`;
   return wasStored === undefined
-    ? `${version} is removed, and a cluster that has it in status.storedVersions refuses the update`
+    ? `${version} is removed, and a cluster that has it in status.storedVersions rejects the update`
     : `${version} is removed, which was neither served nor stored`;
 }

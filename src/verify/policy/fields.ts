@@ -32,27 +32,27 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return change.isShown
         ? {
             code: 'value-refused',
-            message: `${name} now refuses large values: the CEL rule "${shortText(change.rule)}" costs more on them than the server allows`,
+            message: `${name} now rejects large values: the CEL rule "${shortText(change.rule)}" costs more on them than the API server allows`,
           }
         : {
             code: 'not-provable',
-            message: `${name} may refuse large values: the CEL rule "${shortText(change.rule)}" may cost more on them than the server allows`,
+            message: `${name} may reject large values: the CEL rule "${shortText(change.rule)}" may cost more on them than the API server allows`,
           };
     case 'default-refused':
       return {
         code: 'value-refused',
-        message: `custom resources without ${name} are now refused: in its default, ${toField(change.rule.path) || 'it'} ${change.rule.message}`,
+        message: `custom resources without ${name} are now rejected: in its default, ${toField(change.rule.path) || 'it'} ${change.rule.message}`,
       };
     case 'apply-refused':
       return {
         code: 'value-refused',
-        message: `server-side apply now refuses ${change.example === undefined ? 'custom resources with' : `${quoted(change.example)} in`} ${name}: ${change.cause}`,
+        message: `server-side apply now rejects ${change.example === undefined ? 'custom resources with' : `${quoted(change.example)} in`} ${name}: ${change.cause}`,
       };
     case 'field-declared':
       return {
         code: 'field-declared',
         isWaived: true,
-        message: `${name} is now declared${describeNewDefault(change)}, where any value was kept; a custom resource that holds something else there is now refused, or loses it`,
+        message: `${name} is now declared${describeNewDefault(change)}, where any value was kept; a custom resource that holds something else there is now rejected, or loses it`,
       };
     case 'field-removed':
       return {
@@ -117,13 +117,13 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'list-keys-dropped':
       return {
         code: 'list-keys-dropped',
-        message: `${name} is now a plain list: it was keyed by an optional field, which servers refuse since 1.18`,
+        message: `${name} is now a plain list: it was keyed by an optional field, which servers reject since 1.18`,
       };
     case 'object-type-added':
       return {
         code: 'object-type-added',
         severity: policy.deliberateChange,
-        message: `${name} now refuses scalars and lists: it has properties, and got type: object`,
+        message: `${name} now rejects scalars and lists: it has properties, and got type: object`,
       };
     case 'quantity-widened':
       return {
@@ -135,13 +135,13 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
       return {
         code: 'quantity-widened',
         severity: policy.deliberateChange,
-        message: `${name} now refuses fractions such as 0.5: as you asked, it became int-or-string`,
+        message: `${name} now rejects fractions such as 0.5: as you asked, it became int-or-string`,
       };
     case 'dead-rule-revived':
       return {
         code: 'dead-rule-changed',
         severity: policy.deliberateChange,
-        message: `${name} now accepts values such as ${quoted(change.example)}, where ${describeDeadRule(change.rule)} refused all`,
+        message: `${name} now accepts values such as ${quoted(change.example)}, where ${describeDeadRule(change.rule)} rejected all`,
       };
   }
 }

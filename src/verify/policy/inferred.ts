@@ -21,5 +21,7 @@ export function describeInferred(declarations: readonly Declaration[], sampleCou
   );
   const lead = `the samples (${sampleCount}) gave a type to new fields (${fieldsOf(declarations).length}), which now reject any other`;
   const message = details.length > 0 ? `${lead}; check the guesses` : lead;
-  return [observe('types-inferred', first.schema.at, message, { impact: 'breaking', ...(details.length > 0 && { details }) })];
+  return [
+    observe('types-inferred', first.schema.at, message, { impact: 'breaking', ...(details.length > 0 && { details }) }),
+  ];
 }

@@ -70,7 +70,7 @@ export function judgeChanges(changes: readonly Change[], policy: Policy): Observ
 function asBreakingCheck(change: Change, usual: Ruling, impact: Impact | undefined): Ruling {
   if (usual.isWaived) return { ...usual, impact };
   if (change.about === 'definition' && change.kind === 'scale-subresource' && !change.before) {
-    const message = `${usual.message}, so an object whose replicas are negative or too large for 32 bits is now refused`;
+    const message = `${usual.message}, so a custom resource whose replicas are negative or too large for 32 bits is now rejected`;
     return { ...usual, impact, message, severity: 'warning', advice: undefined };
   }
   const ifCompatible = usual.isNoteworthy ? 'warning' : 'note';

@@ -5,7 +5,7 @@ import type { Problem } from '../../kubernetes/schema/problems.js';
 import { abridged } from '../../report/allowance.js';
 import { observe, type Observation } from '../../report/finding.js';
 
-export const REFUSED = 'a current server refuses the CRD';
+export const REFUSED = 'a current API server rejects the CRD';
 
 export function describeProblem(
   { at, message }: Problem,
@@ -25,7 +25,7 @@ export function describeIgnoredKeys(problems: readonly Problem[]): Observation[]
   return problems.map(({ at }) => {
     const meant = closest(String(at.at(-1)), KEYWORD_NAMES);
     const hint = meant ? `; did you mean "${meant}"?` : '';
-    return observe('ignored-key', [], `the server ignored ${toField(at).slice(1)} in the first CRD${hint}`);
+    return observe('ignored-key', [], `the API server ignored ${toField(at).slice(1)} in the first CRD${hint}`);
   });
 }
 

@@ -14,7 +14,7 @@ export function judgeSample(change: SampleChange): Observation {
     `sample: ${abridged(`${describeSample({ object: change.sample.object })} ${what}`)}`;
   switch (change.kind) {
     case 'refused-before': {
-      const message = `${name} was refused before as well: ${describeRule(change.rule)}`;
+      const message = `${name} was rejected before as well: ${describeRule(change.rule)}`;
       return observe('sample-invalid', at, message, { version, object });
     }
     case 'version-not-served':

@@ -67,7 +67,7 @@ const byBranches =
     return or(is(view.place, 'null'), holds(branches.map((branch) => isAccepted(view, branch))));
   };
 
-/** For a check that no proof looks into. It then only follows from the very same check. */
+/** For a check that no proof looks into. It then only follows from the same check. */
 const unknown: Meaning = (view, schema, { message }) =>
   flag(digest(identityOf(view), message, ...(schema.properties?.keys() ?? [])), view.place);
 const noCheck = undefined;
@@ -182,7 +182,7 @@ function hasOnlyKeysLike(
 }
 
 /**
- * The server takes a fraction for a multiple if it is within a billionth of one. Inside a junctor v1 has no other way to
+ * The API server accepts a fraction for a multiple if it is within a billionth of one. Inside a junctor v1 has no other way to
  * ask for an integer, so a migration is not held to that.
  */
 function isMultiple({ place }: View, { multipleOf: factor = 1 }: Schema): Formula {

@@ -9,7 +9,7 @@ import { ANYTHING, mapValues, type Schema } from '../../kubernetes/schema/schema
 import type { Field } from '../fields/field.js';
 import { filledDefault, keeps } from '../fields/treatment.js';
 
-// An upper bound of what a rule costs at run time, on the objects that the first CRD takes. The server's own estimate
+// An upper bound of what a rule costs at run time, on the objects that the first CRD accepts. The API server's own estimate
 // is none: it loses track of sizes after an optional, and allows ten times what one run may cost.
 
 /** How large a value can be, and what is in it. */

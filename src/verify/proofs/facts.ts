@@ -94,7 +94,7 @@ function shapeFacts(place: Place): Formula {
   return and(implies(isThere, isReached), implies(isReached, isThere));
 }
 
-/** The server checks these itself. */
+/** The API server checks these itself. */
 function identityFacts(place: Place): Formula {
   const { field, parent } = place;
   const { crd, version } = field.endpoints.sides[0];

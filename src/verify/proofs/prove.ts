@@ -225,7 +225,7 @@ class Attempt {
     );
   }
 
-  /** Or is the very rule in question, which then reads other values. */
+  /** Or is the exact rule in question, which then reads other values. */
   private isChanged(rule: Rule, { field }: Place): boolean {
     const [, refusing] = inDirection(field.schemas, this.question.direction);
     const asked = this.question.rule;

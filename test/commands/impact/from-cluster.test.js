@@ -51,7 +51,7 @@ test('it reads in pages, with get alone, in the context that kubectl or the user
   assert.equal([inPod.context, inPod.objects.cannotBeCreated], ['', 1]);
 });
 
-test("it judges by the server's release, unless --kube-version names another", async () => {
+test("it judges by the API server's release, unless --kube-version names another", async () => {
   const judged = async (version, options) => {
     const { kubeVersion, objects } = await onCluster({ version: JSON.stringify(version) }, options);
     return [kubeVersion, objects.cannotBeEdited];
@@ -62,7 +62,7 @@ test("it judges by the server's release, unless --kube-version names another", a
   assert.equal(await judged({ major: '1', minor: '29' }, { kubeVersion: '1.30' }), ['1.30', 0]);
 });
 
-test("the path of the server's URL goes into each request", async () => {
+test("the path of the API server's URL goes into each request", async () => {
   const { calls } = await onCluster({ server: 'https://127.0.0.1:1/k8s/clusters/a/\ninner' });
   assert.is(
     calls[2],

@@ -82,7 +82,7 @@ test('a status that is only its default gets the new one', async () => {
   assert.equal([predicted(report, 'new'), predicted(report, 'done')], [['default-may-change .status'], []]);
 });
 
-test('an apply that is refused comes with its remedy', async () => {
+test('an apply that is rejected comes with its remedy', async () => {
   const refusal = async (live, next) =>
     findingsOf(await impact(live, next, [NINE])).find(({ severity }) => severity === 'error');
   const live = { ...sized(), status: { storedVersions: ['v0', 'v1'] } };
@@ -226,7 +226,7 @@ test('a write to the status is ratcheted from 1.33 on', async () => {
   assert.equal([await on('1.32'), await on('1.33')], [['error object-stuck'], []]);
 });
 
-test('a conversion webhook is refused while the cluster has the flag of a v1beta1 CRD', async () => {
+test('a conversion webhook is rejected while the cluster has the flag of a v1beta1 CRD', async () => {
   const conversion = {
     strategy: 'Webhook',
     webhook: { conversionReviewVersions: ['v1'], clientConfig: { url: 'https://127.0.0.1:1/' } },

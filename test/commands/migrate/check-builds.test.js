@@ -18,9 +18,9 @@ const chart = { 'Chart.yaml': 'apiVersion: v2\nname: a\nversion: 1.0.0\n', 'crd.
 /** `body` has the CRD's text in `crd`, and returns what to print after it. */
 function runWith(program, files, body = '', args = []) {
   const script = `#!${process.execPath}
-    const fs = require('fs'), args = process.argv.slice(2), folder = args.find((arg) => arg.startsWith('/'));
+    const fs = require('fs'), args = process.argv.slice(2), directory = args.find((arg) => arg.startsWith('/'));
     fs.appendFileSync(__dirname + '/calls', JSON.stringify({ args, kubeconfig: process.env.KUBECONFIG }) + '\\n');
-    const crd = fs.readFileSync(folder + '/crd.yaml', 'utf8'), isOld = crd.includes('v1beta1');
+    const crd = fs.readFileSync(directory + '/crd.yaml', 'utf8'), isOld = crd.includes('v1beta1');
     const other = (value) => '---\\nkind: Secret\\nmetadata: {name: a}\\ndata: {key: "' + value + '"}\\n';
     console.log(crd + ((() => { ${body} })() ?? ''));`;
   const bin = scratch({ [program]: script });
@@ -76,8 +76,8 @@ test('a project that shares a file with a blocked one is checked again, with the
     'both/kustomization.yaml': toYaml({ resources: ['crd.yaml', '../shared'] }),
   };
   // The first differs once it is migrated, and the second where only one of its two files is.
-  const body = `const isSharedOld = fs.readFileSync(folder + '/../shared/crd.yaml', 'utf8').includes('v1beta1');
-    return other(folder.endsWith('shared') ? isOld : isOld === isSharedOld)`;
+  const body = `const isSharedOld = fs.readFileSync(directory + '/../shared/crd.yaml', 'utf8').includes('v1beta1');
+    return other(directory.endsWith('shared') ? isOld : isOld === isSharedOld)`;
   const { status, cwd } = runWith('kustomize', files, body);
   assert.equal([status, contents(cwd)], [1, files]);
 });

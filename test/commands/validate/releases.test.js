@@ -21,10 +21,10 @@ for (const [index, [first, crd]] of FEATURES.entries()) {
 const RULED = withFields({}, { rule: 'self.n < 5' });
 const SELECTING = withFields({}, undefined, { selectableFields: [{ jsonPath: '.spec.s' }] });
 
-test('it says which releases drop a feature, and which refuse it', () => {
+test('it says which releases drop a feature, and which reject it', () => {
   assert.match(
     on('1.21..1.34', SELECTING).findings[0].message,
-    'dropped in silence by 1.21 to 1.24, refused by 1.25 to 1.29, dropped in silence by 1.30',
+    'dropped in silence by 1.21 to 1.24, rejected by 1.25 to 1.29, dropped in silence by 1.30',
   );
   const sorting = withFields({}, { rule: 'self.words.sort() == self.words' });
   assert.equal([codes(validate(sorting)), codes(on('1.35', sorting))], [['feature-unavailable'], ['not-provable']]);
@@ -69,17 +69,17 @@ test('the breaking-change check says when the oldest release rises, and fails on
   assert.equal(codes(verify([withFields()], [withFields(), other], { kubeVersion: '1.30' })), ['feature-unavailable']);
 });
 
-test('a keyword in place of a rule is new to a server that dropped the rule', () => {
+test('a keyword in place of a rule is new to the API server that dropped the rule', () => {
   const bounded = withFields({ n: { type: 'integer', maximum: 4 } });
   const status = (kubeVersion) => verify(RULED, bounded, { breaking: true, kubeVersion }).status;
   assert.equal([status('1.25'), status('1.24..1.34')], ['verified', 'blocked']);
 });
 
 test('a chart must not claim more releases than its CRDs can do', () => {
-  const warned = (kubeVersion, folder) => {
+  const warned = (kubeVersion, directory) => {
     const cwd = scratch({
       'Chart.yaml': `apiVersion: v2\nname: a\nversion: 1.0.0\nkubeVersion: "${kubeVersion}"\n`,
-      [`${folder}/crd.yaml`]: (folder === 'templates' ? '{{- $a := 1 }}\n' : '') + toYaml(SELECTING),
+      [`${directory}/crd.yaml`]: (directory === 'templates' ? '{{- $a := 1 }}\n' : '') + toYaml(SELECTING),
     });
     return /^Chart\.yaml:4:1 warning kube-version-overclaimed .* 1\.31/.test(cli(['validate', '.'], { cwd }).stdout);
   };

@@ -60,7 +60,7 @@ test('other kinds are skipped and counted, and what lacks a kind is not one of t
   assert.equal([validate('').status, codes(validate('a: [\n---\nb: ['))], ['blocked', ['unreadable', 'unreadable']]);
 });
 
-test('a CRD that a server refuses fails, and so does one to judge by that cannot be read', () => {
+test('a CRD that the API server rejects fails, and so does one to judge by that cannot be read', () => {
   assert.equal(codes(validate(current({ type: 'array' }))).slice(0, 1), ['invalid-crd']);
   assert.equal(codes(validate(beta())), ['invalid-crd']);
   assert.is(validate(`${toYaml(CRD)}---\nkind: CustomResourceDefinition\nspec: {names: {}}\n`).status, 'blocked');
@@ -68,7 +68,7 @@ test('a CRD that a server refuses fails, and so does one to judge by that cannot
   assert.is(validate(sized(), { crds: beta() }).status, 'verified');
 });
 
-test('an unknown key in a schema is refused, except below items and additionalProperties, where it is dropped', () => {
+test('an unknown key in a schema is rejected, except below items and additionalProperties, where it is dropped', () => {
   const misspelt = { type: 'string', maxlength: 1 };
   const holder = { type: 'object', properties: { items: misspelt } };
   const verdict = (schema) =>
@@ -91,7 +91,7 @@ const errorsIn = async (cwd, options) => {
   return files.flatMap(({ path, findings }) => findings.map(({ code }) => `${path.slice(cwd.length + 1)} ${code}`));
 };
 
-test('an object is judged by the nearest copy of its CRD, and other YAML in a folder is no matter', async () => {
+test('an object is judged by the nearest copy of its CRD, and other YAML in a directory is no matter', async () => {
   const cwd = scratch({
     'a/crd.yaml': toYaml(CRD),
     'a/one.yaml': toYaml(sized({ size: 6 })),
@@ -145,7 +145,7 @@ test('the command reads a pipe, and an empty one or missing CRDs exit 2', () => 
   assert.equal([run(toYaml(sized())).status, run('').status, run(toYaml(sized()), 'none.yaml').status], [0, 2, 2]);
 });
 
-test('a folder that is named like a command is migrated as ./validate', () => {
+test('a directory that is named like a command is migrated as ./validate', () => {
   const cwd = scratch({ 'validate/crd.yaml': toYaml(beta()) });
   assert.match(cli(['./validate'], { cwd }).stdout, /^1 file to migrate/m);
   assert.is(cli(['validate'], { cwd }).status, 2);

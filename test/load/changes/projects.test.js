@@ -37,13 +37,13 @@ const KUBEBUILDER = {
   'README.md': '',
 };
 
-/** A stand-in for kustomize, which notes the folder that it is given and then runs `body`. */
+/** A stand-in for kustomize, which notes the directory that it is given and then runs `body`. */
 function withKustomize(body = 'exit 1') {
   const bin = scratch({ kustomize: `#!/bin/sh\necho > "${'$'}{0%/*}/called-${'$'}{3##*/}"\n${body}\n` });
   chmodSync(join(bin, 'kustomize'), 0o755);
   return {
     bin,
-    wasCalledFor: (folder) => existsSync(join(bin, `called-${folder}`)),
+    wasCalledFor: (directory) => existsSync(join(bin, `called-${directory}`)),
   };
 }
 

@@ -31,7 +31,7 @@ async function codesAfter(files, first, then, paths = []) {
 
 const BOTH = { 'all/wide/a.yaml': WIDGETS, 'all/narrow/a.yaml': NARROWER };
 
-test('a link that is pointed at a narrower file, or folder', async () => {
+test('a link that is pointed at a narrower file, or directory', async () => {
   const linked = (target, link) => `mkdir -p crds && ln -sfn ${target} ${link}`;
   for (const paths of [[], ['crds']]) {
     const toFile = (name) => linked(`../all/${name}/a.yaml`, 'crds/a.yaml');
@@ -39,8 +39,8 @@ test('a link that is pointed at a narrower file, or folder', async () => {
       'crds/a.yaml value-refused',
     ]);
     assert.equal(await codesAfter(BOTH, `${toFile('narrow')} && ${COMMIT}`, toFile('wide'), paths), []);
-    const toFolder = (name) => linked(`../all/${name}`, 'crds/v');
-    assert.equal(await codesAfter(BOTH, `${toFolder('wide')} && ${COMMIT}`, toFolder('narrow'), paths), [
+    const toDirectory = (name) => linked(`../all/${name}`, 'crds/v');
+    assert.equal(await codesAfter(BOTH, `${toDirectory('wide')} && ${COMMIT}`, toDirectory('narrow'), paths), [
       'crds/v/a.yaml value-refused',
     ]);
   }
@@ -49,8 +49,8 @@ test('a link that is pointed at a narrower file, or folder', async () => {
 test('a link that stays, while what it leads to outside the paths changes', async () => {
   const first = `mkdir crds && ln -s ../all/wide/a.yaml crds/a.yaml && ${COMMIT}`;
   assert.equal(await codesAfter(BOTH, first, 'cp all/narrow/a.yaml all/wide', ['crds']), ['crds/a.yaml value-refused']);
-  const ofFolder = `mkdir crds && ln -s ../all/wide crds/v && ${COMMIT}`;
-  assert.equal(await codesAfter(BOTH, ofFolder, 'cp all/narrow/a.yaml all/wide', ['crds']), [
+  const ofDirectory = `mkdir crds && ln -s ../all/wide crds/v && ${COMMIT}`;
+  assert.equal(await codesAfter(BOTH, ofDirectory, 'cp all/narrow/a.yaml all/wide', ['crds']), [
     'crds/v/a.yaml value-refused',
   ]);
 });

@@ -83,7 +83,7 @@ test("in Markdown, users' text is code", () => {
     { 'a.yaml': crd({ a: text() }, 'widgets', { 'x-kubernetes-validations': [rule] }) },
   );
   const { stdout } = gate(cwd, '--format', 'markdown');
-  assert.match(stdout, `- \`.spec\` now refuses values that break the rule \`"${rule.message}"\` (widgets v1)`);
+  assert.match(stdout, `- \`.spec\` now rejects values that break the rule \`"${rule.message}"\` (widgets v1)`);
   assert.not.match(stdout, '&#');
 });
 

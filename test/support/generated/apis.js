@@ -159,7 +159,7 @@ function editOnce(diceFor, root, seed) {
 
 const rootOf = (version) => version.schema.openAPIV3Schema;
 
-/** A CRD that a server may well refuse. */
+/** A CRD that the API server may well reject. */
 export function apiFor(diceFor, seed) {
   const dice = diceFor(seed);
   const root = { type: 'object', properties: { spec: objectSchema(dice, 2), status: objectSchema(dice, 1) } };

@@ -85,7 +85,7 @@ export function modelledObject(server = CURRENT_SERVER) {
   return send;
 }
 
-/** Whether a request that worked is refused, or its answer lacks or changes something. */
+/** Whether a request that worked is rejected, or its answer lacks or changes something. */
 export function breaks(was, is) {
   const loses = (a, b) =>
     a && b && typeof a === 'object' && typeof b === 'object' && Array.isArray(a) === Array.isArray(b)

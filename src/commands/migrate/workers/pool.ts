@@ -61,7 +61,7 @@ function groupAlike(files: readonly ScannedFile[]): Alike[] {
   const groups = new Map<string, Alike>();
   for (const file of files) {
     const { chart, ...context } = file.context;
-    const key = context.mayHoldCrd ? JSON.stringify([file.hash, context, chart?.folder]) : file.real;
+    const key = context.mayHoldCrd ? JSON.stringify([file.hash, context, chart?.directory]) : file.real;
     const group = groups.get(key);
     if (group) group.push(file);
     else groups.set(key, [file]);

@@ -12,7 +12,7 @@ import { matching, reading, type Functions, type Price } from './prices.js';
 
 type Test = (text: string) => boolean;
 
-/** A prefix may end in a dash. The server puts a letter in the place of its last two characters. */
+/** A prefix may end in a dash. The API server puts a letter in the place of its last two characters. */
 function asPrefix(test: Test): Test {
   return (text) => test(text.replace(/[^]-$/, 'a'));
 }
@@ -38,7 +38,7 @@ function formatNamed(name: string): Value {
   return test && new Opaque('format', name, test);
 }
 
-/** The server counts a format as a pattern of some length: 128 in its estimate, and at run time at most 1,103. */
+/** The API server counts a format as a pattern of some length: 128 in its estimate, and at run time at most 1,103. */
 const VALIDATING: Price = {
   cost: (_format, text) => matching(text.size, 1103),
   actual: () => 1,
@@ -48,7 +48,7 @@ const VALIDATING: Price = {
 export const FORMAT_FUNCTIONS: Functions = {
   ...Object.fromEntries([...NAMED_FORMATS.keys()].map((name) => [`format.${name}(): format`, () => formatNamed(name)])),
   'format.named(string): optional<format>': (name: string) => new Optional(formatNamed(name)),
-  // Rules only ask whether there are faults, so the server's wording of them is left out.
+  // Rules only ask whether there are faults, so the API server's wording of them is left out.
   '.validate(format, string): optional<list<string>>': [
     ({ identity, content }: Opaque<Test>, text: string) =>
       new Optional(content(text) ? undefined : [`must be a ${identity}`]),

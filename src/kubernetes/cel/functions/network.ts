@@ -28,7 +28,7 @@ function queryOf({ query }: Url): Map<string, string[]> {
   return new Map([...parameters.keys()].map((name) => [name, parameters.getAll(name)]));
 }
 
-/** Kubernetes refuses an IPv4 address that is written as IPv6. */
+/** Kubernetes rejects an IPv4 address that is written as IPv6. */
 function isAllowed(address: Address | undefined): address is Address {
   return address !== undefined && !isIn(address, '::ffff:0:0/96');
 }

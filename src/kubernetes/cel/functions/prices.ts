@@ -18,7 +18,7 @@ export interface Price {
   cost: OfArguments;
   /** The exact cost, where `cost` is only a bound. */
   actual?: (args: readonly Value[], result: Value) => number;
-  /** Where the server reckons otherwise when it admits a CRD. */
+  /** Where the API server reckons otherwise when it admits a CRD. */
   estimate?: OfArguments;
   /** The most that the result can have, where it is a string, bytes or a list. */
   size?: OfArguments;
@@ -48,7 +48,7 @@ export const ONE_PASS: Price = { cost: (text) => reading(text.size) };
 export const COPY: Price = { ...ONE_PASS, size: (text) => text.size };
 export const COMPARISON: Price = { cost: (a, b) => reading(Math.min(a.size, b.size)) };
 
-/** At run time the server counts bytes here, and rounds down. */
+/** At run time the API server counts bytes here, and rounds down. */
 export function traversal(value: Value): number {
   if (typeof value === 'string' || value instanceof Uint8Array)
     return Math.floor(Buffer.byteLength(value) * COST_OF_A_CHARACTER);

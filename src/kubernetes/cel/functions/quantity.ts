@@ -5,7 +5,7 @@ import { ONE_PASS, type Functions } from './prices.js';
 
 interface Amount {
   nanos: bigint;
-  /** The server goes by how it holds the amount, so that `1000m` and `1.5Gi` are no integers. */
+  /** The API server goes by how it holds the amount, so that `1000m` and `1.5Gi` are no integers. */
   isInteger: boolean;
 }
 

@@ -35,7 +35,7 @@ function positionOf(text: string, offset: number): bigint {
   return BigInt(offset < 0 ? -1 : Array.from(text.slice(0, offset)).length);
 }
 
-/** Versions of the server disagree on a start past the end. */
+/** Versions of the API server disagree on a start past the end. */
 function offsetOf(text: string, position: bigint): number {
   if (position > 0 && position >= Array.from(text).length) throw new NotModelled('a search from past the end');
   return substring(text, 0n, position).length;

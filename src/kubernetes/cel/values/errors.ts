@@ -1,7 +1,7 @@
-/** The server refuses the rule. */
+/** The API server rejects the rule. */
 export class CompileError extends Error {}
 
-/** The server may well know what to do with it, but this model does not. */
+/** The API server may well know what to do with it, but this model does not. */
 export class NotModelled extends Error {}
 
 /** The rule reads a value that is filled in later. */

@@ -71,7 +71,7 @@ function fromInteger(json: number): bigint {
   return BigInt(json);
 }
 
-/** The server fails only on the items that a rule reads. Which those are is not known here. */
+/** The API server fails only on the items that a rule reads. Which those are is not known here. */
 function toItem(json: Json, schema: Schema): Value {
   if (isUnknownValue(json)) return UNKNOWN_ITEM;
   try {

@@ -57,7 +57,7 @@ export function typeOfField({ name, schema, isResource }: CelType, field: string
   return typeOfSchema(schema?.properties?.get(field));
 }
 
-/** Only then does the server leave the schema of a resource's metadata as it was written. */
+/** Only then does the API server leave the schema of a resource's metadata as it was written. */
 export function declaresIdentity(resource: Schema | undefined): boolean {
   const metadata = resource?.properties?.get('metadata');
   const inResource = ['apiVersion', 'kind'].map((name) => resource?.properties?.get(name));
@@ -85,7 +85,7 @@ export function escapeField(name: string): string {
   return name.replaceAll(/__|[./-]/g, (text) => `__${names.get(text)}__`);
 }
 
-/** The type that values of both have. Undefined where the checker refuses to mix them. */
+/** The type that values of both have. Undefined where the checker rejects to mix them. */
 export function commonType(a: CelType, b: CelType): CelType | undefined {
   if (a.name === 'dyn' || b.name === 'dyn') return DYN;
   if (a.name === 'null' && TAKES_NULL.includes(b.name)) return b;

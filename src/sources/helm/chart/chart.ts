@@ -10,7 +10,7 @@ import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './archive.js';
 
 /** What one template needs to know of the rest of its chart. It is plain data. */
 export interface Chart {
-  folder: string;
+  directory: string;
   /** With what the charts above it set. */
   values: JsonObject;
   hasCrds: boolean;
@@ -26,51 +26,51 @@ export interface ChartFile {
   text: string;
 }
 
-/** The folder of the chart whose `templates` hold this file. */
+/** The directory of the chart whose `templates` hold this file. */
 export function chartOfTemplate(file: string, tree: FileTree): string | undefined {
   const templates = ancestors(file).find(
-    (folder) => basename(folder) === 'templates' && isChart(dirname(folder), tree),
+    (directory) => basename(directory) === 'templates' && isChart(dirname(directory), tree),
   );
   return templates && dirname(templates);
 }
 
 /** The charts that a file is in: its own, then each that has that as a subchart. */
 export function chartsAbove(file: string, tree: FileTree): string[] {
-  const nearest = ancestors(dirname(file)).find((folder) => isChart(folder, tree));
+  const nearest = ancestors(dirname(file)).find((directory) => isChart(directory, tree));
   if (nearest === undefined) return [];
   return isSubchart(nearest, tree) ? [nearest, ...chartsAbove(nearest, tree)] : [nearest];
 }
 
-function isChart(folder: string, tree: FileTree): boolean {
-  return tree.has(join(folder, 'Chart.yaml'));
+function isChart(directory: string, tree: FileTree): boolean {
+  return tree.has(join(directory, 'Chart.yaml'));
 }
 
-export function isSubchart(folder: string, tree: FileTree): boolean {
-  return basename(dirname(folder)) === 'charts' && isChart(dirname(dirname(folder)), tree);
+export function isSubchart(directory: string, tree: FileTree): boolean {
+  return basename(dirname(directory)) === 'charts' && isChart(dirname(dirname(directory)), tree);
 }
 
-export function readChart(folder: string, tree: FileTree): Chart {
-  const templates = filesIn(folder, 'templates', tree).map(({ text }) => text);
-  const crdFiles = filesIn(folder, 'crds', tree).map(({ text }) => text);
+export function readChart(directory: string, tree: FileTree): Chart {
+  const templates = filesIn(directory, 'templates', tree).map(({ text }) => text);
+  const crdFiles = filesIn(directory, 'crds', tree).map(({ text }) => text);
   const hasOldCrds = templates.some((text) => text.includes(V1BETA1));
-  const top = chartsAbove(join(folder, 'Chart.yaml'), tree).at(-1) ?? folder;
+  const top = chartsAbove(join(directory, 'Chart.yaml'), tree).at(-1) ?? directory;
   return {
-    folder,
-    values: valuesOf(folder, tree),
+    directory,
+    values: valuesOf(directory, tree),
     hasCrds: [...templates, ...crdFiles].some((text) => text.includes(CRD_KIND)),
     helpers: helpersUnder(top, tree, 0),
     v1Templates: hasOldCrds ? templates.filter((text) => /apiextensions\.k8s\.io\/v1(?!beta)/.test(text)) : [],
   };
 }
 
-export function filesIn(chart: string, subfolder: string, tree: FileTree): ChartFile[] {
-  const paths = tree.filesUnder(join(chart, subfolder));
+export function filesIn(chart: string, subdirectory: string, tree: FileTree): ChartFile[] {
+  const paths = tree.filesUnder(join(chart, subdirectory));
   return paths.map((path) => ({ name: relative(chart, path), text: textOf(path, tree) }));
 }
 
 /** A chart's own come first, since they win over those of its subcharts. */
-function helpersUnder(folder: string, tree: FileTree, depth: number): string[] {
-  const paths = [...tree.filesUnder(join(folder, 'templates')), ...tree.filesUnder(join(folder, 'charts'))];
+function helpersUnder(directory: string, tree: FileTree, depth: number): string[] {
+  const paths = [...tree.filesUnder(join(directory, 'templates')), ...tree.filesUnder(join(directory, 'charts'))];
   return paths.flatMap((path) => {
     if (isPackagedChart(path, tree)) return depth < DEEPEST_ARCHIVE ? helpersInArchive(path, tree, depth) : [];
     const text = chartOfTemplate(path, tree) === undefined ? '' : textOf(path, tree);
@@ -89,11 +89,11 @@ function helpersInArchive(path: string, tree: FileTree, depth: number): string[]
   }
 }
 
-function valuesOf(folder: string, tree: FileTree): JsonObject {
-  const own = settingsIn(textOf(join(folder, 'values.yaml'), tree));
-  if (!isSubchart(folder, tree)) return own;
-  const parent = valuesOf(dirname(dirname(folder)), tree);
-  const name = stringAt(settingsIn(textOf(join(folder, 'Chart.yaml'), tree)), 'name');
+function valuesOf(directory: string, tree: FileTree): JsonObject {
+  const own = settingsIn(textOf(join(directory, 'values.yaml'), tree));
+  if (!isSubchart(directory, tree)) return own;
+  const parent = valuesOf(dirname(dirname(directory)), tree);
+  const name = stringAt(settingsIn(textOf(join(directory, 'Chart.yaml'), tree)), 'name');
   return merge({}, own, objectAt(parent, name), { global: objectAt(parent, 'global') });
 }
 

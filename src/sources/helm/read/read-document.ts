@@ -161,7 +161,7 @@ export class DocumentReader {
     }
 
     const lead =
-      'the template gives a current cluster a v1 CRD that it refuses; write "apiVersion: apiextensions.k8s.io/v1beta1" with no condition and run again, or mend this';
+      'the template gives a current cluster a v1 CRD that it rejects; write "apiVersion: apiextensions.k8s.io/v1beta1" with no condition and run again, or fix this';
     const current = variants.filter(({ json }) => json.apiVersion === V1);
     const results = current.map((variant) => {
       // Where a part is not known, what seems to be missing may be in that part.

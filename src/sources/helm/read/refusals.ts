@@ -9,7 +9,7 @@ import type { Action } from '../../template/template.js';
 import { settingsIn } from '../chart/chart.js';
 import type { Scope } from '../chart/scope.js';
 
-// A chart may refuse a current cluster outright, which then gets none of its CRDs.
+// A chart may reject a current cluster outright, which then gets none of its CRDs.
 
 /** The calls of `fail` that a current cluster surely gets to with the chart's own values, and an old one did not. */
 export function failuresOnCurrentCluster(scope: Scope): Action[] {

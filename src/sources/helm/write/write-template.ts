@@ -66,7 +66,7 @@ function readBack({ variants }: EditedDocument, written: TemplateDocument | unde
   }
 }
 
-/** A key whose entries are all conditional may be left with no value, which a server reads as not set. */
+/** A key whose entries are all conditional may be left with no value, which the API server reads as not set. */
 function withoutNulls(value: Json | undefined): Json | undefined {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item) ?? null);
   if (!isObject(value)) return value;

@@ -1,6 +1,6 @@
 // Mirrors kustomize: accumulateTarget in api/internal/target/kusttarget.go.
 import { join, resolve } from 'node:path';
-import { isFolder, realPath } from '../../../files/paths.js';
+import { isDirectory, realPath } from '../../../files/paths.js';
 import { DISK } from '../../../files/tree.js';
 import { listAt, objectAt, stringAt } from '../../../json.js';
 import { applyStep, type Effect } from './apply-step.js';
@@ -47,61 +47,62 @@ export class Builder {
 
   constructor(private readonly files: ProjectFiles) {}
 
-  open(folder: string): Kustomization | undefined {
-    const file = kustomizationIn(folder);
+  open(directory: string): Kustomization | undefined {
+    const file = kustomizationIn(directory);
     const document = file && this.files.openConfig(realPath(file))?.documents[0];
-    return document ? { folder, document } : undefined;
+    return document ? { directory, document } : undefined;
   }
 
   /** `start` is for a component that nothing includes. */
-  build(folder: string, start = NOTHING_GATHERED): Gathered {
-    const result = this.results.get(folder) ?? this.run(folder, start);
-    this.results.set(folder, result);
+  build(directory: string, start = NOTHING_GATHERED): Gathered {
+    const result = this.results.get(directory) ?? this.run(directory, start);
+    this.results.set(directory, result);
     return result;
   }
 
-  private run(folder: string, start: Gathered): Gathered {
-    const kustomization = this.open(folder);
-    // A cycle, which kustomize refuses, ends here.
-    if (!kustomization || this.underway.has(folder)) return { ...start, unseenSource: start.unseenSource ?? folder };
-    this.underway.add(folder);
+  private run(directory: string, start: Gathered): Gathered {
+    const kustomization = this.open(directory);
+    // A cycle, which kustomize rejects, ends here.
+    if (!kustomization || this.underway.has(directory))
+      return { ...start, unseenSource: start.unseenSource ?? directory };
+    this.underway.add(directory);
     const top = wholeOf(kustomization.document);
     const references = (...keys: string[]): string[] =>
       keys.flatMap((key) => itemsOf(top, key)).map((item) => stringAt(valueOf(item)));
 
     let gathered = start;
     for (const reference of references('resources', 'bases'))
-      gathered = combine(gathered, this.resource(folder, reference));
+      gathered = combine(gathered, this.resource(directory, reference));
     const configurations = references('configurations').flatMap(
-      (reference) => this.files.openConfig(realPath(resolve(folder, reference)))?.documents ?? [],
+      (reference) => this.files.openConfig(realPath(resolve(directory, reference)))?.documents ?? [],
     );
     gathered = combine(gathered, {
       ...this.generated(kustomization),
       configurations: configurations.map(wholeOf),
       vars: itemsOf(top, 'vars'),
     });
-    for (const reference of references('components')) gathered = this.component(folder, reference, gathered);
+    for (const reference of references('components')) gathered = this.component(directory, reference, gathered);
 
     const pass = {};
     for (const step of new StepReader(kustomization, this.files.openConfig).read())
       gathered = this.take(step, gathered, kustomization, pass);
-    this.underway.delete(folder);
+    this.underway.delete(directory);
     return gathered;
   }
 
-  private resource(folder: string, reference: string): Gathered {
+  private resource(directory: string, reference: string): Gathered {
     if (isRemote(reference)) return { ...NOTHING_GATHERED, unseenSource: reference };
-    const path = realPath(resolve(folder, reference));
-    if (isFolder(path))
+    const path = realPath(resolve(directory, reference));
+    if (isDirectory(path))
       return this.underway.has(path) ? { ...NOTHING_GATHERED, unseenSource: reference } : this.build(path);
     const resources = this.files.resourcesIn(path);
     return { ...NOTHING_GATHERED, resources: resources ?? [], unseenSource: resources ? undefined : reference };
   }
 
   /** A component works on all that has been gathered so far. One that cannot be read may do anything to it. */
-  private component(folder: string, reference: string, gathered: Gathered): Gathered {
-    const path = realPath(resolve(folder, reference));
-    const parent = this.open(folder);
+  private component(directory: string, reference: string, gathered: Gathered): Gathered {
+    const path = realPath(resolve(directory, reference));
+    const parent = this.open(directory);
     if (parent && (isRemote(reference) || !this.open(path))) {
       const entry =
         itemsOf(wholeOf(parent.document), 'components').find((item) => valueOf(item) === reference) ??
@@ -118,7 +119,7 @@ export class Builder {
     return this.run(path, gathered);
   }
 
-  private generated({ folder, document }: Kustomization): Pick<Gathered, 'resources' | 'unseenSource'> {
+  private generated({ directory, document }: Kustomization): Pick<Gathered, 'resources' | 'unseenSource'> {
     const setting = (key: string): ReturnType<typeof settingOf> => settingOf(document.value, key);
     const resources = Object.entries({ configMapGenerator: 'ConfigMap', secretGenerator: 'Secret' }).flatMap(
       ([key, kind]) =>
@@ -129,17 +130,19 @@ export class Builder {
             ...objectAt(options, map),
           });
           const metadata = { name, namespace, labels: { ...both('labels') }, annotations: { ...both('annotations') } };
-          return toResource({ apiVersion: 'v1', kind, metadata }, folder);
+          return toResource({ apiVersion: 'v1', kind, metadata }, directory);
         }),
     );
 
     const charts = [...listAt(setting('helmCharts')), ...listAt(setting('helmChartInflationGenerator'))];
-    const home = resolve(folder, stringAt(setting('helmGlobals'), 'chartHome') || 'charts');
+    const home = resolve(directory, stringAt(setting('helmGlobals'), 'chartHome') || 'charts');
     for (const chart of charts) {
       const name = stringAt(chart, 'name');
-      const folders = [join(home, name), join(home, `${name}-${stringAt(chart, 'version')}`, name)];
+      const directories = [join(home, name), join(home, `${name}-${stringAt(chart, 'version')}`, name)];
       const parts = objectAt(chart).includeCRDs ? ['crds', 'templates'] : ['templates'];
-      const files = folders.flatMap((chartFolder) => parts.flatMap((part) => DISK.filesUnder(join(chartFolder, part))));
+      const files = directories.flatMap((chartDirectory) =>
+        parts.flatMap((part) => DISK.filesUnder(join(chartDirectory, part))),
+      );
       resources.push(...files.flatMap((file) => this.files.resourcesIn(realPath(file)) ?? []));
     }
     if (charts.length > 0) return { resources, unseenSource: 'a Helm chart' };

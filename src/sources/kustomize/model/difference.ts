@@ -1,7 +1,7 @@
 import { objectAt, valueAt, type JsonObject } from '../../../json.js';
 import { operationsBetween } from './json-patch.js';
 
-/** The operations that a built CRD lacks to be the expected one. What only the server sets does not count. */
+/** The operations that a built CRD lacks to be the expected one. What only the API server sets does not count. */
 export function missingOperations(built: JsonObject, expected: JsonObject): JsonObject[] {
   // A patch may ask for the pruning flag where the migration would leave it out, which does no harm.
   const hasFlag = valueAt(built, ['spec', 'preserveUnknownFields']) === false;

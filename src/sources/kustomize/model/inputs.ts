@@ -1,5 +1,5 @@
 import { basename, isAbsolute, resolve } from 'node:path';
-import { isFile, isFolder, realPath } from '../../../files/paths.js';
+import { isFile, isDirectory, realPath } from '../../../files/paths.js';
 import { readText } from '../../../files/read.js';
 import { listAt, objectAt, stringAt, type Json } from '../../../json.js';
 import { readList } from '../../../kubernetes/lists.js';
@@ -28,9 +28,9 @@ const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
 
 class Unbuildable extends Error {}
 
-export function inputsOf(folder: string): BuildInputs {
+export function inputsOf(directory: string): BuildInputs {
   const finder = new InputFinder();
-  finder.addKustomization(folder);
+  finder.addKustomization(directory);
   const files = [...finder.files];
   return {
     files,
@@ -48,11 +48,11 @@ class InputFinder {
   obstacle: string | undefined;
 
   /** `runner` is set for a kustomization that gathers plugins: their paths are relative to the one that runs them. */
-  addKustomization(folder: string, runner?: string): void {
-    const file = kustomizationIn(folder);
+  addKustomization(directory: string, runner?: string): void {
+    const file = kustomizationIn(directory);
     if (file && this.files.has(realPath(file)) && !runner) return;
     this.attempt(() => {
-      const [kustomization] = documentsOf(this.addFile(folder, file ?? 'kustomization.yaml', true));
+      const [kustomization] = documentsOf(this.addFile(directory, file ?? 'kustomization.yaml', true));
       const keys = Object.keys(objectAt(kustomization));
       const unknown = keys.find((key) => !KEYS_WITHOUT_PATHS.test(key) && !KEYS_WITH_PATHS.test(key));
       if (unknown)
@@ -62,26 +62,30 @@ class InputFinder {
       }
 
       for (const reference of stringsUnder(kustomization, 'resources', 'bases', 'components'))
-        this.attempt(() => this.addResource(folder, reference, runner));
+        this.attempt(() => this.addResource(directory, reference, runner));
       for (const reference of stringsUnder(kustomization, ...PLUGIN_LISTS))
-        this.attempt(() => this.addResource(folder, reference, folder));
+        this.attempt(() => this.addResource(directory, reference, directory));
       const entries = valuesUnder(kustomization, 'patches', 'patchesJson6902', 'replacements', 'openapi');
       const listed = stringsUnder(kustomization, 'crds', 'configurations', 'patchesStrategicMerge', 'patches');
-      this.addFiles(folder, [...listed, ...entries.flatMap(pathsIn)]);
-      this.addFiles(folder, valuesUnder(kustomization, 'configMapGenerator', 'secretGenerator').flatMap(pathsIn), true);
+      this.addFiles(directory, [...listed, ...entries.flatMap(pathsIn)]);
+      this.addFiles(
+        directory,
+        valuesUnder(kustomization, 'configMapGenerator', 'secretGenerator').flatMap(pathsIn),
+        true,
+      );
     });
   }
 
-  private addResource(folder: string, reference: string, runner: string | undefined): void {
+  private addResource(directory: string, reference: string, runner: string | undefined): void {
     if (runner && isInlineText(reference) && !isRemote(reference.split('\n')[0] ?? '')) {
       this.addPlugins(new ConfigText('', reference), runner);
       return;
     }
-    const path = this.locate(folder, reference);
-    if (isFolder(path) && runner && this.files.has(kustomizationIn(path) ?? '')) return;
-    if (isFolder(path)) this.addKustomization(path, runner);
-    else if (runner) this.addPlugins(this.addFile(folder, reference), runner);
-    else this.addFiles(folder, [reference], true);
+    const path = this.locate(directory, reference);
+    if (isDirectory(path) && runner && this.files.has(kustomizationIn(path) ?? '')) return;
+    if (isDirectory(path)) this.addKustomization(path, runner);
+    else if (runner) this.addPlugins(this.addFile(directory, reference), runner);
+    else this.addFiles(directory, [reference], true);
   }
 
   private addPlugins(text: ConfigText, runner: string): void {
@@ -94,37 +98,37 @@ class InputFinder {
     }
   }
 
-  private addFiles(folder: string, references: readonly string[], areManifests = false): void {
+  private addFiles(directory: string, references: readonly string[], areManifests = false): void {
     for (const reference of references) {
       // The content of a patch may have a URL in it. A path that is one starts with it.
       if (isInlineText(reference) && !/^\s*[\w+.-]+:\/\//.test(reference)) continue;
       this.attempt(() => {
-        const path = this.locateFile(folder, reference);
+        const path = this.locateFile(directory, reference);
         this.files.add(path);
         if (areManifests) this.manifests.add(path);
       });
     }
   }
 
-  private addFile(folder: string, reference: string, mayBeAbsolute = false): ConfigText {
-    const path = this.locateFile(folder, reference, mayBeAbsolute);
+  private addFile(directory: string, reference: string, mayBeAbsolute = false): ConfigText {
+    const path = this.locateFile(directory, reference, mayBeAbsolute);
     this.files.add(path);
     const source = readText({ path });
     if (!('text' in source)) throw new Unbuildable(`${basename(path)} cannot be read`);
     return new ConfigText(path, source.text);
   }
 
-  private locateFile(folder: string, reference: string, mayBeAbsolute = false): string {
-    const path = this.locate(folder, reference, mayBeAbsolute);
+  private locateFile(directory: string, reference: string, mayBeAbsolute = false): string {
+    const path = this.locate(directory, reference, mayBeAbsolute);
     if (!isFile(path)) throw new Unbuildable('a file that it lists is missing');
     return path;
   }
 
-  private locate(folder: string, reference: string, mayBeAbsolute = false): string {
+  private locate(directory: string, reference: string, mayBeAbsolute = false): string {
     if (!mayBeAbsolute && isRemote(reference)) throw new Unbuildable('it has a remote base or file');
     if (!mayBeAbsolute && isAbsolute(reference))
       throw new Unbuildable('it lists an absolute path, which a copy would not follow');
-    const path = resolve(folder, reference);
+    const path = resolve(directory, reference);
     const real = realPath(path);
     if (real !== path) this.links.set(path, real);
     return real;

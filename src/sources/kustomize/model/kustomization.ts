@@ -8,7 +8,7 @@ const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export interface Kustomization {
   /** A real path. */
-  folder: string;
+  directory: string;
   document: ConfigDocument;
 }
 
@@ -16,8 +16,8 @@ export function isKustomizationFile(path: string): boolean {
   return NAMES.includes(basename(path));
 }
 
-export function kustomizationIn(folder: string): string | undefined {
-  return NAMES.map((name) => join(folder, name)).find(isFile);
+export function kustomizationIn(directory: string): string | undefined {
+  return NAMES.map((name) => join(directory, name)).find(isFile);
 }
 
 export function isComponent({ document }: Kustomization): boolean {

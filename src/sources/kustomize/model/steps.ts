@@ -106,7 +106,7 @@ export class StepReader {
       ...this.setting('commonAnnotations'),
       ...this.patchList('patchesJson6902'),
       ...this.replacements(top),
-      ...itemsOf(top, 'transformers').flatMap((entry) => this.transformersAt(entry, this.kustomization.folder, [])),
+      ...itemsOf(top, 'transformers').flatMap((entry) => this.transformersAt(entry, this.kustomization.directory, [])),
     ];
   }
 
@@ -160,10 +160,10 @@ export class StepReader {
     entry: Place,
     reference: string,
     mayBeInline: boolean,
-    folder = this.kustomization.folder,
+    directory = this.kustomization.directory,
   ): ConfigText | undefined {
     if (mayBeInline && isInlineText(reference)) return entry.document.inline(entry.at);
-    return isRemote(reference) ? undefined : this.open(realPath(resolve(folder, reference)));
+    return isRemote(reference) ? undefined : this.open(realPath(resolve(directory, reference)));
   }
 
   private replacements(holder: Place): BuildStep[] {
@@ -178,14 +178,14 @@ export class StepReader {
     });
   }
 
-  /** An entry is a transformer, a file of them, or a folder with a kustomization that gathers them. */
-  private transformersAt(entry: Place, folder: string, visited: readonly string[]): BuildStep[] {
+  /** An entry is a transformer, a file of them, or a directory with a kustomization that gathers them. */
+  private transformersAt(entry: Place, directory: string, visited: readonly string[]): BuildStep[] {
     const reference = stringAt(valueOf(entry));
     const unknown = (cause: string): BuildStep[] => [{ kind: 'unknown', entry, target: undefined, cause }];
-    const inner = isInlineText(reference) || isRemote(reference) ? undefined : realPath(resolve(folder, reference));
+    const inner = isInlineText(reference) || isRemote(reference) ? undefined : realPath(resolve(directory, reference));
     const innerFile = inner && kustomizationIn(inner);
     if (!innerFile) {
-      const text = this.textAt(entry, reference, true, folder);
+      const text = this.textAt(entry, reference, true, directory);
       return text && !text.fault
         ? text.documents.flatMap(objectsOf).flatMap((place) => this.transformer(place))
         : unknown('its transformers cannot be read');

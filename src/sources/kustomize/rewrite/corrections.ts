@@ -46,7 +46,7 @@ export function findCorrections(visits: readonly Visit[], workspace: Workspace, 
     const operations =
       inOldBuild && inNewBuild ? missingOperations(inNewBuild.value, workspace.expected(inOldBuild).crd) : [];
     const name = nameOf(crd.original);
-    const key = JSON.stringify([kustomization.folder, slot, name]);
+    const key = JSON.stringify([kustomization.directory, slot, name]);
     const known = corrections.get(key) ?? { ...stretch, operations };
     corrections.set(key, known);
 

@@ -31,6 +31,6 @@ export function nearestCrd(name: string, near: string, workspace: Workspace): Re
 
 export function reportMissingCrd(patch: ConfigDocument, units: Units): void {
   const name = nameOf(patch.value);
-  const message = `this v1beta1 patch is left to you: ${name ? `the CRD ${name}` : 'its CRD'} is not among the files of this run; run on a folder that holds both`;
+  const message = `this v1beta1 patch is left to you: ${name ? `the CRD ${name}` : 'its CRD'} is not among the files of this run; run on a directory that holds both`;
   units.block({ ...wholeOf(patch), at: ['apiVersion'] }, message, []);
 }

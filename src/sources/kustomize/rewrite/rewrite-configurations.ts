@@ -28,9 +28,10 @@ export function rewriteConfigurations(builder: Builder, workspace: Workspace, un
     if (reference.edits.length > 0) for (const crd of resources.filter(isCrd)) reference.crds.add(crd);
   };
 
-  for (const [folder, { configurations, vars, resources }] of builder.results) {
+  for (const [directory, { configurations, vars, resources }] of builder.results) {
     // kubebuilder's configuration counts even while it is commented out.
-    const conventional = workspace.before.openConfig(realPath(join(folder, 'kustomizeconfig.yaml')))?.documents ?? [];
+    const conventional =
+      workspace.before.openConfig(realPath(join(directory, 'kustomizeconfig.yaml')))?.documents ?? [];
     for (const place of [...configurations, ...conventional.map(wholeOf)]) add(place, rewriteFieldSpecs, resources);
     for (const place of vars) add(place, rewriteVar, resources);
   }

@@ -18,7 +18,7 @@ import { CRD_KIND, V1 } from '../../../kubernetes/definition.js';
 import { applyOperation, resolvePointer } from '../model/json-patch.js';
 import { rearrange } from './rearrange.js';
 
-/** kustomize refuses a patch without operations. */
+/** kustomize rejects a patch without operations. */
 const NO_OPERATION = { op: 'test', path: '/kind', value: CRD_KIND };
 
 /** What takes the place of one operation: none, one, or one for each version. */

@@ -89,7 +89,7 @@ function rewriteFor(patch: Json, use: PatchUse, workspace: Workspace): Step[] | 
   if (touchesSpec && after && workspace.fileAt(before.file)?.context.language)
     return `${name} is a template, so the result depends on its values; make the change in the template`;
   if (failure && (Array.isArray(patch) || touchesSpec))
-    return `on ${name}, ${failure}; mend that first, so that the project builds`;
+    return `on ${name}, ${failure}; fix that first, so that the project builds`;
 
   if (Array.isArray(patch))
     return rewriteOperations(patch, before.value, (value) => workspace.expected({ ...before, value }));

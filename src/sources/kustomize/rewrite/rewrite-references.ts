@@ -23,7 +23,7 @@ function rewriteFieldSpec(spec: JsonObject, path: string, at: Path): Edit[] {
   const newPath = (path.startsWith('/') ? '/' : '') + steps.join('/');
   if (newPath === path) return edits;
   edits.push(set([...at, 'path'], newPath));
-  // kustomize has this spec built in, and refuses a second one that differs from it.
+  // kustomize has this spec built in, and rejects a second one that differs from it.
   if (at[0] === 'namespace' && steps.join('/') === WEBHOOK_NAMESPACE && spec.create === true)
     edits.push(set([...at, 'create'], false));
   return edits;

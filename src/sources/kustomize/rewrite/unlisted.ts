@@ -44,9 +44,9 @@ export function rewriteUnlistedPatches(builder: Builder, workspace: Workspace, u
 }
 
 function reportUnused(patch: ConfigDocument, file: RunFile, builder: Builder, units: Units): void {
-  const above = [...builder.results.keys()].filter((folder) => isWithin(file.real, folder));
-  const isCommentedOut = above.some((folder) =>
-    builder.open(folder)?.document.owner.text.includes(basename(file.path)),
+  const above = [...builder.results.keys()].filter((directory) => isWithin(file.real, directory));
+  const isCommentedOut = above.some((directory) =>
+    builder.open(directory)?.document.owner.text.includes(basename(file.path)),
   );
   const name = nameOf(patch.value);
   if (name ? above.length > 0 : isCommentedOut) {
@@ -72,8 +72,8 @@ function holdsOnlyPatches(file: RunFile): boolean {
 
 /** A list of operations names no CRD. Its commented-out entry does, unless the kustomization has only one. */
 function crdNamedInComments(file: RunFile, builder: Builder): Resource | undefined {
-  for (const [folder, { resources }] of builder.results) {
-    const text = isWithin(file.real, folder) ? builder.open(folder)?.document.owner.text : undefined;
+  for (const [directory, { resources }] of builder.results) {
+    const text = isWithin(file.real, directory) ? builder.open(directory)?.document.owner.text : undefined;
     const entry = text?.split(/^[\s#]*- /m).find((item) => item.includes(basename(file.path)));
     const crds = entry === undefined ? [] : resources.filter(isCrd);
     const crd = crds.length === 1 ? crds[0] : crds.find(({ original }) => entry?.includes(nameOf(original)));

@@ -40,10 +40,14 @@ export function writeCorrections(
     const file = replaces?.patch.owner.file ?? createFile(correction, workspace);
     units.join([kustomization.document.owner.file, file, crd.file]);
     const target = { group: 'apiextensions.k8s.io', version: 'v1', kind: CRD_KIND, name: nameOf(crd.original) };
-    return { correction, replaces, entry: { path: relative(kustomization.folder, file).replaceAll(sep, '/'), target } };
+    return {
+      correction,
+      replaces,
+      entry: { path: relative(kustomization.directory, file).replaceAll(sep, '/'), target },
+    };
   });
 
-  for (const group of Object.values(groupBy(filed, ({ correction }) => correction.kustomization.folder))) {
+  for (const group of Object.values(groupBy(filed, ({ correction }) => correction.kustomization.directory))) {
     const kustomization = group[0]?.correction.kustomization;
     if (kustomization)
       for (const list of ['patches', 'patchesJson6902', 'patchesStrategicMerge']) editList(kustomization, list, group);
@@ -68,11 +72,11 @@ function isEmptiedFile(step: BuildStep, crd: Correction['crd'], visits: readonly
 }
 
 function createFile(
-  { kustomization: { folder, document }, crd, operations, steps }: Correction,
+  { kustomization: { directory, document }, crd, operations, steps }: Correction,
   workspace: Workspace,
 ): string {
   const name = nameOf(crd.original);
-  const stem = join(folder, `${name.replaceAll(/[^\w.-]/g, '_')}.v1-patch`);
+  const stem = join(directory, `${name.replaceAll(/[^\w.-]/g, '_')}.v1-patch`);
   let file = `${stem}.yaml`;
   for (let number = 2; existsSync(file) || workspace.newTexts.has(file); number++) file = `${stem}-${number}.yaml`;
 

@@ -48,7 +48,7 @@ function isKept({ place: { field, isStored }, reader }: View): boolean {
   return keeps(treatmentOf(field, reader)) && (!isStored || keeps(field.sides[reader.side].storage));
 }
 
-/** That the reader finds the very value that was sent. */
+/** That the reader finds the exact value that was sent. */
 export function isSent({ place, reader }: View): Formula {
   const losesNull = typeof place.field.key === 'string' && takesNullOut(treatmentOf(place.field, reader));
   return losesNull ? isNot(place, 'absent', 'null') : isNot(place, 'absent');

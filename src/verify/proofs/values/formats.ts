@@ -1,4 +1,4 @@
-// What is known of the formats that the server checks, by name without dashes. A format that is not here may be any
+// What is known of the formats that the API server checks, by name without dashes. A format that is not here may be any
 // set of strings.
 
 const uuid = (version: string, variant: string): string =>
