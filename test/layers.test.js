@@ -51,7 +51,7 @@ const MAY_IMPORT = {
   // Comparing knows nothing of findings.
   ...stacked([...BASE, ...MODEL], ...VERIFY),
   ...stacked([...REPORT, ...MODEL, ...VERIFY], 'src/verify/policy', 'src/verify', 'src/verify/index'),
-  'src/migrate': [...REPORT, ...TRANSFORMS, ...MODEL, 'src/verify/index'],
+  'src/migrate': [...REPORT, ...TRANSFORMS, 'transforms/pruning', ...MODEL, 'src/verify/index'],
   ...stacked(SOURCE, ...under('src/sources', 'manifest template helm/chart helm/read helm/write helm')),
   ...stacked(
     [...SOURCE, ...under('src/sources', 'manifest template')],
@@ -69,7 +69,7 @@ const MAY_IMPORT = {
     ...COMMANDS,
   ),
   'src/index': [...under('transforms', 'plain core'), 'src/report', 'src/commands', ...COMMANDS],
-  'src/cli': [...REPORT, ...under('src', 'report/formats yaml files commands'), ...COMMANDS],
+  'src/cli': [...REPORT, ...under('src', 'report/formats yaml files load/trees commands'), ...COMMANDS],
   'src/cli/bundle': ['src/commands/migrate/workers', 'src/cli'],
 };
 

@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, Option, InvalidArgumentError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { oneLine } from '../report/formats/escape.js';
 import { explain } from './explain-command.js';
@@ -120,7 +120,7 @@ function addVerify(program: Command): void {
     .description('compare two sets of CRDs, or with --breaking check for breaking changes')
     .usage('[options] <before> <after>\n       crd-migrate verify [options] --against <rev> [path...]')
     .argument('[path...]', 'files or directories; CRDs are paired by name')
-    .option('--against <rev>', 'compare the working tree with a git revision')
+    .option('--against <rev>', 'compare the working tree with a git revision', revision)
     .option('--breaking', 'fail only a breaking change, and pass those that are proven harmless')
     .option(
       '--released <rev>',
@@ -145,7 +145,7 @@ function addObjectCommands(program: Command): void {
     .option('--crds <path>', 'CRDs to validate against, which win over copies among the paths (repeatable)', collect)
     .option('--require-crds', 'fail on a custom resource whose CRD is not known')
     .option('--no-build', AS_WRITTEN)
-    .option('--against <rev>', 'validate as an update whatever this git revision had too')
+    .option('--against <rev>', 'validate as an update whatever this git revision had too', revision)
     .addOption(kubeVersionOption());
   withReportOptions(validate).action(async (paths: string[]) => {
     process.exitCode = await validateCommand(paths, flagsOf<ValidateFlags>(validate));
@@ -168,4 +168,10 @@ function addObjectCommands(program: Command): void {
   withReportOptions(impact).action(async (paths: string[]) => {
     process.exitCode = await impactCommand(paths, flagsOf<ImpactFlags>(impact));
   });
+}
+
+/** The shell gives an empty one where `$(git merge-base …)` has failed. */
+function revision(text: string): string {
+  if (text === '') throw new InvalidArgumentError('It is empty. Did `git merge-base` fail, as in a shallow clone?');
+  return text;
 }

@@ -9,6 +9,7 @@ import {
   pruningFlag,
   quantities as widenQuantities,
 } from '../../transforms/index.js';
+import { pruningFlagAgain } from '../../transforms/pruning/pruning-flag.js';
 import { listAt, objectAt, type JsonObject } from '../json.js';
 import { checkSize, LIMITS, overLimit } from '../limits.js';
 import { samplesOf } from '../verify/index.js';
@@ -29,6 +30,7 @@ export function transformCrd(crd: JsonObject, settings: Settings, reading: Readi
   const transforms = withBuiltIn(settings.transforms).filter(
     (each) => chosen.has(each) && !settings.skip.includes(each.name),
   );
+  if (settings.transforms.length > 0 && transforms.includes(pruningFlag)) transforms.push(pruningFlagAgain);
   const { mode, quantities, pinPruning, keep, includeV1 } = settings;
   const samples = samplesOf(crd, settings.samples);
   const describeSample = (object: JsonObject): string => {

@@ -359,7 +359,7 @@ export const CODES = {
   'pruning-enabled': {
     severity: 'warning',
     why: 'With `--prune`, undeclared fields are dropped from new custom resources, and from stored ones as they are read.',
-    fix: 'Check that all your custom resources are among the samples, so that what they use is kept: export them with `kubectl get -A -o yaml`, and pass them with `--samples`.',
+    fix: 'Check that all your custom resources are among the samples, so that what they use is kept: export them with `kubectl get KIND --all-namespaces -o yaml`, and pass them with `--samples`.',
   },
   'pruning-held-back': {
     severity: 'note',
@@ -530,7 +530,7 @@ export const CODES = {
     severity: 'error',
     isFinal: true,
     why: 'A CRD, its patches and their kustomizations are written together or not at all, and another of these files is blocked.',
-    fix: 'Fix the file that the message names.',
+    fix: 'Fix the other error, which the message names.',
   },
   'patch-added': {
     severity: 'warning',

@@ -76,7 +76,7 @@ test('it counts those that were checked, says when there is none, and leaves out
     const output = (...flags) => cli([...command, '--samples', ...flags], { cwd }).output.join('');
     assert.match(output('samples', '--exclude', 'broken.yaml'), '1 sample checked');
     for (const path of ['empty.yaml', 'misspelt.yaml'])
-      assert.match(output(path), /no object was checked[^]*0 samples checked/);
+      assert.match(output(path), /no custom resource was checked[^]*0 samples checked/);
   }
 });
 

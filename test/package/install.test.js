@@ -24,6 +24,15 @@ const mine: Transform = { name: 'mine', run: () => [set(['metadata', 'labels', '
 const result = migrate('', { transforms: [mine], allow: [] as Allowance[] });
 export const text: string | Finding[] = result.status === 'blocked' ? result.findings : result.text;
 export const paths: string[] = (await migratePaths([])).files.map((file) => file.path);
+class Written implements Transform {
+  name = 'written';
+  *run(crd: Parameters<Transform['run']>[0]) {
+    const schema = crd.spec.versions[0]?.schema.openAPIV3Schema;
+    const type: string | undefined = schema?.items?.properties?.name?.type;
+    yield set(['metadata', 'labels', 'a'], type ?? 'b');
+  }
+}
+migrate('', { transforms: [new Written(), { name: 'inline', run: (crd) => [set(['a'], crd.spec.group)] }] });
 // @ts-expect-error: the options are typed
 migrate('', { exact: 'yes' });
 `;
@@ -93,7 +102,6 @@ function checkInstall(source) {
     run(
       project,
       tool('tsc'),
-      '--noEmit',
       '--strict',
       '--module',
       'nodenext',
@@ -101,10 +109,16 @@ function checkInstall(source) {
       'es2022',
       '--lib',
       'es2022,dom',
+      '--typeRoots',
+      resolve('node_modules/@types'),
+      '--types',
+      'node',
       'typed.ts',
+      'examples/list-keys/migrate.ts',
     ),
     '',
   );
+  assert.match(run(project, 'node', 'examples/list-keys/migrate.js'), /x-kubernetes-list-map-keys: \[port, protocol\]/);
 }
 
 test('from npm pack, which publint and attw accept', () => {

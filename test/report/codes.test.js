@@ -58,6 +58,8 @@ const PRODUCERS = {
   'patch-unused': () =>
     ofCommand({ 'kustomization.yaml': 'resources: []\n', 'a.yaml': toYaml({ ...beta(), spec: undefined }) }),
   'test-data-migrated': () => ofCommand({ 'test/a.yaml': old }),
+  'old-field-path': () =>
+    ofCommand({ 'a.yaml': old, 'get.sh': "kubectl get crd widgets.example.com -o jsonpath='{.spec.validation}'\n" }),
   'no-object-checked': () => verify(v1, v1, { samples: [{ kind: 'Other' }] }),
   'invalid-object': () => validate([bounded, widget({ spec: 0 })]),
   'unknown-field': () => validate([current(OBJECT), widget({ spec: 0 })]),

@@ -245,4 +245,39 @@ test('test data is migrated with one warning, unless it is what was named', asyn
   assert.is(warnings('pkg/testdata'), null);
 });
 
+test('archived releases get the warning of test data', () => {
+  const cwd = scratch({ 'releases/operator-1.2.0.yaml': crd, 'releases/operator-1.3.0.yaml': crd, 'crd.yaml': crd });
+  const warnings = cli(['.'], { cwd }).stdout.match(/test-data-migrated.*/g);
+  assert.is(warnings.length, 1);
+  assert.match(warnings[0], 'releases/');
+});
+
+test('code that reads a moved field of a CRD is told the new path, and code that reads another kind is not', () => {
+  const cwd = scratch({
+    'deploy/widgets.yaml': crd,
+    Makefile: "version:\n\tyq '.spec.version' deploy/widgets.yaml\n",
+    'check.py': 'crd = load(path)\nschema = crd["spec"]["validation"]\n',
+    'cluster.sh': "kubectl get widget a -o jsonpath='{.spec.version}'\n",
+    'both.js': 'const name = crd.spec.versions?.[0].name ?? crd.spec.version;\n',
+    'comment.sh': '# The CRD had .spec.version\n',
+  });
+  const found = cli(['.'], { cwd }).stdout.match(/.*old-field-path.*/g);
+  assert.equal(found.map((line) => line.replace(/:\d+ warning .* has at/, '')).sort(), [
+    'Makefile:2 .spec.versions[*].name',
+    'check.py:2 .spec.versions[*].schema',
+  ]);
+});
+
+test("a template in a chart's crds/ is an error, since Helm does not render it", () => {
+  const cwd = scratch({
+    'Chart.yaml': 'apiVersion: v2\nname: a\nversion: 1.0.0\n',
+    'crds/a.yaml': `{{- if .Values.crds }}\n${crd}{{- end }}\n`,
+  });
+  const before = contents(cwd);
+  const { status, stdout } = cli(['--write', '--no-build', '.'], { cwd });
+  assert.is(status, 1);
+  assert.match(stdout, /^crds\/a\.yaml\S* error .*crds\//m);
+  assert.equal(contents(cwd), before);
+});
+
 test.run();

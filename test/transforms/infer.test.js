@@ -52,6 +52,18 @@ for (const [name, values, expected] of [
   });
 }
 
+const POD = { containers: [{ name: 'a', image: 'b' }] };
+for (const [what, value] of Object.entries({
+  'an embedded resource': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' }, data: { b: 'c' } },
+  'a pod template': { metadata: { labels: { a: 'b' } }, spec: POD },
+  'a pod spec': POD,
+})) {
+  test(`${what} stays open under --prune`, () => {
+    const { crd } = inferred(beta(), samplesOf({ inner: value }), { prune: true });
+    assert.equal(schemaOf(crd).properties.spec.properties.inner, { type: 'object', ...XP });
+  });
+}
+
 const SAMPLES = samplesOf({ size: 1, disk: { name: 'a' } });
 const UNSEEN = samplesOf({ other: 1, disk: { other: 1 } });
 

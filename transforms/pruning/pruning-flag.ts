@@ -1,7 +1,7 @@
-import { remove, set, type BuiltInTransform } from '../core/contract.js';
+import { remove, set, type BuiltInTransform, type Step, type TransformContext } from '../core/contract.js';
 import { LINKS } from '../core/links.js';
 import { schemaNodes } from '../helpers/schemas.js';
-import { valueAt } from '../plain/json.js';
+import { valueAt, type JsonObject } from '../plain/json.js';
 
 const FLAG = ['spec', 'preserveUnknownFields'];
 
@@ -15,19 +15,28 @@ export const pruningFlag: BuiltInTransform = {
   description: 'Writes `spec.preserveUnknownFields: false` where the result depends on it, and removes it otherwise.',
   link: LINKS.fieldPruning,
   needs: ['root-metadata', 'prune-markers'],
-  *run(crd, { mode, pinPruning, isValidV1 }) {
-    if (isValidV1 && !pinPruning) return;
-    const current = valueAt(crd, FLAG);
-    const hasWebhook = valueAt(crd, ['spec', 'conversion', 'strategy']) === 'Webhook';
-    if (
-      mode === 'prune' ||
-      pinPruning ||
-      hasWebhook ||
-      schemaNodes(crd).some(({ schema }) => schema.default !== undefined)
-    ) {
-      if (current !== false) yield set(FLAG, false, 'the result depends on it');
-    } else if (current !== undefined) {
-      yield remove(FLAG, 'v1 allows only false, its default');
-    }
+  *run(crd, context) {
+    if (context.isValidV1 && !context.pinPruning) return;
+    if (isNeeded(crd, context)) yield* writeFlag(crd);
+    else if (valueAt(crd, FLAG) !== undefined) yield remove(FLAG, 'v1 allows only false, its default');
   },
 };
+
+/** Follows the user's transforms, which may have added a default or a webhook. A flag that they wrote stays. */
+export const pruningFlagAgain: BuiltInTransform = {
+  ...pruningFlag,
+  run: (crd, context) => (!context.isValidV1 && isNeeded(crd, context) ? writeFlag(crd) : []),
+};
+
+function isNeeded(crd: JsonObject, { mode, pinPruning }: TransformContext): boolean {
+  return (
+    mode === 'prune' ||
+    pinPruning ||
+    valueAt(crd, ['spec', 'conversion', 'strategy']) === 'Webhook' ||
+    schemaNodes(crd).some(({ schema }) => schema.default !== undefined)
+  );
+}
+
+function writeFlag(crd: JsonObject): Step[] {
+  return valueAt(crd, FLAG) === false ? [] : [set(FLAG, false, 'the result depends on it')];
+}

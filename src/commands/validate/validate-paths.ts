@@ -33,7 +33,7 @@ export async function runValidation(
   if (paths.length === 0) throw new UsageError('validate takes at least one path');
   if (paths.includes('-') && crds.includes('-')) throw new UsageError('standard input can be read only once');
   const pipe = against === undefined ? undefined : paths.find((path) => !isFile(path) && !isDirectory(path));
-  if (pipe !== undefined) throw new UsageError(`against needs files or directories, and cannot read ${pipe}`);
+  if (pipe !== undefined) throw new UsageError(`--against needs files or directories, and cannot read ${pipe}`);
 
   return withBuilds(options, async (builds) => {
     const collector = new Collector();

@@ -79,5 +79,5 @@ export function shownRule({ source }: Pick<Rule, 'source'>): string {
 
 function describeFailure(rule: Rule): string {
   const message = stringAt(rule.written, 'message').trim();
-  return message ? `must meet the rule "${message}"` : `must meet the rule ${shownRule(rule)}`;
+  return message ? `must meet the rule whose message is "${message}"` : `must meet the rule ${shownRule(rule)}`;
 }

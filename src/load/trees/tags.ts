@@ -20,6 +20,6 @@ export function releaseNamed(pattern: string, path: string): string {
   const highest = orderBy(releases, ['major', 'minor', 'patch']).at(-1);
   if (highest) return highest.tag;
   throw new UsageError(
-    `no tag of a release matches ${pattern}, and pre-releases do not count; a shallow clone has no tags until \`git fetch --tags\``,
+    `no tag of a release matches ${pattern}, and pre-releases do not count; a shallow clone has no tags until \`git fetch --tags\`, and before a first release, leave out --released`,
   );
 }

@@ -124,4 +124,4 @@ export function samplesChecked({ samples }: Report): string {
 }
 
 export const PRUNING_FLAG =
-  'On a cluster that got these CRDs as v1beta1, spec.preserveUnknownFields stays true until a manifest says false; --pin-pruning writes that.';
+  'On a cluster that got these CRDs as v1beta1, spec.preserveUnknownFields stays true until a manifest says false, which does no harm until you add a default or a webhook; --pin-pruning writes false.';

@@ -71,7 +71,7 @@ function describeChange(change: DefinitionChange): Ruling {
     case 'crd-metadata':
       return {
         code: 'crd-metadata-changed',
-        message: `tools that read the CRD's ${change.map} see other values for ${change.keys.join(', ')}`,
+        message: `tools that read the CRD's ${change.map} see a change in ${change.keys.join(', ')}`,
       };
     case 'version-removed':
       return { code: 'version-changed', message: describeRemoval(version, change) };

@@ -1,6 +1,7 @@
 import uniq from 'lodash/uniq.js';
 import type { Schema } from '../../kubernetes/schema/schema.js';
 import { observe, type Observation } from '../../report/finding.js';
+import { counted } from '../../report/formats/counted.js';
 import type { Declaration } from '../diff/inferred.js';
 
 /** What a few samples cannot settle. */
@@ -19,7 +20,7 @@ export function describeInferred(declarations: readonly Declaration[], sampleCou
   const details = GUESSES.flatMap(([label, isOne]) =>
     fieldsOf(declarations.filter(({ schema }) => isOne(schema))).map((field) => `${field}: ${label}`),
   );
-  const lead = `the samples (${sampleCount}) gave a type to new fields (${fieldsOf(declarations).length}), which now reject any other`;
+  const lead = `${counted(fieldsOf(declarations).length, 'field')} got a type from ${counted(sampleCount, 'sample')}, and values of another type are now rejected`;
   const message = details.length > 0 ? `${lead}; check the guesses` : lead;
   return [
     observe('types-inferred', first.schema.at, message, { impact: 'breaking', ...(details.length > 0 && { details }) }),

@@ -1,7 +1,7 @@
 import { canonicalJson, type Json } from '../../json.js';
 import { typeOfSchema } from '../../kubernetes/cel/values/types.js';
 import { checkedFormat } from '../../kubernetes/schema/formats.js';
-import { isLater, type LaterCheck } from '../../kubernetes/schema/later-formats.js';
+import { isNameFormat, isLater, type LaterCheck } from '../../kubernetes/schema/later-formats.js';
 import { ANYTHING, exactly, mapValues, type Keyword, type Schema } from '../../kubernetes/schema/schema.js';
 import { accepts, checksOf, type Check } from '../../kubernetes/schema/validate-value.js';
 import { supports, type Feature } from '../../kubernetes/server.js';
@@ -127,13 +127,14 @@ function hasFeature(place: Place, feature: Feature): Formula {
 }
 
 function passesLaterCheck({ place }: View, check: LaterCheck): Formula {
-  const { pattern = '', maxLength = 0, range, message } = check;
+  const { pattern = '', maxLength, range, message } = check;
+  const isShort = maxLength === undefined ? truth(true) : not(hasSize(place, maxLength + 1));
   const passes = range
     ? implies(
         is(place, 'integer', 'fraction'),
         test(place, { on: 'number', name: message, marks: range, holds: (value) => check.holds(value) }),
       )
-    : implies(is(place, 'string'), and(test(place, { on: 'pattern', pattern }), not(hasSize(place, maxLength + 1))));
+    : implies(is(place, 'string'), and(test(place, { on: 'pattern', pattern }), isShort));
   return implies(hasFeature(place, check.feature), passes);
 }
 
@@ -149,7 +150,7 @@ function isAccepted(found: Found, branch: Schema): Formula {
   const { format } = branch;
   if (
     !checkedFormat(format) &&
-    /^(k8s-|int32$|float$)/.test(format ?? '') &&
+    (isNameFormat(format) || format === 'int32' || format === 'float') &&
     supports(place.field.endpoints.releases.newest, 'nameFormats')
   )
     parts.push(flag(`${place.id} has the format ${format}`, place));

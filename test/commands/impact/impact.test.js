@@ -160,7 +160,7 @@ test('the report has the apply, then each object once, then the count', () => {
   );
   assert.match(
     stdout,
-    /\n5 objects: 1 unaffected, 2 lose data, 2 cannot be created again\. Judged by Kubernetes 1\.34\.\n$/,
+    /\n5 custom resources: 1 unaffected, 2 lose data, 2 cannot be created again\. Judged by Kubernetes 1\.34\.\n$/,
   );
 });
 

@@ -1,3 +1,4 @@
+import { LAST_KNOWN_SERVER } from '../../../src/kubernetes/server.ts';
 import { validate, verify } from '../../../src/index.ts';
 import { codes, toYaml, widget } from '../../support/crds.js';
 import { FEATURES, withFields } from '../../support/feature-cases.js';
@@ -10,9 +11,9 @@ const on = (kubeVersion, input, crds) => validate(input, { kubeVersion, crds });
 
 for (const [index, [first, crd]] of FEATURES.entries()) {
   test(`feature ${index} works from 1.${first} on`, () => {
-    assert.equal(on(`1.${first}..1.36`, crd).findings, []);
+    assert.equal(on(`1.${first}..1.${LAST_KNOWN_SERVER.minor}`, crd).findings, []);
     if (first === 21) return;
-    const { status, findings } = on(`1.${first - 1}..1.36`, crd);
+    const { status, findings } = on(`1.${first - 1}..1.${LAST_KNOWN_SERVER.minor}`, crd);
     assert.is(status, 'blocked');
     assert.match(findings[0].message, `works from Kubernetes 1.${first} on`);
   });

@@ -83,7 +83,10 @@ test('a rule that cannot be evaluated is undecided', () => {
     withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: "'%e'.format([double(self)]) != '1'" }] }),
   );
   assert.equal(codes(validate(widget({ spec: 2 }), { crds }), 'error'), ['not-provable']);
-  assert.equal(codes(validate(crds), 'error'), ['not-provable']);
+  const untyped = current(
+    withSpec({ type: 'integer', 'x-kubernetes-validations': [{ rule: '[?optional.of(self)].size() > 0' }] }),
+  );
+  assert.equal(codes(validate(untyped), 'error'), ['not-provable']);
 });
 
 const errorsIn = async (cwd, options) => {
@@ -140,7 +143,7 @@ test('the command reads a pipe, and an empty one or missing CRDs exit 2', () => 
   assert.is(status, 1);
   assert.match(
     stdout,
-    /^-:6:3 error invalid-object .*\n\nBuilt-in kinds, .*: Secret \(1\)\.\n0 CRDs and 1 object checked, 1 of other kinds skipped; 1 error\. Judged by Kubernetes 1\.34\.\n$/,
+    /^-:6:3 error invalid-object .*\n\nBuilt-in kinds, .*: Secret \(1\)\.\n0 CRDs and 1 custom resource checked, 1 of other kinds skipped; 1 error\. Judged by Kubernetes 1\.34\.\n$/,
   );
   assert.equal([run(toYaml(sized())).status, run('').status, run(toYaml(sized()), 'none.yaml').status], [0, 2, 2]);
 });

@@ -27,9 +27,9 @@ test('one change is one entry, however many CRDs share it, and what breaks comes
   );
   assert.fixture(
     gate(cwd).stdout,
-    `BREAKING   .spec.mode no longer takes "Simmer"
+    `BREAKING   .spec.mode no longer accepts "Simmer"
            in as, bs, cs, ds v1, at as.yaml:24 (value-refused)
-           refused: {"spec":{"mode":"Simmer"}}
+           rejected: {"spec":{"mode":"Simmer"}}
 added      .spec.lid is added [as, bs, cs, ds v1]
 
 1 breaking change in 4 CRDs; 4 CRDs compared. Judged by Kubernetes 1.34 to 1.37.
@@ -51,7 +51,7 @@ test('many changes of one kind are one entry, and a long string is shown by its 
     /^BREAKING +50 new or tighter bounds[^]*\.spec\.f0 now has maxLength 200, and had 300[^]*and 45 more/,
   );
   assert.ok(stdout.split('\n').length < 15);
-  assert.is(gate(cwd, '--verbose').stdout.match(/refused: .*<201 characters>/g).length, 50);
+  assert.is(gate(cwd, '--verbose').stdout.match(/rejected: .*<201 characters>/g).length, 50);
 });
 
 test("a generator's version stamp is no change", () => {
@@ -83,7 +83,7 @@ test("in Markdown, users' text is code", () => {
     { 'a.yaml': crd({ a: text() }, 'widgets', { 'x-kubernetes-validations': [rule] }) },
   );
   const { stdout } = gate(cwd, '--format', 'markdown');
-  assert.match(stdout, `- \`.spec\` now rejects values that break the rule \`"${rule.message}"\` (widgets v1)`);
+  assert.match(stdout, `- \`.spec\` now rejects values that break the CEL rule \`"${rule.message}"\` (widgets v1)`);
   assert.not.match(stdout, '&#');
 });
 

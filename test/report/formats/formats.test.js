@@ -63,7 +63,7 @@ test('advice fits the direction of a change, and an allowed finding gives none',
   const [plain, withStatus] = [current(OBJECT), current(OBJECT, { subresources })];
   const old = beta(OBJECT, { subresources, preserveUnknownFields: false });
   assert.match(compare(old, plain), 'fix: In v1, put `subresources.status`');
-  assert.match(compare(withStatus, plain), 'fix: Restore it');
+  assert.match(compare(withStatus, plain), 'fix: Undo the change');
   assert.match(compare(plain, withStatus), 'fix: If that is meant');
   for (const format of ['text', 'markdown']) {
     const allowed = compare(current({ ...OBJECT, ...XP }), plain, '--allow', 'field-pruned', '--format', format);
@@ -94,7 +94,7 @@ test('an error shows its counterexample and what to do', () => {
   const { stdout } = cli(['verify', 'examples/crontab/crd.yaml', 'examples/crontab/by-hand.yaml']);
   assert.match(
     stdout,
-    /witness: \{"apiVersion":"example.com\/v1".*\n {2}before: stored as written\n {2}after: stored without \.spec\.undeclared\n {2}fix: /,
+    /counterexample: \{"apiVersion":"example.com\/v1".*\n {2}before: stored as written\n {2}after: stored without \.spec\.undeclared\n {2}fix: /,
   );
 });
 

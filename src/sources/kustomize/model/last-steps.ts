@@ -1,5 +1,5 @@
 // Mirrors kustomize: FixBackReferences and ResolveVars in api/internal/accumulator/resaccumulator.go.
-import { objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../../json.js';
+import { isObject, objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../../json.js';
 import { nameOf } from '../../../kubernetes/definition.js';
 import { changeFields, isFor } from './field-specs.js';
 import { itemsOf, settingOf, valueOf } from './kustomization.js';
@@ -15,17 +15,31 @@ export function finishCrd(crd: Resource, gathered: Gathered): JsonObject {
   for (const reference of configurations.flatMap((configuration) => itemsOf(configuration, 'nameReference'))) {
     const referents = resources.filter((resource) => isFor(valueOf(reference), resource.value));
     const specs = itemsOf(reference, 'fieldSpecs').map((spec) => ({ ...objectAt(valueOf(spec)), create: false }));
-    value = changeFields(value, specs, (name) => {
-      const referent = referents.find(({ original }) => nameOf(original) === name);
-      return referent && nameOf(referent.value);
-    });
+    value = changeFields(value, specs, (field) => withNewNames(field, referents));
   }
   const varSpecs = configurations.flatMap((configuration) => itemsOf(configuration, 'varReference'));
   return changeFields(
     value,
     varSpecs.map((spec) => ({ ...objectAt(valueOf(spec)), create: false })),
-    (text) => (typeof text === 'string' ? fillInVars(text, gathered) : text),
+    (field) => withVars(field, gathered),
   );
+}
+
+/** A reference is a name, a map with a name, or a list of either. */
+function withNewNames(reference: Json | undefined, referents: readonly Resource[]): Json | undefined {
+  if (Array.isArray(reference)) return reference.map((item) => withNewNames(item, referents) ?? item);
+  const name = isObject(reference) ? reference.name : reference;
+  const referent = referents.find(({ original }) => nameOf(original) === name);
+  if (!referent) return undefined;
+  return isObject(reference) ? { ...reference, name: nameOf(referent.value) } : nameOf(referent.value);
+}
+
+/** Vars are filled in a string, and in the strings directly in a list or a map. */
+function withVars(field: Json | undefined, gathered: Gathered): Json | undefined {
+  const filled = (text: Json): Json => (typeof text === 'string' ? fillInVars(text, gathered) : text);
+  if (Array.isArray(field)) return field.map(filled);
+  if (!isObject(field)) return field && filled(field);
+  return Object.fromEntries(Object.entries(field).map(([key, text = null]) => [key, filled(text)]));
 }
 
 /** A var whose value the model does not know is marked, which shows that it would be filled in. */
