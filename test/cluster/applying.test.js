@@ -25,23 +25,25 @@ const ORIGINALS = {
 };
 
 const apply = (crd, ...flags) => kubectl(servers.old, ['apply', '-f', '-', ...flags], toYaml(crd));
-const applies = (crd) =>
-  apply(crd, '--dry-run=server').then(
-    () => true,
-    () => false,
-  );
+function applies(crd) {
+  try {
+    return apply(crd, '--dry-run=server') !== '';
+  } catch {
+    return false;
+  }
+}
 
 for (const [index, [name, crd]] of Object.entries(EARLIER).entries()) {
   test(`over a CRD with ${name} on 1.21, each migration applies where its original does`, async () => {
     const group = `applying${index}.example.com`;
-    await apply(inGroup(crd, group));
+    apply(inGroup(crd, group));
     const applied = [];
     for (const [title, each] of Object.entries(ORIGINALS)) {
       const original = inGroup(each, group);
-      if (!(await applies(original))) continue;
+      if (!applies(original)) continue;
       applied.push(title);
       for (const mode of [{}, { exact: true }, { prune: true }])
-        assert.ok(await applies(migrateCrd(original, mode).crd), `${title}, ${JSON.stringify(mode)}`);
+        assert.ok(applies(migrateCrd(original, mode).crd), `${title}, ${JSON.stringify(mode)}`);
     }
     assert.ok(applied.includes('a webhook') && applied.includes('a default'));
     await deleteCrd(inGroup(crd, group));
