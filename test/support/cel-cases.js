@@ -197,7 +197,7 @@ quantity('1').sign() == 1
 
 /** The API server has them, and the model says that it cannot tell. */
 export const NOT_MODELLED = rules`
-'%e'.format([1.5]) == ''
+'%e'.format([1.5]) != ''
 [?self.?absent].size() == 0
 self.set + ['a'] == self.set
 `;

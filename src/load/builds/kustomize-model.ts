@@ -30,9 +30,11 @@ import {
   settingOf,
   valueOf,
 } from '../../sources/kustomize/model/kustomization.js';
+import { followNames } from '../../sources/kustomize/model/last-steps.js';
 import { toResource, type Resource } from '../../sources/kustomize/model/resource.js';
 import { selects } from '../../sources/kustomize/model/selectors.js';
 import { crdsOfComposite, isComposite } from '../../sources/manifest/composite.js';
+import { isCrd } from '../../sources/manifest/crd-places.js';
 import { changesApi, stepsOnSpecOf } from './steps-on-spec.js';
 
 /** An object as the model of kustomize builds it. */
@@ -98,10 +100,11 @@ export class KustomizeModel {
   /** `inputs` are the files that the build reads. */
   build(directory: string, inputs: readonly string[]): ModelledBuild {
     const builder = this.builder();
-    const { resources, unseenSource } = builder.build(directory);
+    const gathered = builder.build(directory);
+    const { resources, unseenSource } = gathered;
     const { visits } = builder;
     const objects = resources.map((resource) => ({
-      json: resource.value,
+      json: isCrd(resource.original) ? followNames(resource, gathered) : resource.value,
       file: resource.file,
       stepsOnSpec: definesCrds(resource.original) ? stepsOnSpecOf(resource, visits) : [],
       placesOf: (path: Path) => this.placesOf(resource, path, visits),

@@ -41,12 +41,14 @@ export async function loadSinceRevision(
 
   const asInRevision = (some: readonly string[]): SideFile[] =>
     sideFiles([...filesInRevision(revision, some)], trees).map((file) => labelled(file, `in ${revision.name}`));
+  const reals = new Set(files.map(({ real }) => real));
   const asNow = (place: string): [string, FoundFile][] => {
-    // A link is not found by itself where its target is, and a file that git now ignores is not found at all.
-    const isLink = isFile(place) && realPath(place) !== place;
+    // Of a link and its target only one is found, and a file that git now ignores is not found at all.
+    const isLinked = reals.has(place) || (isFile(place) && realPath(place) !== place);
     const bytes = revision.leftOut.has(place) ? revision.readLeftOut(place) : undefined;
     const file =
-      byPlace.get(place) ?? (isLink || bytes ? { path: trees.shown(place), real: realPath(place), bytes } : undefined);
+      byPlace.get(place) ??
+      (isLinked || bytes ? { path: trees.shown(place), real: realPath(place), bytes } : undefined);
     return file ? [[place, { ...file, isNamed: false }]] : [];
   };
 

@@ -8,18 +8,23 @@ import { groupAndVersion, isCrd, type Gathered, type Resource } from './resource
 
 // These run once, at the end of the kustomization that is being built, and not in its bases.
 
-/** A CRD with its references following renamed objects, and its vars filled in. */
-export function finishCrd(crd: Resource, gathered: Gathered): JsonObject {
-  const { resources, configurations } = gathered;
+/** A CRD with its references following renamed objects. */
+export function followNames(crd: Resource, { resources, configurations }: Gathered): JsonObject {
   let { value } = crd;
   for (const reference of configurations.flatMap((configuration) => itemsOf(configuration, 'nameReference'))) {
     const referents = resources.filter((resource) => isFor(valueOf(reference), resource.value));
     const specs = itemsOf(reference, 'fieldSpecs').map((spec) => ({ ...objectAt(valueOf(spec)), create: false }));
     value = changeFields(value, specs, (field) => withNewNames(field, referents));
   }
+  return value;
+}
+
+/** The same with its vars filled in. */
+export function finishCrd(crd: Resource, gathered: Gathered): JsonObject {
+  const { configurations } = gathered;
   const varSpecs = configurations.flatMap((configuration) => itemsOf(configuration, 'varReference'));
   return changeFields(
-    value,
+    followNames(crd, gathered),
     varSpecs.map((spec) => ({ ...objectAt(valueOf(spec)), create: false })),
     (field) => withVars(field, gathered),
   );

@@ -1,0 +1,129 @@
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beta, current, toYaml, widget, withSpec } from '../../support/crds.js';
+import { cli, committed, scratch } from '../../support/files.js';
+import { binWith, HELM } from '../../support/programs.js';
+import { assert, suite } from '../../support/suite.js';
+
+const test = suite('a change is seen, however it reaches a CRD or a custom resource');
+
+const sized = (size, extra) =>
+  toYaml(current(withSpec({ type: 'object', properties: { size: { type: 'integer', ...size } } }), {}, extra));
+const [WIDE, NARROW] = [9, 5].map((maximum) => sized({ maximum }));
+const MAXIMUM = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/size/maximum';
+const CHART = 'apiVersion: v2\nname: c\nversion: 1.0.0\n';
+
+const under = (directory, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [`${directory}/${name}`, text]));
+
+function errorsOf(cwd, args, programs = {}) {
+  const { stdout } = cli([...args, '--format', 'json'], { cwd, env: { PATH: binWith(programs) } });
+  const findings = JSON.parse(stdout).files.flatMap((file) => file.findings);
+  return [...new Set(findings.filter(({ severity }) => severity === 'error').map(({ code }) => code))];
+}
+const sinceCommit = (cwd, ...paths) => errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', ...paths]);
+
+test('in the second of two paths', () => {
+  const cwd = committed(scratch({ 'a/crd.yaml': sized({}, { group: 'example.org' }), 'b/crd.yaml': WIDE }));
+  rmSync(join(cwd, 'b/crd.yaml'));
+  assert.equal(sinceCommit(cwd, 'a', 'b'), ['crd-missing']);
+});
+
+test('through a kustomization above the two directories that are compared', () => {
+  const side = (value) => ({
+    'bases/crd.yaml': WIDE,
+    'bases/patch.yaml': toYaml([{ op: 'replace', path: MAXIMUM, value }]),
+    'kustomization.yaml': toYaml({
+      resources: ['bases/crd.yaml'],
+      patches: [{ path: 'bases/patch.yaml', target: { kind: 'CustomResourceDefinition' } }],
+    }),
+  });
+  const cwd = scratch({ ...under('old', side(9)), ...under('new', side(5)) });
+  assert.equal(errorsOf(cwd, ['verify', '--breaking', 'old/bases', 'new/bases']), ['value-refused']);
+});
+
+test("through a chart's values, where only its template is named", () => {
+  const cwd = committed(
+    scratch({
+      'Chart.yaml': CHART,
+      'values.yaml': 'size: 9\n',
+      'templates/crd.yaml': WIDE.replace('maximum: 9', 'maximum: {{ .Values.size }}'),
+    }),
+  );
+  writeFileSync(join(cwd, 'values.yaml'), 'size: 5\n');
+  const args = ['verify', '--breaking', '--against', 'HEAD', 'templates/crd.yaml'];
+  assert.equal(errorsOf(cwd, args, { helm: HELM }), ['value-refused']);
+});
+
+test('in the file behind a link', () => {
+  const cwd = scratch({ 'real/crd.yaml': WIDE });
+  symlinkSync('real/crd.yaml', join(cwd, 'link.yaml'));
+  committed(cwd);
+  writeFileSync(join(cwd, 'real/crd.yaml'), NARROW);
+  assert.equal(sinceCommit(cwd, 'link.yaml'), ['value-refused']);
+});
+
+test('in one of two CRDs of a chart', () => {
+  const other = sized({}, { group: 'example.org' });
+  const cwd = committed(scratch({ 'Chart.yaml': CHART, 'templates/a.yaml': WIDE, 'templates/b.yaml': other }));
+  writeFileSync(join(cwd, 'templates/b.yaml'), other.replace('type: integer', 'type: string'));
+  const errors = errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', '.'], { helm: HELM });
+  assert.equal(errors, ['value-refused']);
+});
+
+const IMMUTABLE = sized({ 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] });
+const ofSize = (size) => toYaml(widget({ spec: { size } }));
+
+test('an update of a custom resource behind a link, whether the file or the link has changed', () => {
+  for (const change of [
+    (cwd) => writeFileSync(join(cwd, 'store/one.yaml'), ofSize(2)),
+    (cwd) => {
+      rmSync(join(cwd, 'link.yaml'));
+      symlinkSync('store/two.yaml', join(cwd, 'link.yaml'));
+    },
+  ]) {
+    const cwd = scratch({ 'crd.yaml': IMMUTABLE, 'store/one.yaml': ofSize(1), 'store/two.yaml': ofSize(2) });
+    symlinkSync('store/one.yaml', join(cwd, 'link.yaml'));
+    change(committed(cwd));
+    assert.equal(errorsOf(cwd, ['validate', '--against', 'HEAD', 'crd.yaml', 'link.yaml']), ['invalid-object']);
+  }
+});
+
+test('a Flux Kustomization in a file named kustomization.yaml is a custom resource', () => {
+  const cwd = scratch({ 'crd.yaml': NARROW, 'app/kustomization.yaml': ofSize(7) });
+  assert.equal(errorsOf(cwd, ['validate', '.']), ['invalid-object']);
+});
+
+test('a base is judged as itself where the overlay that repairs it is excluded', () => {
+  const cwd = scratch({
+    'crd.yaml': NARROW,
+    'base/widget.yaml': ofSize(7),
+    'base/kustomization.yaml': 'resources: [widget.yaml]\n',
+    'overlay/kustomization.yaml': toYaml({ resources: ['../base'], patches: [{ patch: ofSize(1) }] }),
+  });
+  assert.equal(errorsOf(cwd, ['validate', '.']), []);
+  assert.equal(errorsOf(cwd, ['validate', '--exclude', 'overlay/kustomization.yaml', '.']), ['invalid-object']);
+});
+
+test('a migration is checked by a build: what differs there, or is still v1beta1, blocks it', () => {
+  const old = toYaml(beta());
+  const files = { 'crd.yaml': old, 'kustomization.yaml': 'resources: [crd.yaml]\n' };
+  const printing = (text) => ({ kustomize: `cat <<'END'\n${text}END` });
+  assert.equal(errorsOf(scratch(files), ['--write', '.'], printing(old)), ['build-differs']);
+});
+
+test('an enum that refers to a renamed object follows it without kustomize too', () => {
+  const path = 'spec/versions/schema/openAPIV3Schema/properties/spec/enum';
+  const cwd = committed(
+    scratch({
+      'crd.yaml': toYaml(current(withSpec({ type: 'string', enum: ['green'] }))),
+      'service.yaml': toYaml({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'green' } }),
+      'names.yaml': toYaml({ nameReference: [{ kind: 'Service', fieldSpecs: [{ path }] }] }),
+      'kustomization.yaml': 'resources: [crd.yaml, service.yaml]\nnamePrefix: a-\nconfigurations: [names.yaml]\n',
+    }),
+  );
+  writeFileSync(join(cwd, 'service.yaml'), toYaml({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'red' } }));
+  assert.equal(sinceCommit(cwd, '--no-build', '.'), ['value-refused']);
+});
+
+test.run();
