@@ -11,7 +11,7 @@ import { writeTogether } from '../files/write.js';
 import { isSameJson, listAt, type Json } from '../json.js';
 import { exceptionFor, type Exception } from '../report/allowance.js';
 import { canBeAllowed, type Finding } from '../report/finding.js';
-import { counted } from '../report/formats/counted.js';
+import { counted } from '../report/counted.js';
 import { shownPath } from '../report/formats/summary.js';
 import type { Report } from '../report/results.js';
 import { readDocuments, replaceDocuments } from '../yaml/documents.js';

@@ -2,7 +2,7 @@ import groupBy from 'lodash/groupBy.js';
 import sortBy from 'lodash/sortBy.js';
 import uniq from 'lodash/uniq.js';
 import type { Report } from '../results.js';
-import { counted } from './counted.js';
+import { counted } from '../counted.js';
 import { judgedBy } from './inputs.js';
 import { groupFindings, samplesChecked, withoutPlaceholders, type Located } from './summary.js';
 

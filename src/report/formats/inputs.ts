@@ -1,6 +1,6 @@
 import { REASONS } from '../account.js';
 import type { Report } from '../results.js';
-import { counted } from './counted.js';
+import { counted } from '../counted.js';
 import { linePath, oneLine } from './escape.js';
 
 const MOST_KINDS = 8;

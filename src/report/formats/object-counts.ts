@@ -1,6 +1,6 @@
 import sum from 'lodash/sum.js';
 import type { Fate, Report } from '../results.js';
-import { counted } from './counted.js';
+import { counted } from '../counted.js';
 
 /** For one object, and for several. */
 const FATES: Record<Fate, [one: string, several?: string]> = {

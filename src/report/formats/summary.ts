@@ -5,7 +5,7 @@ import { ancestors, isWithin } from '../../files/paths.js';
 import { adviceFor, type Finding, type Severity } from '../finding.js';
 import { gravityRank, rankOfChange } from '../gravity.js';
 import type { FileResult, Report } from '../results.js';
-import { counted } from './counted.js';
+import { counted } from '../counted.js';
 import { judgedBy } from './inputs.js';
 import { impactHeadline, validationHeadline } from './object-counts.js';
 

@@ -1,6 +1,6 @@
 import { explanationOf } from '../codes.js';
 import type { FileReport, Report } from '../results.js';
-import { counted } from './counted.js';
+import { counted } from '../counted.js';
 import { linePath, oneLine } from './escape.js';
 import { uncheckedLines } from './inputs.js';
 import {

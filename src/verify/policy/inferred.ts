@@ -1,7 +1,7 @@
 import uniq from 'lodash/uniq.js';
 import type { Schema } from '../../kubernetes/schema/schema.js';
 import { observe, type Observation } from '../../report/finding.js';
-import { counted } from '../../report/formats/counted.js';
+import { counted } from '../../report/counted.js';
 import type { Declaration } from '../diff/inferred.js';
 
 /** What a few samples cannot settle. */
