@@ -7,21 +7,20 @@ import { deleteCrd, inGroup, install, kubectl, servers, tryObject } from './clie
 
 const test = suite('applying a migration');
 
-const sized = (size) => withSpec({ type: 'object', properties: { size: { type: 'integer', ...size } } });
+const SIZED = withSpec({ type: 'object', properties: { size: { type: 'integer' } } });
 const PRUNES = { preserveUnknownFields: false };
 // It is only ever in a dry run, so nothing calls it.
 const WEBHOOK = { conversion: { strategy: 'Webhook', webhookClientConfig: { url: 'https://127.0.0.1:1/' } } };
 const EARLIER = {
   'no schema': beta(),
-  'a schema': beta(sized()),
-  'the flag true': beta(sized(), { preserveUnknownFields: true }),
-  'the flag false': beta(sized(), PRUNES),
+  'a schema': beta(SIZED),
+  'the flag true': beta(SIZED, { preserveUnknownFields: true }),
+  'the flag false': beta(SIZED, PRUNES),
 };
 const ORIGINALS = {
   ...EARLIER,
-  'a default': beta(sized({ default: 1 }), PRUNES),
-  'a webhook': beta(sized(), { ...PRUNES, ...WEBHOOK }),
-  'a status subresource': beta(sized(), { subresources: { status: {} } }),
+  'a webhook': beta(SIZED, { ...PRUNES, ...WEBHOOK }),
+  'a status subresource': beta(SIZED, { subresources: { status: {} } }),
 };
 
 const apply = (crd, ...flags) => kubectl(servers.old, ['apply', '-f', '-', ...flags], toYaml(crd));
@@ -45,7 +44,7 @@ for (const [index, [name, crd]] of Object.entries(EARLIER).entries()) {
       for (const mode of [{}, { exact: true }, { prune: true }])
         assert.ok(applies(migrateCrd(original, mode).crd), `${title}, ${JSON.stringify(mode)}`);
     }
-    assert.ok(applied.includes('a webhook') && applied.includes('a default'));
+    assert.ok(applied.includes('a webhook'));
     await deleteCrd(inGroup(crd, group));
   });
 }

@@ -47,6 +47,7 @@ test("through a chart's values, where only its template is named", () => {
     scratch({
       'Chart.yaml': CHART,
       'values.yaml': 'size: 9\n',
+      'templates/another.yaml': sized({}, { group: 'example.org' }),
       'templates/crd.yaml': WIDE.replace('maximum: 9', 'maximum: {{ .Values.size }}'),
     }),
   );
@@ -55,20 +56,26 @@ test("through a chart's values, where only its template is named", () => {
   assert.equal(errorsOf(cwd, args, { helm: HELM }), ['value-refused']);
 });
 
+test('in a template that is named by a link from outside its chart', () => {
+  const template = WIDE.replace('maximum: 9', '{{- include "bound" . | nindent 18 }}');
+  const cwd = scratch({
+    'c/Chart.yaml': CHART,
+    'c/templates/_bound.tpl': '{{- define "bound" }}maximum: 9{{- end }}\n',
+    'c/templates/crd.yaml': template,
+  });
+  symlinkSync('c/templates/crd.yaml', join(cwd, 'link.yaml'));
+  writeFileSync(join(committed(cwd), 'c/templates/_bound.tpl'), '{{- define "bound" }}maximum: 5{{- end }}\n');
+  assert.ok(sinceCommit(cwd, '--no-build', 'link.yaml').length > 0);
+});
+
 test('in the file behind a link', () => {
   const cwd = scratch({ 'real/crd.yaml': WIDE });
   symlinkSync('real/crd.yaml', join(cwd, 'link.yaml'));
   committed(cwd);
+  writeFileSync(join(cwd, 'real/crd.yaml'), `${WIDE}# A comment.\n`);
+  assert.equal(sinceCommit(cwd, '.'), []);
   writeFileSync(join(cwd, 'real/crd.yaml'), NARROW);
   assert.equal(sinceCommit(cwd, 'link.yaml'), ['value-refused']);
-});
-
-test('in one of two CRDs of a chart', () => {
-  const other = sized({}, { group: 'example.org' });
-  const cwd = committed(scratch({ 'Chart.yaml': CHART, 'templates/a.yaml': WIDE, 'templates/b.yaml': other }));
-  writeFileSync(join(cwd, 'templates/b.yaml'), other.replace('type: integer', 'type: string'));
-  const errors = errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', '.'], { helm: HELM });
-  assert.equal(errors, ['value-refused']);
 });
 
 const IMMUTABLE = sized({ 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] });
@@ -103,6 +110,17 @@ test('a base is judged as itself where the overlay that repairs it is excluded',
   });
   assert.equal(errorsOf(cwd, ['validate', '.']), []);
   assert.equal(errorsOf(cwd, ['validate', '--exclude', 'overlay/kustomization.yaml', '.']), ['invalid-object']);
+});
+
+test('a patch that only an excluded kustomization uses does not repair a custom resource', () => {
+  const cwd = scratch({
+    'crd.yaml': NARROW,
+    'app/widget.yaml': ofSize(7),
+    'app/patch.yaml': ofSize(1),
+    'kustomization.yaml': toYaml({ resources: ['app/widget.yaml'], patches: [{ path: 'app/patch.yaml' }] }),
+  });
+  const errors = (...flags) => errorsOf(cwd, ['validate', '--crds', 'crd.yaml', ...flags, 'app']);
+  assert.equal([errors(), errors('--exclude', 'kustomization.yaml')], [[], ['invalid-object']]);
 });
 
 test('a migration is checked by a build: what differs there, or is still v1beta1, blocks it', () => {
