@@ -117,8 +117,8 @@ const checks = [
 for (const [name, cwd, args] of checks.filter(([, path]) => BASELINE && path)) {
   // The shell's `times` counts the builds too.
   const withChildren = (bin) => () => {
-    const command = [process.execPath, '--require', probe, bin, 'verify', '--breaking', ...args];
-    const { stdout, output } = spawnSync('bash', ['-c', '"$@" >/dev/null; times', '-', ...command], {
+    const words = [process.execPath, '--require', probe, bin, 'verify', '--breaking', ...args];
+    const { stdout, output } = spawnSync('bash', ['-c', '"$@" >/dev/null; times', '-', ...words], {
       cwd,
       encoding: 'utf8',
       stdio: ['ignore', 'pipe', 'ignore', 'pipe'],

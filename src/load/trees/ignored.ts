@@ -27,10 +27,10 @@ export function ignoredByGit(directory: string): Filter | undefined {
 export function ignoredByFile(directory: string, above: Filter | undefined): Filter {
   const text = textOf(join(directory, '.gitignore'), DISK);
   const rules = ignore({ ignorecase: false }).add(text);
-  return (path, isDirectory) => {
-    const below = relative(directory, path).replaceAll(sep, '/') + (isDirectory ? '/' : '');
+  return (path, asDirectory) => {
+    const below = relative(directory, path).replaceAll(sep, '/') + (asDirectory ? '/' : '');
     const { ignored, unignored } = ignore.isPathValid(below) ? rules.test(below) : { ignored: false, unignored: false };
-    return ignored || (!unignored && above?.(path, isDirectory) === true);
+    return ignored || (!unignored && above?.(path, asDirectory) === true);
   };
 }
 
@@ -38,7 +38,7 @@ export function ignoredByFile(directory: string, above: Filter | undefined): Fil
 export function excludedBy(patterns: readonly string[], top: string): Filter {
   if (patterns.length === 0) return () => false;
   const filters = [resolve(), resolve(top)].map((base) => excludedBelow(base, patterns));
-  return (path, isDirectory) => filters.some((filter) => filter(path, isDirectory));
+  return (path, asDirectory) => filters.some((filter) => filter(path, asDirectory));
 }
 
 function excludedBelow(base: string, patterns: readonly string[]): Filter {
@@ -47,9 +47,9 @@ function excludedBelow(base: string, patterns: readonly string[]): Filter {
     pattern.startsWith(base + sep) ? pattern.slice(base.length) : pattern.replace(/^\.\//, '/'),
   );
   const rules = ignore({ ignorecase: false }).add(anchored);
-  return (path, isDirectory) => {
+  return (path, asDirectory) => {
     const below = relative(base, path).replaceAll(sep, '/');
-    return ignore.isPathValid(below) && rules.ignores(isDirectory ? `${below}/` : below);
+    return ignore.isPathValid(below) && rules.ignores(asDirectory ? `${below}/` : below);
   };
 }
 
