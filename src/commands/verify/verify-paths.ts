@@ -122,6 +122,8 @@ async function holdsCrd(paths: readonly string[], run: Run): Promise<boolean> {
     files,
     ({ path }) => !MANIFEST_NAME.test(path),
     ({ path }) => !/crd|xrd|definition/i.test(path),
+    // For a file in a chart, the whole chart is read.
+    ({ path }) => /chart|helm|templates/.test(path),
   );
   const hasCrd = (file: ScannedFile): boolean => file.hasSignOfCrd && sideFileOf(file, '').read().crds.length > 0;
   return likelyFirst.some((file) => scanFiles([file]).some(hasCrd)) || (await crdsUnder(paths, run)).length > 0;
