@@ -17,7 +17,7 @@ const defaultProtocol: Transform = {
 
 const result = migrate(readFileSync('examples/list-keys/crd.yaml', 'utf8'), {
   transforms: [defaultProtocol],
-  allow: [{ field: '.spec.ports.**', reason: 'The controller already takes a missing protocol for TCP.' }],
+  allow: [{ field: '.spec.ports.**', reason: 'The controller already treats a missing protocol as TCP.' }],
 });
 for (const { severity, code, message } of result.findings) console.error(severity, code, message);
 if (result.status === 'blocked') process.exitCode = 1;

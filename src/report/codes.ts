@@ -288,7 +288,7 @@ export const CODES = {
   },
   'object-stuck': {
     severity: 'error',
-    why: 'After the upgrade the API server rejects to update this stored custom resource, even where the update leaves the field at fault alone.',
+    why: 'After the upgrade the API server rejects any update of this stored custom resource, even where the update leaves the field at fault alone.',
     fix: 'Fix the custom resource before you upgrade.',
   },
   'object-not-creatable': {

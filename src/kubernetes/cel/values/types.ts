@@ -85,7 +85,7 @@ export function escapeField(name: string): string {
   return name.replaceAll(/__|[./-]/g, (text) => `__${names.get(text)}__`);
 }
 
-/** The type that values of both have. Undefined where the checker rejects to mix them. */
+/** The type that values of both have. Undefined where the checker does not let them mix. */
 export function commonType(a: CelType, b: CelType): CelType | undefined {
   if (a.name === 'dyn' || b.name === 'dyn') return DYN;
   if (a.name === 'null' && TAKES_NULL.includes(b.name)) return b;
