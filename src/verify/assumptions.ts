@@ -3,7 +3,7 @@ export const ASSUMPTIONS = {
   'new-names':
     'No client already sends a field under a name that is only now declared. That is not assumed of `spec` or `status`, of a name that the old CRD uses, or in an object that kept all fields and declared none.',
   'json-types':
-    'Clients send each value in its declared JSON type: no `3.0` for an integer, no list for a string with a format, and no number for a letter of an enum.',
+    'Clients send each value in its declared JSON type: no `3.0` for an integer, no list for a string with a format, and no character code for a one-letter enum value.',
   'stored-objects':
     'Stored custom resources were written under the old CRD, in its storage version or one in its `status.storedVersions`.',
   webhook:
