@@ -302,7 +302,7 @@ test('a mistake in the file is named with its line', () => {
     '': ':1: version is missing',
     'version: 2\nlater: true\n': ':1: version must be 1',
     'version: 1\nallow:\n- code: value-refused\n  feild: .a\n': ':4: there is no setting "feild"',
-    'version: 1\nallow:\n- reason: a\n': ':3: ',
+    'version: 1\nallow:\n- reason: a\n': ':3: allow[0] must name a code, a crd, a version or a field',
     'version: 1\nallow:\n- value-refused\n': ':3: allow[0] must be a map',
     'version: 1\nallow:\n- code: value-refuse\n': ':3: there is no finding "value-refuse"; did you mean value-refused?',
     'version: 1\nallow:\n- code: invalid-crd\n': ':3: invalid-crd cannot be allowed',

@@ -16,7 +16,7 @@ import { checkChartClaims } from './chart-claims.js';
 import { EarlierObjects } from './earlier.js';
 import { Validation } from './validation.js';
 
-/** Says what the API server would to the CRDs and custom resources that files and directories deploy, under strict validation. */
+/** Says what the API server would do with the CRDs and custom resources that files and directories deploy, under strict validation. */
 export function validatePaths(paths: readonly string[], options: ValidatePathsOptions = {}): Promise<PathsResult> {
   return runValidation(paths, options);
 }

@@ -1,8 +1,8 @@
 import { canBeAllowed, type Finding } from '../../report/finding.js';
 
 /**
- * Passes an error with a note if the same place does not break the users of a release. `sinceRelease` is what the breaking-change check
- * says of all changes since then.
+ * Turns an error into a note if the same place does not break the users of a release. `sinceRelease` has the findings on
+ * all changes since that release.
  */
 export function unlessReleased(name: string, sinceRelease: readonly Finding[]): (finding: Finding) => Finding {
   const errors = sinceRelease.filter(({ severity }) => severity === 'error');

@@ -88,7 +88,7 @@ export async function runVerification(
     collector.add('', noteOnRelease(options.kubeVersion));
 
     const sinceRelease = new Collector();
-    // Without an error, it does not matter what the release had.
+    // Without an error, it does not matter what the release had. It is still opened, so that a wrong name always fails.
     const mayMatter = hasErrors(withDenials(collector.all, settings));
     if (released !== undefined && !mayMatter) await withRevision(released, current, () => Promise.resolve());
     else if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });

@@ -16,7 +16,7 @@ export interface Side {
   toLater: (path: string) => string;
 }
 
-/** A field spec that leads into the API of a CRD. Names, images and vars follow those, and the model does not. */
+/** A field spec that leads into the API of a CRD. kustomize writes names, images and vars there, and the model may not know their values. */
 const PATH_INTO_API =
   /\bpath["']?\s*:\s*["']?\/?spec\/(versions?|validation|names|scope|group|preserve|subres|additional)/;
 
