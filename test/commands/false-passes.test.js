@@ -128,4 +128,21 @@ test('ytt code is no comment', () => {
   ]);
 });
 
+test('--released excuses nothing where the release cannot be read', () => {
+  const bounded = (maximum) => toYaml(current(withSpec({ type: 'integer', maximum })));
+  const cwd = committed(scratch({ 'crd.yaml': `${bounded(9)}status: [\n` }));
+  git(cwd, 'tag', 'v1.0.0');
+  writeFileSync(join(cwd, 'crd.yaml'), bounded(9));
+  writeFileSync(join(committed(cwd), 'crd.yaml'), bounded(5));
+  const { status, stdout } = cli(['verify', '--breaking', '--against', 'HEAD', '--released', 'v*'], { cwd });
+  assert.is(status, 1);
+  assert.match(stdout, /^BREAKING .*maximum 5/m);
+});
+
+test('validate fails on files that hold no object', () => {
+  const { status, stderr } = cli(['validate', '.'], { cwd: scratch({ 'values.yaml': 'a: 1\n' }) });
+  assert.is(status, 2);
+  assert.match(stderr, 'there is no object in .');
+});
+
 test.run();
