@@ -27,7 +27,7 @@ export function installServer(release) {
 }
 
 export function installHelm4() {
-  if (!process.env.CRD_MIGRATE_TOOLS) installFromCondaForge('helm4', ['kubernetes-helm=4.2.0+conda-forge']);
+  if (!process.env.CRD_MIGRATE_TOOLS) installFromCondaForge('helm4', ['kubernetes-helm=4.2.0']);
 }
 
 async function freePorts(count) {

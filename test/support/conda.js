@@ -16,7 +16,7 @@ export function installFromCondaForge(name, packages) {
       stdio: 'inherit',
     });
   } catch (cause) {
-    throw new Error(`Cannot install ${packages.join(', ')}. It takes micromamba.`, { cause });
+    throw new Error(`Cannot install ${packages.join(', ')} with micromamba.`, { cause });
   }
   writeFileSync(stamp, packages.join());
   return directory;
