@@ -1,7 +1,7 @@
 /** All that a pass takes for granted about the users of a CRD. docs/what-breaks.md has the same list, and a test keeps it so. */
 export const ASSUMPTIONS = {
   'new-names':
-    'No client already sends a field under a name that is only now declared. That is not assumed of `spec` or `status`, of a name that the old CRD uses, or in an object that kept all fields and declared none.',
+    'No client already sends a field under a name that is only now declared. That is not assumed of `spec` or `status`, of a name that the old CRD uses, or in an object that declared no field.',
   'json-types':
     'Clients send each value in its declared JSON type: no `3.0` for an integer, no list for a string with a format, and no character code for a one-letter enum value.',
   'stored-objects':

@@ -34,7 +34,7 @@ const gainsField = (fields, more, version, b = STRING) =>
 for (const [name, [crds, status]] of Object.entries({
   'beside other fields': [gainsField({ a: STRING }, XP), 'verified'],
   'in an object that kept everything': [gainsField({}, XP), 'blocked'],
-  'in an object that pruned everything': [gainsField({}), 'verified'],
+  'in an object that pruned everything': [gainsField({}), 'blocked'],
   'that a column shows': [gainsField({ a: STRING }, XP, column('.spec.b')), 'blocked'],
   'that a column shows, though it was pruned': [gainsField({ a: STRING }, {}, column('.spec.b')), 'blocked'],
   'that a column shows, and that accepts any value': [

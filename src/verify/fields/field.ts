@@ -132,10 +132,12 @@ export class Field {
     if (!parent || typeof key !== 'string' || own.schema || !this.schemas[1] || isOfResource(this)) return false;
     const keepers = [own, ...others].filter(keeps);
     const { trustsKeptNames, sides } = this.endpoints;
-    if (keepers.length === 0) return !trustsKeptNames || !isKnownToBeSent(this, sides[0].crd);
+    const isNewName = (): boolean =>
+      (declaresFields(parent) || parent.isUnused) && !isKnownToBeSent(this, sides[0].crd);
+    if (keepers.length === 0) return !trustsKeptNames || isNewName();
     const isNamedNow = parent.schemas[1]?.properties?.has(key) === true;
     const wasKnown = keepers.some(({ schema }) => schema) || speaksOf(parent, key);
-    return trustsKeptNames && isNamedNow && !wasKnown && declaresFields(parent) && !isKnownToBeSent(this, sides[0].crd);
+    return trustsKeptNames && isNamedNow && !wasKnown && isNewName();
   }
 
   /** Whether the second CRD gives it one and the same default, or none, on each way through the versions. */
