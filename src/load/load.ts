@@ -1,10 +1,14 @@
-import { isAbsolute, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
+import once from 'lodash/once.js';
+import uniq from 'lodash/uniq.js';
 import { realPath } from '../files/paths.js';
+import { apiVersionsOf } from '../kubernetes/api-groups.js';
 import type { Collector } from '../report/collector.js';
 import { isKustomizationFile } from '../sources/kustomize/model/kustomization.js';
 import { findCrds } from '../sources/manifest/crd-places.js';
+import type { Project } from './builds/project.js';
 import { FileInput } from './file-input.js';
-import { findProjects } from './find-projects.js';
+import { findProjects, isInLibraryChart } from './find-projects.js';
 import type { Input, IsRelevant, LoadedCrd, LoadedObject } from './input.js';
 import type { View } from './project-inputs.js';
 import { ProjectLoader, type ProjectOptions } from './project-loader.js';
@@ -13,6 +17,10 @@ import type { Tree } from './trees/tree.js';
 
 export interface LoadOptions extends ProjectOptions {
   collector: Collector;
+  /** The APIs of CRDs that are known from elsewhere, as a chart can ask for them. */
+  servedApis?: readonly string[];
+  /** Whether a kustomization is deployed even if another includes it. One that is among the paths always is. */
+  isDeployed?: (project: Project) => boolean;
 }
 
 /** What some paths would deploy. Whatever cannot be read goes to the collector as an error. */
@@ -54,7 +62,12 @@ export async function load(tree: Tree, paths: readonly string[], options: LoadOp
   const { everyFileCounts } = tree;
   const files = scanFound(await tree.find(paths), account, everyFileCounts);
   const isExcluded = (path: string): boolean => tree.isExcluded(path, paths);
-  const { deployed, patches } = findProjects(files, isExcluded);
+  const named = new Set(paths.map(realPath));
+  const { deployed, patches } = findProjects(files, {
+    isExcluded,
+    isDeployed: (project) => named.has(project.directory) || options.isDeployed?.(project) === true,
+    kustomizationFiles: () => tree.kustomizationFiles(paths),
+  });
 
   const fileOptions = { account, wantsOnlyCrds, everyFileCounts, skipsTemplates: !options.builds.mayBuild };
   const projects = new ProjectLoader(files, viewOf(files, paths, isExcluded), fileOptions, options);
@@ -64,10 +77,22 @@ export async function load(tree: Tree, paths: readonly string[], options: LoadOp
     if (projects.covered.has(file.real)) account.read(file.path);
     else if (patches.has(file.real) && isKustomizationFile(file.path)) account.read(file.path);
     else if (patches.has(file.real)) account.ignore(file.path, 'patch');
+    else if (isInLibraryChart(file)) account.ignore(file.path, 'template');
     else if (everyFileCounts || mayMatter(file)) return [new FileInput(file, fileOptions)];
     return [];
   });
-  return new Loaded([...ofFiles, ...ofProjects.flat()], collector);
+
+  const servedApis = once(() => {
+    const found = [...ofFiles, ...ofProjects.flat()].flatMap((input) => [...input.crds()]);
+    return uniq([
+      ...(options.servedApis ?? []),
+      ...found.flatMap((crd) => ('code' in crd ? [] : apiVersionsOf(crd.json))),
+    ]);
+  });
+  const served = await Promise.all(
+    deployed.map((project, index) => projects.onceServed(project, ofProjects[index] ?? [], servedApis)),
+  );
+  return new Loaded([...ofFiles, ...served.flat()], collector);
 }
 
 function viewOf(files: readonly ScannedFile[], paths: readonly string[], isExcluded: (path: string) => boolean): View {
@@ -75,7 +100,8 @@ function viewOf(files: readonly ScannedFile[], paths: readonly string[], isExclu
   return {
     shown: (real) => shown.get(real) ?? (paths.some(isAbsolute) ? real : relative('', real)),
     // Whoever names one template of a chart does not ask about the others.
-    isLeftOut: (real, { kind, file }) =>
-      isExcluded(real) || (kind === 'chart' && !shown.has(realPath(file)) && !shown.has(real)),
+    isLeftOut: (real, { kind, file, directory }) =>
+      isExcluded(real) ||
+      (kind === 'chart' && ![file, join(directory, 'values.yaml'), real].some((each) => shown.has(realPath(each)))),
   };
 }

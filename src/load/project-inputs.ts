@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import once from 'lodash/once.js';
-import { realPath } from '../files/paths.js';
-import type { JsonObject } from '../json.js';
+import { isFile, realPath } from '../files/paths.js';
+import { stringAt, type JsonObject } from '../json.js';
 import { isCustomResource } from '../kubernetes/api-groups.js';
 import { nameOf } from '../kubernetes/definition.js';
 import { objectsInText, objectsInValue, type Item, type PositionOf } from '../sources/manifest/objects.js';
@@ -64,9 +64,7 @@ export class ProjectInputs {
   /** What our own model makes of a kustomization, for a machine without kustomize. Undefined where it cannot be sure of the CRDs. */
   modelled(project: Project): Input | undefined {
     const modelled = this.modelOf(project);
-    // kustomize fails on an object that lacks one of these.
-    const isWhole = modelled.objects.every(({ json }) => json.kind && nameOf(json));
-    if (modelled.unknowns.length > 0 || modelled.hasUnseenSource || !isWhole) return undefined;
+    if (modelled.unknowns.length > 0 || modelled.hasUnseenSource || !areIdentified(modelled)) return undefined;
     const placed = this.placerFor(project, (object) => locateInKustomization(project, () => modelled, object));
     const inHolders = modelled.objects
       .filter(({ json }) => holdsOthers(json))
@@ -102,7 +100,7 @@ export class ProjectInputs {
     return { path: this.view.shown(project.file), real: project.file, isNamed: false, project };
   }
 
-  /** Gives an object its way back to the user's lines, or none if it comes from a file that is left out. */
+  /** Gives an object its way back to the user's lines, or none if it comes from a file that is left out and no other patches it. */
   private placerFor(
     project: Project,
     locate: (object: JsonObject, source: string) => Locate,
@@ -113,10 +111,22 @@ export class ProjectInputs {
       const located = locate(object, source);
       // No patch changes an apiVersion, so that leads to the file that the object comes from.
       const origin = (): string => realPath(source ? join(project.directory, source) : located(['apiVersion']).file);
-      if (leftOut.size > 0 && leftOut.has(origin())) return [];
+      const isPatched = (): boolean => project.kind === 'kustomization' && !leftOut.has(located(['spec']).file);
+      if (leftOut.size > 0 && leftOut.has(origin()) && !isPatched()) return [];
       return [(path) => ({ ...located(path), file: view.shown(located(path).file) })];
     };
   }
+}
+
+/** kustomize fails on an object without a kind or a name, and on one that it gets twice. */
+function areIdentified({ objects }: ModelledBuild): boolean {
+  // A generator may merge into an object of the same name.
+  const ids = objects
+    .filter(({ file }) => isFile(file))
+    .map(({ json }) =>
+      JSON.stringify([json.apiVersion, json.kind, stringAt(json, 'metadata', 'namespace'), nameOf(json)]),
+    );
+  return objects.every(({ json }) => json.kind && nameOf(json)) && new Set(ids).size === ids.length;
 }
 
 function holdsOthers({ kind }: JsonObject): boolean {

@@ -4,6 +4,7 @@ import { entryPath, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
 import { nameOf } from '../kubernetes/definition.js';
 import { chartOfTemplate } from '../sources/helm/chart/chart.js';
+import { textsOf } from '../sources/helm/chart/texts.js';
 import { Builds } from './builds/builds.js';
 import { isRendered, modelChart } from './builds/chart-model.js';
 import type { BuiltDocument } from './builds/output.js';
@@ -17,7 +18,7 @@ import { mayHoldCrds, unbuiltInput } from './unbuilt.js';
 export interface ProjectOptions {
   builds: Builds;
   /** The cluster that charts are rendered for. */
-  cluster?: Pick<BuildRequest, 'minor' | 'apiVersions'>;
+  cluster?: Pick<BuildRequest, 'minor'>;
   /** Set where no objects will be asked for. */
   wantsOnlyCrds?: boolean;
   /** For a project whose content the caller knows already. */
@@ -41,11 +42,11 @@ export class ProjectLoader {
     this.inputs = new ProjectInputs(view);
   }
 
-  async load(project: Project): Promise<Input[]> {
+  async load(project: Project, apiVersions?: readonly string[]): Promise<Input[]> {
     const { builds, cluster, wantsOnlyCrds, isSkipped } = this.options;
     const isIdle =
       isSkipped?.(project) === true || (wantsOnlyCrds === true && builds.mayBuild && !mayHoldCrds(project));
-    const built = isIdle ? undefined : await builds.build(project, cluster);
+    const built = isIdle ? undefined : await builds.build(project, { ...cluster, apiVersions });
     if (isIdle) return this.cover(project, [this.inputs.built(project, { crds: [], documents: [] })]);
     if (built?.documents)
       return this.cover(project, [this.inputs.built(project, built), ...this.switchedOff(project, built.documents)]);
@@ -55,6 +56,24 @@ export class ProjectLoader {
     return project.kind === 'chart'
       ? this.unbuiltChart(project, cause, mayModel)
       : this.unbuiltKustomization(project, cause, mayModel);
+  }
+
+  /**
+   * A chart may print a custom resource only for a cluster that serves its API, and a CRD only for one that does not yet.
+   * So its CRDs are those of `first`, and its other objects come from a second render.
+   */
+  async onceServed(project: Project, first: Input[], servedApis: () => readonly string[]): Promise<Input[]> {
+    const { builds, wantsOnlyCrds } = this.options;
+    if (project.kind !== 'chart' || wantsOnlyCrds || !builds.mayBuild || project.missingProgram) return first;
+    const texts = project.inputs.flatMap((file) => textsOf(file, DISK)).map(({ text = '' }) => text);
+    const isMentioned = (api: string): boolean => texts.some((text) => text.includes(api.split('/')[0] ?? ''));
+    const apis = texts.some((text) => text.includes('APIVersions')) ? servedApis().filter(isMentioned) : [];
+    if (apis.length === 0) return first;
+    const second = await this.load(project, apis);
+    return [
+      ...first.map((input) => ({ ...input, objects: () => [] })),
+      ...second.map((input) => ({ ...input, crds: () => [] })),
+    ];
   }
 
   private unbuiltKustomization(project: Project, cause: string, mayModel: boolean): Input[] {

@@ -3,7 +3,7 @@ export const REASONS = {
   excluded: 'excluded',
   'git-ignored': 'ignored by git',
   vendored: 'vendored',
-  symlink: 'symlinked to no file',
+  symlink: 'symlinked to a directory or to nothing',
   'not-a-manifest': 'not a manifest',
   unchanged: 'unchanged',
   patch: 'skipped as a patch',

@@ -24,6 +24,8 @@ export type Allowance = string | Exception;
 type Subject = Omit<Exception, 'reason'> & { versions?: readonly string[] };
 
 const AND_BELOW = '.**';
+/** The `change` of a CRD that is gone. */
+export const REMOVAL = 'CRD: removed';
 
 export function covers(allowance: Allowance, subject: Subject): boolean {
   if (typeof allowance === 'string') return hasCode(subject, allowance);
@@ -32,7 +34,7 @@ export function covers(allowance: Allowance, subject: Subject): boolean {
     (code === undefined || hasCode(subject, code)) &&
     (crd === undefined || fits(crd, subject.crd)) &&
     (crds === undefined || crds.some((each) => fits(each, subject.crd))) &&
-    (change === undefined || change === subject.change || change === subject.change?.split(':')[0]) &&
+    (change === undefined || coversChange(change, subject.change ?? '')) &&
     (version === undefined || (subject.versions ?? [subject.version]).some((each) => fits(version, each))) &&
     (field === undefined || (subject.field !== undefined && coversField(field, subject.field)))
   );
@@ -41,6 +43,11 @@ export function covers(allowance: Allowance, subject: Subject): boolean {
 /** Settings files of version 1 accept the removal of a field as `field-pruned`. */
 function hasCode({ code }: Subject, named: string): boolean {
   return named === code || (named === 'field-pruned' && code === 'field-removed');
+}
+
+/** The removal of a CRD covers that of any one copy. */
+function coversChange(written: string, change: string): boolean {
+  return written === change || written === change.split(':')[0] || (written === REMOVAL && change.startsWith(REMOVAL));
 }
 
 function fits(pattern: string, name: string | undefined): boolean {

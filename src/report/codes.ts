@@ -86,7 +86,7 @@ export const CODES = {
     severity: 'error',
     impact: 'unknown',
     why: 'Something may hold or change a CRD or a custom resource, and the command cannot read it. For `verify`, it has also changed. It may be code, a template that computes part of a CRD, a project that cannot be built, or a submodule that is not there.',
-    fix: 'Install Helm or kustomize if it is their project. Otherwise give the command what it renders, and then accept the finding or leave the file out with `--exclude`.',
+    fix: 'Remove the cause that the message names. A chart or a kustomization needs Helm or kustomize on the PATH. If the cause has to stay, give the command what the project renders, and then accept the finding or leave the file out with `--exclude`.',
   },
   'name-clash': {
     severity: 'error',

@@ -5,7 +5,17 @@ import { createTar } from 'nanotar';
 import { impactPaths, verifyPaths } from '../../src/index.ts';
 import { toYaml } from '../support/crds.js';
 import { committed, scratch } from '../support/files.js';
-import { BASE, CHART, CRD, crdWith, object, overlay, repositoryTests, validateIn } from '../support/gitops.js';
+import {
+  BASE,
+  CHART,
+  CRD,
+  crdWith,
+  ifServed,
+  object,
+  overlay,
+  repositoryTests,
+  validateIn,
+} from '../support/gitops.js';
 import { change } from '../support/installs.js';
 import { binWith, errorsIn, HELM, inDirectory } from '../support/programs.js';
 import { assert, suite } from '../support/suite.js';
@@ -187,13 +197,51 @@ test('without Helm, any value that is given to a packaged subchart may switch it
   assert.equal(await after('a: 2\ns: {api: true}\n'), []);
 });
 
-test('a chart is rendered for the release, and for a cluster that serves the CRDs of --crds', async () => {
+test('a chart is rendered for the release, and for a cluster that serves the known CRDs', async () => {
   const bin = binWith({ helm: 'echo "$@" > "${0%/*}/args"' });
-  await validateIn({ ...CHART, 'crd.yaml': CRD }, bin, { crds: ['crd.yaml'], kubeVersion: '1.30' });
+  const files = { ...CHART, 'c/templates/b.yaml': ifServed(object('size: 1')), 'crd.yaml': CRD };
+  await validateIn(files, bin, { paths: ['c'], crds: ['crd.yaml'], kubeVersion: '1.30' });
   assert.match(
     readFileSync(join(bin, 'args'), 'utf8'),
     /--kube-version=v1\.30\.0 .*--api-versions=example\.com\/v1\/Widget/,
   );
+});
+
+test('impact sees a custom resource that a chart prints only where its API is served', async () => {
+  const files = {
+    'live.yaml': CRD,
+    'new.yaml': toYaml(crdWith({ maximum: 5 })),
+    'c/Chart.yaml': CHART['c/Chart.yaml'],
+    'c/templates/a.yaml': ifServed(object('size: 9')),
+  };
+  const report = await inDirectory(scratch(files), WITH_HELM, () =>
+    impactPaths(['live.yaml', 'new.yaml'], { objects: ['c'] }),
+  );
+  assert.equal(errorsIn(report), ['c/templates/a.yaml:6 object-not-creatable']);
+});
+
+for (const [name, [files, cause]] of Object.entries({
+  'a file that is missing is named, with its line': [
+    { 'app/kustomization.yaml': 'resources:\n- gone.yaml\n' },
+    'gone.yaml is missing, and app/kustomization.yaml:2 lists it',
+  ],
+  'what may be a secret is not': [
+    { 'app/kustomization.yaml': 'resources: [../base]\nsecretGenerator:\n- {name: a, files: [a=hunter2]}\n' },
+    'a file or a directory is missing, and app/kustomization.yaml:3 lists it',
+  ],
+  'a misspelt key gets a suggestion': [
+    { 'app/kustomization.yaml': 'resources: [../base]\npatchs: []\n' },
+    'did you mean patches?',
+  ],
+})) {
+  test(name, async () => assert.match(messagesOf(await validateIn({ ...BASE, ...files }, NO_PROGRAMS)), cause));
+}
+
+test('a value that became part of its key is not shown', async () => {
+  const files = { 'crd.yaml': CRD, 'a.yaml': object('{size: 1, password:hunter2}') };
+  const report = await validateIn(files, NO_PROGRAMS);
+  assert.match(messagesOf(report), '.spec.password:… is no field');
+  assert.not.match(JSON.stringify(report), 'hunter2');
 });
 
 const LISTS = 'resources: [crd.yaml]\n';

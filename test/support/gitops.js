@@ -48,6 +48,23 @@ export const CHART = {
   'c/templates/a.yaml': object('disk: ssd; size: {{ .Values.size }}'),
 };
 const switched = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
+export const ifServed = (text) => `{{- if .Capabilities.APIVersions.Has "example.com/v1" }}\n${text}{{- end }}\n`;
+
+const gone = (files) => Object.fromEntries(Object.keys(files).map((name) => [name, undefined]));
+const overlayBelow = (spec, name) => ({
+  ...overlay(spec, `envs/${name}`),
+  [`envs/${name}/kustomization.yaml`]: OVERLAY.replace('../', '../../'),
+});
+const ENVIRONMENTS = { ...overlay('disk: hdd', 'dev'), ...overlay('disk: tape', 'prod') };
+const wrapped = (name) => ({ [`all-${name}/kustomization.yaml`]: `resources: [../${name}]\n` });
+const PLAIN = { 'dev/a.yaml': object('size: 1; disk: hdd'), 'prod/a.yaml': object('size: 1; disk: tape') };
+const INVALID_STAGING = { ...BASE, 'base/a.yaml': object('size: 99'), ...overlay('size: 1') };
+const COMPONENT = {
+  'prod/kustomization.yaml': 'resources: [../base]\ncomponents: [../big]\n',
+  'big/kustomization.yaml':
+    'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n',
+  'big/patch.yaml': object('size: 99'),
+};
 
 /** The files, the errors, and then `paths`, `changes` since the last commit, and any options. */
 export const REPOSITORIES = {
@@ -77,16 +94,7 @@ export const REPOSITORIES = {
     },
     ['base/a.yaml:11 invalid-object'],
   ],
-  'a component patches what includes it': [
-    {
-      ...BASE,
-      'prod/kustomization.yaml': 'resources: [../base]\ncomponents: [../big]\n',
-      'big/kustomization.yaml':
-        'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]\n',
-      'big/patch.yaml': object('size: 99'),
-    },
-    ['big/patch.yaml:5 invalid-object'],
-  ],
+  'a component patches what includes it': [{ ...BASE, ...COMPONENT }, ['big/patch.yaml:5 invalid-object']],
   'a patch that is named is judged as its kustomization applies it': [
     { ...BASE, ...overlay('tags: [long]') },
     ['prod/patch.yaml:5 invalid-object'],
@@ -153,6 +161,105 @@ export const REPOSITORIES = {
     { ...BASE, ...overlay(''), 'prod/patch.yaml': object('size: 1', 'other') },
     ['prod/kustomization.yaml not-compared'],
     { changes: overlay('disk: hdd') },
+  ],
+  'overlays that move are each compared with their own earlier self': [
+    { ...BASE, ...ENVIRONMENTS },
+    ['envs/dev/patch.yaml:5 invalid-object'],
+    { changes: { ...gone(ENVIRONMENTS), ...overlayBelow('disk: tape', 'dev'), ...overlayBelow('disk: tape', 'prod') } },
+  ],
+  'so are overlays that new kustomizations include': [
+    { ...BASE, ...ENVIRONMENTS },
+    ['dev/patch.yaml:5 invalid-object'],
+    { changes: { ...wrapped('dev'), ...wrapped('prod'), ...overlay('disk: tape', 'dev') } },
+  ],
+  'and files that are renamed': [
+    { 'crd.yaml': CRD, ...PLAIN },
+    ['dev/b.yaml:6 invalid-object'],
+    { changes: { ...gone(PLAIN), 'dev/b.yaml': PLAIN['prod/a.yaml'], 'prod/b.yaml': PLAIN['prod/a.yaml'] } },
+  ],
+  'a file that may have been either of two is an update of both': [
+    { 'crd.yaml': CRD, ...PLAIN },
+    ['a.yaml:6 invalid-object'],
+    { changes: { ...gone(PLAIN), 'a.yaml': PLAIN['prod/a.yaml'] } },
+  ],
+  'a base that is named is judged by itself too': [
+    INVALID_STAGING,
+    ['base/a.yaml:5 invalid-object'],
+    { paths: ['base', 'prod', 'crd.yaml'] },
+  ],
+  'so is one that Flux deploys': [
+    {
+      ...INVALID_STAGING,
+      'clusters/a.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {path: ./base/}\n',
+    },
+    ['base/a.yaml:5 invalid-object'],
+  ],
+  'or Argo CD': [
+    {
+      ...INVALID_STAGING,
+      'apps/a.yaml': 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {sources: [{path: base}]}\n',
+    },
+    ['base/a.yaml:5 invalid-object'],
+  ],
+  'such a base is judged as an update of itself': [
+    { ...BASE, ...overlay('disk: hdd') },
+    ['base/a.yaml:6 invalid-object'],
+    { paths: ['base', 'prod', 'crd.yaml'], changes: { 'base/a.yaml': object('size: 1; disk: tape') } },
+  ],
+  'a patch to what is excluded is judged': [
+    { ...BASE, ...overlay('size: 99') },
+    ['prod/patch.yaml:5 invalid-object'],
+    { exclude: ['base'] },
+  ],
+  'a patch of a component that is named is judged where it is applied': [
+    { ...BASE, ...COMPONENT },
+    ['big/patch.yaml:5 invalid-object'],
+    { paths: ['big/patch.yaml', 'base/a.yaml', 'crd.yaml'], changes: { 'big/patch.yaml': object('size: 98') } },
+  ],
+  'a patch that lies beside its overlay is no whole object': [
+    {
+      ...BASE,
+      'prod/kustomization.yaml': OVERLAY.replace('patch.yaml', '../shared/p.yaml'),
+      'shared/p.yaml': object('tags: [long]'),
+    },
+    ['shared/p.yaml:5 invalid-object'],
+    { paths: ['shared', 'crd.yaml'], changes: { 'shared/p.yaml': object('tags: [longer]') } },
+  ],
+  'an object that a build gets twice fails': [
+    { ...BASE, 'base/b.yaml': BASE['base/a.yaml'], 'base/kustomization.yaml': 'resources: [a.yaml, b.yaml]\n' },
+    ['base/kustomization.yaml not-compared'],
+  ],
+  'an input that git ignores does not keep the revision from being built': [
+    {
+      ...BASE,
+      '.gitignore': '.env\n',
+      'base/.env': 'a=hunter2\n',
+      'base/kustomization.yaml': 'resources: [a.yaml]\nsecretGenerator: [{name: a, envs: [.env]}]\n',
+    },
+    ['base/a.yaml:6 invalid-object'],
+    { changes: { 'base/a.yaml': object('size: 1; disk: tape') } },
+  ],
+  'a custom resource that git ignores is not taken for unchanged': [
+    { ...BASE, '.gitignore': 'a.yaml\n', ...overlay('size: 2') },
+    ['prod/kustomization.yaml not-compared'],
+    { changes: overlay('size: 3') },
+  ],
+  'a chart prints a custom resource only where its own CRD is served': [
+    { ...CHART, 'c/templates/b.yaml': ifServed(object('size: 99', 'b')) },
+    ['c/templates/b.yaml:6 invalid-object'],
+  ],
+  'the values of a chart that are named stand for the chart': [
+    { ...CHART, 'c/values.yaml': 'size: 99\n' },
+    ['c/templates/a.yaml:6 invalid-object'],
+    { paths: ['c/values.yaml'] },
+  ],
+  'a library chart deploys nothing': [
+    {
+      ...CHART,
+      'lib/Chart.yaml': 'apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n',
+      'lib/templates/_a.yaml': `{{- define "a" }}\n${object('size: {{ .Values.size }}')}{{- end }}\n`,
+    },
+    [],
   ],
   'a chart is rendered with its own values': [
     { ...CHART, 'c/values.yaml': 'size: 99\n' },

@@ -51,7 +51,89 @@ const composite = (properties) =>
     },
   });
 
+const under = (directory, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [`${directory}/${name}`, text]));
+/** The files of `old/` before, and the changes that move them to `new/` with these edits. */
+const moved = (files, edits) => [
+  under('old', files),
+  {
+    ...under('old', Object.fromEntries(Object.keys(files).map((name) => [name, undefined]))),
+    ...under(
+      'new',
+      Object.fromEntries(Object.entries({ ...files, ...edits }).filter(([, text]) => text !== undefined)),
+    ),
+  },
+];
+const TWO_CRDS = {
+  'kustomization.yaml': 'resources: [crd.yaml, more.yaml]\n',
+  'crd.yaml': WIDGETS,
+  'more.yaml': gadgets(),
+};
+const SWITCHED = {
+  'Chart.yaml': CHART,
+  'values.yaml': 'crds: {install: true}\n',
+  'templates/crd.yaml': guarded(WIDGETS),
+};
+const OFF_BY_DEFAULT = { ...SWITCHED, 'values.yaml': 'crds: {install: false}\n' };
+
 export const INSTALLS = {
+  'a kustomization moves': [...moved(TWO_CRDS), []],
+  'a kustomization moves, and no longer lists a file': [
+    ...moved(TWO_CRDS, { 'kustomization.yaml': LISTS }),
+    ['new/kustomization.yaml:1 crd-missing'],
+  ],
+  'a chart moves': [...moved(SWITCHED), []],
+  'a chart moves, and switches a CRD off': [
+    ...moved(SWITCHED, { 'values.yaml': 'crds: {install: false}\n' }),
+    ['new/values.yaml:1 crd-missing'],
+  ],
+  'a chart moves under another name, and its CRD to crds/': [
+    ...moved(SWITCHED, {
+      'Chart.yaml': CHART.replace('widgets', 'other'),
+      'templates/crd.yaml': undefined,
+      'crds/crd.yaml': WIDGETS,
+    }),
+    ['new/crds/crd.yaml:1 crd-missing'],
+  ],
+  'a CRD becomes a mere input of the build': [
+    TWO_CRDS,
+    {
+      'crd.yaml': WIDGETS.replace(
+        'metadata:\n',
+        'metadata:\n  annotations: {config.kubernetes.io/local-config: "true"}\n',
+      ),
+    },
+    ['crd.yaml:1 crd-missing'],
+  ],
+  'a CRD that is off by default moves to crds/': [
+    OFF_BY_DEFAULT,
+    { 'templates/crd.yaml': undefined, 'crds/crd.yaml': WIDGETS },
+    ['crds/crd.yaml:1 crd-missing'],
+  ],
+  'the value that switches it on is renamed': [
+    OFF_BY_DEFAULT,
+    { 'values.yaml': 'crds: {enabled: false}\n', 'templates/crd.yaml': guarded(WIDGETS).replace('install', 'enabled') },
+    ['templates/crd.yaml:2 crd-missing'],
+  ],
+  'its old name still works': [
+    OFF_BY_DEFAULT,
+    {
+      'values.yaml': 'crds: {install: false, enabled: false}\n',
+      'templates/crd.yaml': guarded(WIDGETS).replace('if ', 'if or .Values.crds.enabled '),
+    },
+    [],
+  ],
+  'a subchart that is off by default moves its CRD to crds/': [
+    {
+      'Chart.yaml': `${CHART}dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]\n`,
+      'values.yaml': 'sub: {enabled: false}\n',
+      'charts/sub/Chart.yaml': CHART.replace('widgets', 'sub'),
+      'charts/sub/values.yaml': 'crds: {install: false}\n',
+      'charts/sub/templates/crd.yaml': guarded(WIDGETS),
+    },
+    { 'charts/sub/templates/crd.yaml': undefined, 'charts/sub/crds/crd.yaml': WIDGETS },
+    ['charts/sub/crds/crd.yaml:1 crd-missing'],
+  ],
   'an operation of a patch narrows': [
     { 'kustomization.yaml': PATCHES, 'crd.yaml': WIDGETS, 'patch.yaml': operations(['description', 'a']) },
     { 'patch.yaml': operations(['required', '[size]'], ['properties/name', '{type: string}']) },
@@ -199,6 +281,37 @@ export const INSTALLS = {
 
 /** Only Helm can tell what these do. The last is what the breaking-change check says without it. */
 export const NEED_HELM = {
+  'a file leaves what a template globs': [
+    {
+      'Chart.yaml': CHART,
+      'files/crd.yaml': WIDGETS,
+      'templates/crd.yaml':
+        '{{- range $path, $_ := .Files.Glob "files/*.yaml" }}\n{{ $.Files.Get $path }}\n{{- end }}\n',
+    },
+    { 'files/crd.yaml': undefined, 'files/crd.yml': WIDGETS },
+    ['templates/crd.yaml:1 crd-missing'],
+  ],
+  'a template that is off by default no longer prints a file': [
+    {
+      ...OFF_BY_DEFAULT,
+      'files/crd.yaml': WIDGETS,
+      'templates/crd.yaml': guarded('{{ .Files.Get "files/crd.yaml" }}\n'),
+    },
+    { 'templates/crd.yaml': guarded('') },
+    ['templates/crd.yaml:1 crd-missing'],
+  ],
+  'a file narrows that a template puts into its schema': [
+    {
+      'Chart.yaml': CHART,
+      'files/size.yaml': 'type: integer\n',
+      'templates/crd.yaml': WIDGETS.replace(
+        / +type: integer\n/,
+        '                  {{- .Files.Get "files/size.yaml" | nindent 18 }}\n',
+      ),
+    },
+    { 'files/size.yaml': 'type: integer\nmaximum: 5\n' },
+    ['templates/crd.yaml:1 value-refused'],
+  ],
   'a value narrows a computed schema': [
     {
       'Chart.yaml': CHART,

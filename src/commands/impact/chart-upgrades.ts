@@ -33,14 +33,14 @@ export async function upgradeCharts(
     );
     const input = next.inputs.find(({ real }) => real === is?.file);
     if (!is || !input) continue;
-    const simulated = await simulateUpgrade(builds, [was, is], minor);
+    const simulated = await simulateUpgrade(builds, [was, is], { minor });
     // A chart that does not render for an install has its finding.
     if ('failure' in simulated && simulated.failure) {
       if (simulated.isOnlyOfUpgrade)
         collector.add(input.path, [finding('not-compared', `\`helm upgrade\` fails: ${simulated.failure.reason}`)]);
       continue;
     }
-    const modelled = (project: Project): Release => modelledRelease(modelChart(project.directory), project.directory);
+    const modelled = (project: Project): Release => modelledRelease(modelChart(project.directory));
     const simulation =
       'hazards' in simulated ? simulated : await modelUpgrade([was, is], [modelled(was), modelled(is)]);
     const pathOf = (source: string): string =>

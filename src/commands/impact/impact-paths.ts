@@ -1,5 +1,6 @@
 import sum from 'lodash/sum.js';
 import { UsageError } from '../../errors.js';
+import { apiVersionsOf } from '../../kubernetes/api-groups.js';
 import { nameOf } from '../../kubernetes/definition.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { withBuilds } from '../../load/builds/builds.js';
@@ -70,9 +71,12 @@ export async function runImpact(
     assessment.addCrds(live, next.crds, onCluster?.outlines);
     const stored = cluster
       ? undefined
-      : await load(workingTree({ exclude, stdin, everyFileCounts: true }), objects, run);
+      : await load(workingTree({ exclude, stdin, everyFileCounts: true }), objects, {
+          ...run,
+          servedApis: live.flatMap(({ json }) => apiVersionsOf(json)),
+        });
     if (cluster) await addFromCluster(assessment, live, cluster);
-    if (stored) addFromFiles(assessment, live, stored, skipped);
+    if (stored) addFromFiles(assessment, live, stored, { skipped, collector });
 
     if (objects.length > 0 && stored?.inputs.length === 0)
       throw new UsageError(`there is no file in ${objects.join(', ')}`);
@@ -111,19 +115,25 @@ function describeNoObjects(paths: readonly string[], hasOthers: boolean): Findin
   return finding('no-object-checked', `no custom resource was checked: ${cause}`, { severity: 'warning' });
 }
 
-function addFromFiles(assessment: Assessment, live: readonly KnownCrd[], loaded: Loaded, skipped: Skipped): void {
+function addFromFiles(
+  assessment: Assessment,
+  live: readonly KnownCrd[],
+  loaded: Loaded,
+  { skipped, collector }: { skipped: Skipped; collector: Collector },
+): void {
   const index = new CrdIndex(live, { takesUnserved: true });
   for (const item of loaded.objects((text) => index.isMentionedIn(text))) {
     const { path } = item.input;
     const found = index.lookUp(item.object, item.input);
-    const miss = found.known ? undefined : found.miss;
-    if (found.known)
+    if (found.known) {
       assessment.addObject(path, item, found.known.crd, { readIn: found.version, usedIn: found.version.name });
-    else if (miss)
-      assessment.addFindings(
-        path,
-        findingsOnObject(item, () => [miss]),
-      );
-    else skipped.add(item);
+      continue;
+    }
+    const findings = findingsOnObject(item, () => (found.miss ? [found.miss] : []));
+    if (hasErrors(findings)) assessment.addFindings(path, findings);
+    else {
+      skipped.add(item);
+      collector.add(path, findings);
+    }
   }
 }

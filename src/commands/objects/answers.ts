@@ -1,5 +1,5 @@
 import groupBy from 'lodash/groupBy.js';
-import { toField, type Path } from '../../json.js';
+import { entriesOf, toField, type Json, type Path } from '../../json.js';
 import { stepsOfFieldPath } from '../../kubernetes/schema/field-path.js';
 import type { Violation } from '../../kubernetes/schema/validate-value.js';
 import { describeReleases, stretchesOf, type Releases, type Server } from '../../kubernetes/server.js';
@@ -48,5 +48,22 @@ export function findingsOnObject(item: Item, judge: () => readonly Observation[]
   }
   if (found.length === 0) return found;
   const object = referenceTo(item.object);
-  return found.map((each) => ({ ...each, object, message: `${describeObject(object)}: ${each.message}` }));
+  const keys = keysWithValues(item.object);
+  return found
+    .map((each) => keys.reduce(withoutValueInKey, each))
+    .map((each) => ({ ...each, object, message: `${describeObject(object)}: ${each.message}` }));
+}
+
+/** In `{password:secret}` the space is missing, so YAML takes both words for a key with no value. */
+function keysWithValues(value: Json): string[] {
+  return entriesOf(value).flatMap(([key, inner]) =>
+    inner === null && /^[\w./-]+[:= ]./.test(String(key)) ? [String(key)] : keysWithValues(inner),
+  );
+}
+
+function withoutValueInKey(found: Finding, key: string): Finding {
+  const [written = '', safe = ''] = [key, key.replace(/([:= ]).*/s, '$1…')].map((name) => toField([name]));
+  if (!found.message.includes(written) && !found.field?.includes(written)) return found;
+  const message = `${found.message.replaceAll(written, () => safe)}; put a colon and a space between a key and its value`;
+  return { ...found, message, ...(found.field && { field: found.field.replaceAll(written, () => safe) }) };
 }

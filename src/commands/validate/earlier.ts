@@ -1,5 +1,6 @@
+import intersection from 'lodash/intersection.js';
 import memoize from 'lodash/memoize.js';
-import { entryPath } from '../../files/paths.js';
+import { entryPath, likeness } from '../../files/paths.js';
 import { indexBy } from '../../index-by.js';
 import { stringAt, type JsonObject } from '../../json.js';
 import { readOriginal } from '../../kubernetes/crd/original.js';
@@ -17,7 +18,7 @@ export class EarlierObjects implements Earlier {
   );
 
   readonly crdOf = memoize((known: KnownCrd): Crd | undefined => {
-    const json = this.find(known.json, known.input);
+    const json = this.find(known.json, known.input).at(-1);
     return json === known.json ? known.crd : json && readOriginal(json).crd;
   });
 
@@ -25,15 +26,27 @@ export class EarlierObjects implements Earlier {
     this.before = indexBy(revision.held, ({ object }) => [identityOf(object)]);
   }
 
-  find(object: JsonObject, input: Input): JsonObject | undefined {
-    if (this.revision.isUnchanged(input)) return object;
+  find(object: JsonObject, input: Input): JsonObject[] {
+    if (this.revision.isUnchanged(input)) return [object];
     const identity = identityOf(object);
     const earlier = this.before.get(identity) ?? [];
     const places = [entryPath(input.path), input.real];
+    const own = earlier.findLast(({ place }) => places.includes(place));
+    if (own) return [own.object];
     // A file or an overlay that still has the name holds another object, as for another cluster.
-    const hasMoved = ({ place }: Held): boolean => !this.identitiesIn(place).has(identity);
-    return (earlier.findLast(({ place }) => places.includes(place)) ?? earlier.findLast(hasMoved))?.object;
+    const moved = earlier.filter(({ place }) => !this.identitiesIn(place).has(identity));
+    return nearestTo(input, moved).map((held) => held.object);
   }
+}
+
+/** Those built from most of the same files, and among them those with the most similar path. Several may be as near. */
+function nearestTo({ real, project }: Input, candidates: readonly Held[]): Held[] {
+  const withMost = (some: readonly Held[], score: (held: Held) => number): Held[] => {
+    const best = Math.max(...some.map(score));
+    return some.filter((held) => score(held) === best);
+  };
+  const sharing = withMost(candidates, ({ sources }) => intersection(sources, project?.inputs).length);
+  return withMost(sharing, ({ place }) => likeness(place, real));
 }
 
 /** The version is no part of it. */

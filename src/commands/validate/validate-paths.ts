@@ -4,6 +4,7 @@ import { apiVersionsOf } from '../../kubernetes/api-groups.js';
 import { CURRENT_RELEASES } from '../../kubernetes/server.js';
 import { withBuilds } from '../../load/builds/builds.js';
 import { loadEarlierState } from '../../load/changes/earlier-state.js';
+import type { LoadedCrd } from '../../load/input.js';
 import { load } from '../../load/load.js';
 import { withRevision } from '../../load/trees/revision-tree.js';
 import { workingTree } from '../../load/trees/tree.js';
@@ -48,12 +49,8 @@ export async function runValidation(
     if (crds.length > 0 && references.length === 0 && !hasErrors(collector.all))
       throw new UsageError(`there is no CRD in ${crds.join(', ')}`);
 
-    // A chart may print a custom resource only for a cluster that serves its API.
-    const run = {
-      builds,
-      collector,
-      cluster: { minor, apiVersions: references.flatMap(({ json }) => apiVersionsOf(json)) },
-    };
+    const apisOf = (some: readonly LoadedCrd[]): string[] => some.flatMap(({ json }) => apiVersionsOf(json));
+    const run = { builds, collector, cluster: { minor }, servedApis: apisOf(references) };
     const loaded = await load(workingTree({ exclude, stdin }), paths, run);
     const validation = new Validation(loaded.crds(), references, { releases, collector, requireCrds });
     const inputs = [...loaded.inputs, ...given.inputs];
@@ -61,7 +58,12 @@ export async function runValidation(
       against === undefined
         ? undefined
         : await withRevision(against, paths, (revision) =>
-            loadEarlierState(revision, paths, inputs, { ...run, exclude, isRelevant: validation.isRelevant }),
+            loadEarlierState(revision, paths, inputs, {
+              ...run,
+              servedApis: apisOf([...references, ...validation.crds]),
+              exclude,
+              isRelevant: validation.isRelevant,
+            }),
           );
     const counts = validation.run(loaded, earlier && new EarlierObjects(earlier));
     checkChartClaims(validation.crds, collector);

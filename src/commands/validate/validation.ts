@@ -21,8 +21,8 @@ import { describeSize, warnOfNulls } from './transport.js';
 
 /** What a git revision had. */
 export interface Earlier {
-  /** The object of that name, where it was there. */
-  find(object: JsonObject, input: Input): JsonObject | undefined;
+  /** The object of that name, where it was there. If it has moved, and may have been any of several, all of those. */
+  find(object: JsonObject, input: Input): JsonObject[];
   crdOf(known: KnownCrd): Crd | undefined;
 }
 
@@ -125,7 +125,7 @@ export class Validation {
       this.describeRequired(item, found.miss) ??
       (input.isNamed && !item.isEmbedded ? describeMissingType(object) : undefined);
     if (found.miss?.severity === 'error') this.objects++;
-    else this.skipped.add(item);
+    else if (miss?.severity !== 'error') this.skipped.add(item);
     if (miss)
       collector.add(
         input.path,
@@ -143,35 +143,41 @@ export class Validation {
     const { crd } = known;
     const { object: body, unknown } = substitute(item.object, version.schema);
     this.unknownValues += unknown.length;
-    const stored = this.storedAs(item, known);
-    const request = { verb: stored ? 'update' : 'create', version: version.name, body, findsEveryFault: true } as const;
+    const earlier = this.storedAs(item, known);
     const ofFields = unknownFields(crd, version, body).map(({ path, known: names }) => {
       const hint = didYouMean(String(path.at(-1)), names);
       return atField('unknown-field', path, `${toField(path)} is no field of ${crd.names.kind}${hint}`);
     });
-    const ofValues = onEachRelease(this.options.releases, (server) => {
-      const { violations = [], undecided = [] } = handle(server, crd, stored, request);
-      const lead = stored ? 'as an update, ' : '';
-      return [
-        ...violations.map((violation) => describeViolation('invalid-object', violation, lead)),
-        ...[...new Set(undecided)].map((what) => atField('not-provable', [], `undecided: ${what} cannot be evaluated`)),
-      ];
-    });
+    const judgeRequest = (stored: JsonObject | undefined): Observation[] =>
+      onEachRelease(this.options.releases, (server) => {
+        const verb = stored ? 'update' : 'create';
+        const request = { verb, version: version.name, body, findsEveryFault: true } as const;
+        const { violations = [], undecided = [] } = handle(server, crd, stored, request);
+        const lead = stored ? 'as an update, ' : '';
+        return [
+          ...violations.map((violation) => describeViolation('invalid-object', violation, lead)),
+          ...[...new Set(undecided)].map((what) =>
+            atField('not-provable', [], `undecided: ${what} cannot be evaluated`),
+          ),
+        ];
+      });
+    const ofValues = earlier.length > 0 ? earlier.flatMap(judgeRequest) : judgeRequest(undefined);
     const errors = [...ofFields, ...ofValues, ...describeSize(body)];
     return errors.length > 0 ? errors : warnOfNulls(this.options.releases.newest, crd, version, body);
   }
 
   /** What the cluster holds, if the earlier object was applied under the earlier CRD. */
-  private storedAs({ object, input }: LoadedObject, known: KnownCrd): JsonObject | undefined {
-    const manifest = nameOf(object) === '' ? undefined : this.earlier?.find(object, input);
-    if (!manifest) return undefined;
-    const crd = this.earlier?.crdOf(known) ?? known.crd;
-    const version = versionOf(crd, manifest);
-    if (!version) return undefined;
-    const old = substitute(manifest, version.schema).object;
-    // A manifest's status is never stored beside the subresource.
-    const { status: _status, ...rest } = old;
-    return asStored(crd, version, version.hasStatus ? rest : old);
+  private storedAs({ object, input }: LoadedObject, known: KnownCrd): JsonObject[] {
+    const manifests = nameOf(object) === '' ? [] : (this.earlier?.find(object, input) ?? []);
+    return manifests.flatMap((manifest) => {
+      const crd = this.earlier?.crdOf(known) ?? known.crd;
+      const version = versionOf(crd, manifest);
+      if (!version) return [];
+      const old = substitute(manifest, version.schema).object;
+      // A manifest's status is never stored beside the subresource.
+      const { status: _status, ...rest } = old;
+      return [asStored(crd, version, version.hasStatus ? rest : old)];
+    });
   }
 }
 

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
+import { sep } from 'node:path';
 import { canonicalJson, isSameJson, type JsonObject } from '../../json.js';
 import type { Sides } from '../../load/changes/side-files.js';
 import type { Settings } from '../../migrate/settings.js';
+import { REMOVAL } from '../../report/allowance.js';
 import type { Collector, PlacedFinding } from '../../report/collector.js';
 import { finding, type Finding } from '../../report/finding.js';
 import { sortsServedBy } from '../../verify/index.js';
@@ -17,6 +19,8 @@ export interface Compared {
   sorts: Set<string>;
   /** Whether the first side has any CRD, and whether the second has. */
   hasCrds: [boolean, boolean];
+  /** The CRDs that leave a Helm release, and stay only if the installed one has the annotation. */
+  kept: Set<string>;
 }
 
 /** Compares each CRD of the second side with the one whose place it takes. */
@@ -28,7 +32,7 @@ export function compareSides(sides: Sides, settings: Settings, collector: Collec
 }
 
 class Comparison {
-  readonly compared: Compared = { names: new Set(), sorts: new Set(), hasCrds: [false, false] };
+  readonly compared: Compared = { names: new Set(), sorts: new Set(), hasCrds: [false, false], kept: new Set() };
   private readonly holders = new NameHolders();
   private readonly claiming: { copy: Copy; claims: ReturnType<typeof newClaims> }[] = [];
   /** Many overlays give one CRD the same changes. */
@@ -43,6 +47,7 @@ class Comparison {
     private readonly settings: Settings,
     private readonly collector: Collector,
   ) {
+    for (const name of (sides.installations ?? []).flatMap(({ kept = [] }) => kept)) this.compared.kept.add(name);
     // What a project says of a change names its cause, which the file by itself cannot.
     for (const { path, finding: own } of (sides.installations ?? []).flatMap(({ findings }) => findings)) {
       collector.add(path, [own]);
@@ -124,15 +129,17 @@ class Comparison {
     if (!isOverlay) this.noteClaims(copy, undefined);
   }
 
-  private reportMissing({ before: copy, cause, origin }: Extract<Pairing, { kind: 'missing' }>): void {
+  private reportMissing({ before: copy, cause, origin, isOneCopy }: Extract<Pairing, { kind: 'missing' }>): void {
     const message = `all custom resources of ${copy.name} are lost if it is deleted: ${cause}`;
-    const missing = finding('crd-missing', message, { crd: copy.name, impact: 'breaking', change: 'CRD: removed' });
+    const missing = finding('crd-missing', message, { crd: copy.name, impact: 'breaking', change: REMOVAL });
     // One CRD that leaves several overlays is one removal.
     const isSaid =
       this.saidByProjects.has(fileOf(copy) + subjectOf(missing)) ||
       (origin === 'kustomization' && this.removed.has(copy.name));
     this.removed.add(copy.name);
-    if (!isSaid) this.collector.add(fileOf(copy), [missing]);
+    // An exception for one copy must not accept the removal of the last.
+    const change = isOneCopy ? `${REMOVAL} from ${copy.holder.key.split(sep).slice(-2).join('/')}` : REMOVAL;
+    if (!isSaid) this.collector.add(fileOf(copy), [{ ...missing, change }]);
   }
 
   private addVerdict(path: string, findings: readonly PlacedFinding[]): void {

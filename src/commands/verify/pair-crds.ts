@@ -29,7 +29,7 @@ export type Pairing =
   | { kind: 'paired'; before: Copy; after: Copy; origin: Origin }
   /** An overlay is a new project that builds a CRD which was there before. */
   | { kind: 'added'; after: Copy; origin: Origin; isOverlay?: boolean }
-  | { kind: 'missing'; before: Copy; cause: string; origin: Origin }
+  | { kind: 'missing'; before: Copy; cause: string; origin: Origin; isOneCopy?: boolean }
   /** All CRDs of a file or a project, whether or not they are paired, and what else there is to say of it. */
   | { kind: 'seen'; path: string; side: 0 | 1; crds: readonly SourceCrd[]; findings?: readonly Finding[] };
 
@@ -138,8 +138,16 @@ function* pairMoved(sides: Sides, { gone, added, names }: Unpaired): Iterable<Pa
     const after = nearest(before, added);
     if (after) paired.add(after);
     if (after) yield { kind: 'paired', before, after, origin: 'file' };
-    else if (!before.isOfLoneProject || !isStillDefined(before))
+    else if (!isStillDefined(before))
       yield { kind: 'missing', before, cause: 'no file has it any more', origin: 'file' };
+    else if (!before.isOfLoneProject)
+      yield {
+        kind: 'missing',
+        before,
+        cause: 'this copy is gone, though another stays',
+        origin: 'file',
+        isOneCopy: true,
+      };
   }
 
   const others = added.filter((copy) => !paired.has(copy));

@@ -1,3 +1,4 @@
+import type { Collector } from '../../report/collector.js';
 import { canBeAllowed, type Finding } from '../../report/finding.js';
 
 /**
@@ -12,6 +13,22 @@ export function unlessReleased(name: string, sinceRelease: readonly Finding[]): 
     const { advice: _advice, ...rest } = finding;
     return { ...rest, severity: 'note', unreleased: true, message: `${finding.message} (nothing in ${name} breaks)` };
   };
+}
+
+/** Helm keeps a CRD only if the installed one has the annotation. For users of a release without it, the CRD is deleted. */
+export function reportUnreleasedKeeping(
+  name: string | undefined,
+  kept: ReadonlySet<string>,
+  sinceRelease: Collector,
+  collector: Collector,
+): void {
+  const isDeletion = ({ severity, crd = '', code }: Finding): boolean =>
+    severity === 'error' && kept.has(crd) && (code === 'crd-missing' || code === 'not-compared');
+  for (const { path, findings } of sinceRelease.toReport((all) => all.filter(isDeletion)).files)
+    collector.add(
+      path,
+      findings.map((each) => ({ ...each, message: `for users of ${name}, ${each.message}` })),
+    );
 }
 
 function mayBeSame(released: Finding, finding: Finding): boolean {

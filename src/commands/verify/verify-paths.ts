@@ -23,7 +23,7 @@ import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../o
 import { asksForSamples, describeUnchecked, withNamedSamples } from '../samples.js';
 import { compareSides, type Compared } from './compare-sides.js';
 import { presenterFor, withDenials } from './present.js';
-import { unlessReleased } from './released.js';
+import { reportUnreleasedKeeping, unlessReleased } from './released.js';
 
 /** Compares two files or directories, or with `against` the given paths with a git revision. */
 export async function verifyPaths(paths: readonly string[], options: VerifyPathsOptions = {}): Promise<PathsResult> {
@@ -89,9 +89,10 @@ export async function runVerification(
 
     const sinceRelease = new Collector();
     // Without an error, it does not matter what the release had. It is still opened, so that a wrong name always fails.
-    const mayMatter = hasErrors(withDenials(collector.all, settings));
+    const mayMatter = hasErrors(withDenials(collector.all, settings)) || compared.kept.size > 0;
     if (released !== undefined && !mayMatter) await withRevision(released, current, () => Promise.resolve());
     else if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });
+    reportUnreleasedKeeping(released, compared.kept, sinceRelease, collector);
     const judge =
       released === undefined ? undefined : unlessReleased(released, withDenials(sinceRelease.all, settings));
     const report = collector.toReport(presenterFor(settings, judge));

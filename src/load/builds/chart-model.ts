@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { DISK, textOf } from '../../files/tree.js';
+import set from 'lodash/set.js';
+import { DISK, textOf, type FileTree } from '../../files/tree.js';
 import { listAt, objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../json.js';
 import { CRD_KIND } from '../../kubernetes/definition.js';
 import type { SourceCrd } from '../../migrate/source.js';
@@ -19,11 +20,14 @@ export interface ChartCrd {
 }
 
 export interface ModelledChart {
+  directory: string;
   crds: ChartCrd[];
   /** Whether anything in it shows a sign of a CRD, or is a dependency that may hold one. */
   mayHoldCrds: boolean;
   /** Whether a CRD may get into the output in a way that only Helm can follow. */
   isIndirect: boolean;
+  /** The files with CRDs that only a template can bring into the output, through `.Files`. */
+  readByTemplates: string[];
   /** Whether it lists a dependency that is not in charts/. */
   lacksDependency: boolean;
   /** The files that decide its CRDs in ways that only Helm can follow, each with a text that changes when it does. */
@@ -34,17 +38,18 @@ export interface ModelledChart {
 
 const PROSE = /\.(md|txt)$/;
 
-/** What a chart installs, as far as that can be told without Helm. */
-export function modelChart(directory: string): ModelledChart {
+/** What a chart installs, as far as that can be told without Helm. `switches` are values that a user has set to true. */
+export function modelChart(directory: string, switches: readonly string[] = []): ModelledChart {
+  const tree = withSwitches(directory, switches);
   const files = DISK.filesUnder(directory).filter((path) => !relative(directory, path).split(sep).includes('.git'));
-  const contexts = new FileContexts(DISK);
+  const contexts = new FileContexts(tree);
   const texts = new Map(files.map((file) => [file, textOf(file, DISK)]));
   const namingCrds = files.filter((file) => [CRD_KIND, COMPOSITE_KIND].some((kind) => texts.get(file)?.includes(kind)));
   const crds = namingCrds.filter(isRendered).flatMap((file) => {
     const text = texts.get(file) ?? '';
     const found = readCrds(text, contexts.of(file, text, false)).crds.filter(({ isEmbedded }) => !isEmbedded);
     const isEnabled = chartsAbove(file, DISK).every(
-      (chart) => !isWithinTop(chart, directory) || isDependencyEnabled(chart),
+      (chart) => !isWithinTop(chart, directory) || isDependencyEnabled(chart, tree),
     );
     return found.map((crd) => ({ crd, file, isInstalled: isEnabled && (crd.isPrinted ? crd.isPrinted() : true) }));
   });
@@ -56,6 +61,15 @@ export function modelChart(directory: string): ModelledChart {
     namingCrds.some(
       (file) => !isRendered(file) && !PROSE.test(file) && (isHelper(file) || isValues(file) || readsFiles),
     );
+
+  // Such a template may take a part of a schema from any file, also through a helper.
+  const crdsReadFiles =
+    [...texts].some(
+      ([file, text]) =>
+        (isHelper(file) || namingCrds.includes(file)) &&
+        chartOfTemplate(file, DISK) !== undefined &&
+        /\.Files\b/.test(text),
+    ) && namingCrds.length > 0;
 
   const unknowns = new Map<string, string>();
   const moreUnknowns = new Map<string, string>();
@@ -73,10 +87,14 @@ export function modelChart(directory: string): ModelledChart {
       unknowns.set(file, text);
     } else if (isIndirect && (isValues(file) || isHelper(file) || (isRendered(file) && mayPrintOthers(text)))) {
       (isAlwaysHashed(file, text) ? unknowns : moreUnknowns).set(file, text);
+    } else if (crdsReadFiles && isData(file) && !namingCrds.includes(file)) {
+      moreUnknowns.set(file, text);
     }
   }
   return {
+    directory,
     crds,
+    readByTemplates: readsFiles ? namingCrds.filter((file) => !isRendered(file) && !PROSE.test(file)) : [],
     unknowns,
     moreUnknowns,
     isIndirect,
@@ -85,8 +103,22 @@ export function modelChart(directory: string): ModelledChart {
   };
 }
 
+function withSwitches(chart: string, switches: readonly string[]): FileTree {
+  if (switches.length === 0) return DISK;
+  const values = structuredClone(settingsOf(chart, 'values.yaml'));
+  for (const name of switches) set(values, name.split('.'), true);
+  const valuesFile = join(chart, 'values.yaml');
+  return { ...DISK, read: (path) => (path === valuesFile ? Buffer.from(JSON.stringify(values)) : DISK.read(path)) };
+}
+
 function mayPrintOthers(template: string): boolean {
   return /\.Files\b|\b(include|template|tpl|toYaml|toJson|range)\b/.test(template) && looksTemplated(template);
+}
+
+/** A file that Helm itself makes no use of. */
+function isData(file: string): boolean {
+  const isOfHelm = /^((Chart|requirements)\.(yaml|lock)|values\.(yaml|schema\.json))$/.test(basename(file));
+  return !isOfHelm && !PROSE.test(file) && !isRendered(file) && chartOfTemplate(file, DISK) === undefined;
 }
 
 function isValues(file: string): boolean {
@@ -136,7 +168,7 @@ function unseenDependencies(
   });
 }
 
-function isDependencyEnabled(subchart: string): boolean {
+function isDependencyEnabled(subchart: string, tree: FileTree): boolean {
   const parent = dirname(dirname(subchart));
   const name = stringAt(settingsOf(subchart, 'Chart.yaml'), 'name');
   const listed = ['Chart.yaml', 'requirements.yaml'].flatMap((file) =>
@@ -144,7 +176,7 @@ function isDependencyEnabled(subchart: string): boolean {
   );
   const dependency = objectAt(listed.find((each) => stringAt(each, 'name') === name));
   // A condition may name one of the subchart's own values.
-  return isSwitchedOn(dependency, { ...readChart(parent, DISK).values, [name]: readChart(subchart, DISK).values });
+  return isSwitchedOn(dependency, { ...readChart(parent, tree).values, [name]: readChart(subchart, tree).values });
 }
 
 /** Mirrors Helm: pkg/chartutil/dependencies.go. The first condition that is a boolean decides, and otherwise the tags do. */

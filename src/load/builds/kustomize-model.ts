@@ -4,7 +4,7 @@ import minBy from 'lodash/minBy.js';
 import { hashOf } from '../../files/encoding.js';
 import { isFile } from '../../files/paths.js';
 import { readText } from '../../files/read.js';
-import { DISK, textOf } from '../../files/tree.js';
+import { DISK } from '../../files/tree.js';
 import {
   fromPointer,
   isSameJson,
@@ -22,19 +22,19 @@ import { readList } from '../../kubernetes/lists.js';
 import type { Position } from '../../positions.js';
 import { Builder, type Visit } from '../../sources/kustomize/model/builder.js';
 import { ConfigText, type Place } from '../../sources/kustomize/model/config-text.js';
-import { inputsOf } from '../../sources/kustomize/model/inputs.js';
-import {
-  isComponent,
-  isKustomizationFile,
-  isRemote,
-  settingOf,
-  valueOf,
-} from '../../sources/kustomize/model/kustomization.js';
+import { isComponent, isKustomizationFile, isRemote, settingOf } from '../../sources/kustomize/model/kustomization.js';
 import { followNames } from '../../sources/kustomize/model/last-steps.js';
 import { toResource, type Resource } from '../../sources/kustomize/model/resource.js';
-import { selects } from '../../sources/kustomize/model/selectors.js';
 import { crdsOfComposite, isComposite } from '../../sources/manifest/composite.js';
 import { isCrd } from '../../sources/manifest/crd-places.js';
+import {
+  mayReachCrds,
+  positionOf,
+  unknownReplacement,
+  unknownStep,
+  unknownVars,
+  type Unknown,
+} from './kustomize-unknowns.js';
 import { changesApi, stepsOnSpecOf } from './steps-on-spec.js';
 
 /** An object as the model of kustomize builds it. */
@@ -54,8 +54,7 @@ export interface ModelledBuild {
   objects: ModelledObject[];
   /** Those that any object comes from, also one that a patch deletes. */
   files: string[];
-  /** What the model cannot follow, and that may make or change a CRD. Each has a text that changes when it does. */
-  unknowns: { cause: string; text: string; place: Required<Position> }[];
+  unknowns: Unknown[];
   /** Whether a step that the model cannot follow may change one of `crds`. */
   isUncertain: boolean;
   /** Whether the model has followed each step, and found that it applies. */
@@ -103,7 +102,7 @@ export class KustomizeModel {
     const gathered = builder.build(directory);
     const { resources, unseenSource } = gathered;
     const { visits } = builder;
-    const objects = resources.map((resource) => ({
+    const objects = resources.filter(isPrinted).map((resource) => ({
       json: isCrd(resource.original) ? followNames(resource, gathered) : resource.value,
       file: resource.file,
       stepsOnSpec: definesCrds(resource.original) ? stepsOnSpecOf(resource, visits) : [],
@@ -123,6 +122,7 @@ export class KustomizeModel {
       if (cause !== undefined) return [unknownStep(visit, cause)];
       return visit.step.kind === 'replacement' && onCrds.some(changesApi) ? [unknownReplacement(visit)] : [];
     });
+    unfollowed.push(...resources.filter(isPrinted).flatMap((resource) => unknownVars(resource, gathered)));
     const onUnseen = visits.filter((visit) => visit.gathered.unseenSource !== undefined && mayReachCrds(visit));
     const unknowns = [
       ...unfollowed,
@@ -167,7 +167,7 @@ export class KustomizeModel {
   }
 
   /** Remote bases, charts and generators, and the files that are listed but cannot be read. */
-  private unseenSourcesIn(file: string, builder: Builder): ModelledBuild['unknowns'] {
+  private unseenSourcesIn(file: string, builder: Builder): Unknown[] {
     const directory = join(file, '..');
     const text = this.openConfig(file);
     const top = { file, line: 1, column: 1 };
@@ -213,6 +213,11 @@ export class KustomizeModel {
   }
 }
 
+/** kustomize leaves out what is marked as only an input of the build. */
+function isPrinted({ value }: Resource): boolean {
+  return (stringAt(value, 'metadata', 'annotations', 'config.kubernetes.io/local-config') || 'false') === 'false';
+}
+
 function definesCrds(object: JsonObject): boolean {
   return object.kind === CRD_KIND || isComposite(object);
 }
@@ -224,34 +229,6 @@ function isFollowed({ step, effects, whyNotModelled }: Visit): boolean {
   const hasDirective =
     effects.some(({ before, after }) => before.isWhole && after) && /"\$[a-z]/.test(JSON.stringify(step.patch.value));
   return !hasDirective && (step.target !== undefined || effects.length > 0);
-}
-
-function unknownReplacement(visit: Visit): ModelledBuild['unknowns'][number] {
-  const source = settingOf(valueOf(visit.step.entry), 'source');
-  const sources = visit.gathered.resources.filter((resource) => selects(source, resource));
-  // A generated ConfigMap has the directory of its kustomization for a file.
-  const files = sources.flatMap(({ file }) => (isFile(file) ? [file] : inputsOf(file).files));
-  const content = [files.map((file) => textOf(file, DISK)), sources.map(({ history }) => history)];
-  const unknown = unknownStep(visit, 'a replacement copies a value into it');
-  return { ...unknown, text: unknown.text + JSON.stringify(content) };
-}
-
-function mayReachCrds({ step }: Visit): boolean {
-  if (step.kind === 'fields') return false;
-  if (step.kind === 'replacement')
-    return listAt(settingOf(valueOf(step.entry), 'targets')).some((target) => mayBeCrd(objectAt(target, 'select')));
-  return mayBeCrd(step.target ?? (step.kind === 'patch' ? step.patch.value : undefined));
-}
-
-/** A target's kind is a pattern. */
-function mayBeCrd(target: Json | undefined): boolean {
-  const kind = stringAt(settingOf(target, 'kind'));
-  return kind === CRD_KIND || !/^\w+$/.test(kind);
-}
-
-function unknownStep({ step }: Visit, cause: string): ModelledBuild['unknowns'][number] {
-  const text = JSON.stringify([valueOf(step.entry), step.kind === 'patch' && step.patch.value]);
-  return { cause, text, place: positionOf(step.entry) };
 }
 
 /** A change to a CRD is placed at its operation, and a fault of another object at the value. */
@@ -270,8 +247,4 @@ function placeInStep({ step }: Visit, path: Path, isAtOperation: boolean): Place
   const inValue =
     nearest && !isAtOperation && nearest.depth <= path.length ? ['value', ...path.slice(nearest.depth)] : [];
   return { document, at: [nearest?.index ?? 0, ...inValue] };
-}
-
-function positionOf({ document, at }: Place): Required<Position> {
-  return { ...document.exactPositionOf(at), file: document.owner.file };
 }

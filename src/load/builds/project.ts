@@ -29,6 +29,8 @@ export interface BuildRequest {
   apiVersions?: readonly string[];
   /** Whether a chart is rendered as for `helm upgrade`. */
   isUpgrade?: boolean;
+  /** The values of a chart that are set to true, such as `crds.install`. */
+  switches?: readonly string[];
 }
 
 export type Stage = 'original-on-old' | 'original' | 'migrated';

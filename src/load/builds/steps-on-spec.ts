@@ -1,4 +1,4 @@
-import { differences, isObject, listAt, stringAt, type Json } from '../../json.js';
+import { differences, isObject, listAt, stringAt, type Json, type JsonObject } from '../../json.js';
 import type { Effect } from '../../sources/kustomize/model/apply-step.js';
 import type { Visit } from '../../sources/kustomize/model/builder.js';
 import { valueOf } from '../../sources/kustomize/model/kustomization.js';
@@ -24,7 +24,11 @@ function goesPastMetadata(patch: Json): boolean {
   });
 }
 
-/** The model does not know what a replacement copies. In the webhook's address, no verdict depends on that. */
 export function changesApi({ before, after }: Effect): boolean {
-  return differences(before.value.spec, after?.value.spec).some(([key]) => key !== 'conversion');
+  return differsInApi(before.value, after?.value);
+}
+
+/** The model does not know what a replacement or a var copies. In the webhook's address, no verdict depends on that. */
+export function differsInApi(before: JsonObject, after: JsonObject | undefined): boolean {
+  return differences(before.spec, after?.spec).some(([key]) => key !== 'conversion');
 }

@@ -2,145 +2,171 @@ import { join } from 'node:path';
 import uniqWith from 'lodash/uniqWith.js';
 import { isFile } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { differences, isSameJson, type Path } from '../../json.js';
+import { isSameJson } from '../../json.js';
 import { nameOf } from '../../kubernetes/definition.js';
-import { withOwnValues } from '../../migrate/variants.js';
-import type { Position } from '../../positions.js';
 import { notCompared } from '../../report/not-compared.js';
-import { settingsIn } from '../../sources/helm/chart/chart.js';
-import { ConfigText } from '../../sources/kustomize/model/config-text.js';
+import { faultOfSettings } from '../../sources/helm/chart/chart.js';
 import { readOnlyCrd } from '../../sources/manifest/composite.js';
-import { Builds } from '../builds/builds.js';
+import type { Builds } from '../builds/builds.js';
 import { modelChart, type ModelledChart } from '../builds/chart-model.js';
 import { helmProject } from '../builds/helm.js';
 import type { Project } from '../builds/project.js';
 import { describeHazard } from '../helm-upgrade/describe.js';
 import type { Hazard } from '../helm-upgrade/hazards.js';
 import { modelledRelease, type Rendered } from '../helm-upgrade/release.js';
-import { modelUpgrade, simulateUpgrade, type Simulation } from '../helm-upgrade/simulate.js';
+import { modelUpgrade, simulateUpgrade, type Simulated, type Simulation } from '../helm-upgrade/simulate.js';
+import { withSwitchedOnCrds } from '../helm-upgrade/switches.js';
+import { blameInChart } from './chart-blame.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
+import { followingMove, type Lineage } from './moved-projects.js';
 import type { Trees } from './trees.js';
 
-interface Side extends ModelledChart {
-  directory: string;
+// A template is compared by itself, for all its branches. This adds what an upgrade of the whole chart does.
+
+/** A chart as it was and as it is. */
+interface ChartChange {
+  trees: Trees;
+  builds: Builds;
+  lineage: Lineage;
+  projects: [Project, Project];
+  before: ModelledChart;
+  after: ModelledChart;
+  /** As the user would name it. */
+  chartFile: string;
 }
 
-/** A template is compared by itself, for all its branches. This adds what a chart does with its own values. */
-export class Charts {
-  constructor(
-    private readonly trees: Trees,
-    private readonly builds: Builds,
-  ) {}
+/** Undefined where it has not changed, is new or gone, or holds no CRD. */
+export async function installationOfChart(
+  lineage: Lineage,
+  allTrees: Trees,
+  builds: Builds,
+): Promise<Installation | undefined> {
+  const { directory, former } = lineage;
+  const trees = followingMove(allTrees, lineage);
+  trees.prepare();
+  if (![trees.earlier(directory), directory].every((each) => isFile(join(each, 'Chart.yaml')))) return undefined;
+  const is = helmProject(directory);
+  trees.lendIgnoredInputs(is, former);
+  const was = helmProject(trees.earlier(directory));
+  const reads = [...is.reads, ...was.reads.map((path) => trees.later(path))];
+  if (!reads.some((path) => trees.isChanged(path))) return undefined;
+  const [before, after] = [modelChart(was.directory), modelChart(directory)];
+  if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
-  /** Undefined where it has not changed, is new or gone, or holds no CRD. */
-  async installationOf(directory: string): Promise<Installation | undefined> {
-    const { trees } = this;
-    trees.prepare();
-    const directories = [trees.earlier(directory), directory];
-    if (!directories.every((each) => isFile(join(each, 'Chart.yaml')))) return undefined;
-    const [was, is] = directories.map(helmProject) as [Project, Project];
-    if (![...is.reads, ...was.reads.map((path) => trees.later(path))].some((path) => trees.isChanged(path)))
-      return undefined;
-    const [before, after] = [sideOf(was), sideOf(is)];
-    if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
+  const chartFile = trees.shown(is.file);
+  const change: ChartChange = { trees, builds, lineage, projects: [was, is], before, after, chartFile };
+  const simulated = await simulateUpgrade(builds, change.projects);
+  const found = 'hazards' in simulated ? await byHelm(change, simulated) : await byModel(change, simulated);
+  return { path: chartFile, addsToFiles: true, crds: [[], []], covered: [new Map(), new Map()], ...found };
+}
 
-    const simulated = await simulateUpgrade(this.builds, [was, is]);
-    const chartFile = trees.shown(join(directory, 'Chart.yaml'));
-    const installation = { path: chartFile, covered: [new Map(), new Map()] as const, addsToFiles: true };
-    if ('hazards' in simulated) {
-      const { installed, upgraded, fresh } = simulated;
-      // A new user gets one form of a CRD, and whoever upgrades may get another.
-      const current = uniqWith([...fresh.crds, ...upgraded.crds], (a, b) => isSameJson(a.json, b.json));
-      const located = ({ json, source }: Rendered): ReturnType<typeof readOnlyCrd> =>
-        readOnlyCrd(json, (path) => this.blame(after, join(directory, source), nameOf(json), path));
-      const stays = ({ json }: Rendered): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
-      const coveredBy = (crds: Rendered[]): Map<string, Set<string>> =>
-        new Map(crds.map(({ source }) => [join(directory, source), new Set()]));
-      return {
-        ...installation,
-        crds: [installed.crds.filter(stays).map(located), current.map(located)],
-        covered: [coveredBy(installed.crds), coveredBy(current)],
-        findings: this.describeHazards(simulated, after),
-      };
-    }
+type Found = Pick<Installation, 'findings'> & Partial<Installation>;
 
-    const hazards = this.describeHazards(
-      await modelUpgrade([was, is], [modelledRelease(before, was.directory), modelledRelease(after, directory)]),
-      after,
-    );
-    const unknowns = [
-      ...this.changedUnknowns(before.unknowns, after.unknowns),
-      ...this.changedUnknowns(before.moreUnknowns, after.moreUnknowns),
-    ];
-    const findings = [...hazards, ...unknowns.slice(0, 1)];
-    const { failure, side, isOnlyOfUpgrade } = simulated;
-    if (failure && side === 1) {
-      const cause = isOnlyOfUpgrade ? '`helm upgrade` fails' : 'it does not build any more';
-      const message = `what this installs was not compared: ${cause}: ${failure.reason}`;
-      findings.push({ path: chartFile, finding: notCompared(message, chartFile, failure.fingerprint) });
-    } else findings.push(...noteOnFailure(chartFile, failure && { failure }));
-    return { ...installation, crds: [[], []], findings };
-  }
+async function byHelm(change: ChartChange, withOwnValues: Simulation): Promise<Found> {
+  const { trees, builds, lineage, projects, before, after } = change;
+  const simulation = await withSwitchedOnCrds(withOwnValues, before, async (switches) => {
+    const simulated = await simulateUpgrade(builds, projects, { switches });
+    // Whoever has values that Helm rejects has no release, or is stopped before anything is deleted.
+    return 'hazards' in simulated ? simulated : undefined;
+  });
+  const { installed, upgraded, fresh } = simulation;
+  // A new user gets one form of a CRD, and whoever upgrades may get another.
+  const current = uniqWith([...fresh.crds, ...upgraded.crds], (a, b) => isSameJson(a.json, b.json));
+  const located = ({ json, source }: Rendered): ReturnType<typeof readOnlyCrd> =>
+    readOnlyCrd(json, (path) => blameInChart(trees, after, join(after.directory, source), nameOf(json), path));
+  const stays = ({ json }: Rendered): boolean => current.some((crd) => nameOf(crd.json) === nameOf(json));
+  const coveredBy = (crds: Rendered[], directory: string): Map<string, Set<string>> =>
+    new Map(crds.map(({ source }) => [join(directory, source), new Set()]));
+  return {
+    crds: [installed.crds.filter(stays).map(located), current.map(located)],
+    covered: [coveredBy(installed.crds, lineage.former), coveredBy(current, lineage.directory)],
+    findings: describeHazards(change, simulation),
+    kept: simulation.kept,
+  };
+}
 
-  private describeHazards({ hazards, laterHazards }: Simulation, side: Side): FindingInFile[] {
-    const describe = (hazard: Hazard, excuse?: string): FindingInFile => {
-      const template = join(side.directory, hazard.source);
-      const blamed = this.blame(side, template, hazard.crd, []);
-      const atGuard = hazard.line !== undefined && blamed.file === this.trees.shown(template);
-      const { file = '', ...position } = atGuard ? { ...blamed, line: hazard.line, column: 1 } : blamed;
-      const found = { ...describeHazard(hazard), ...position };
-      return {
-        path: file,
-        finding: excuse ? { ...found, severity: 'warning', message: `${excuse}, ${found.message}` } : found,
-      };
+async function byModel(change: ChartChange, failed: Exclude<Simulated, Simulation>): Promise<Found> {
+  const { projects, before, after } = change;
+  const ofFailure = describeFailure(change, failed);
+  // Without its values, our model would take every CRD for switched off.
+  const fault = faultOfValues(change);
+  if (fault) return { findings: failed.side === 1 && failed.failure ? ofFailure : [fault] };
+
+  const upgradeWith = (switches: readonly string[]): Promise<Simulation> =>
+    modelUpgrade(projects, [
+      modelledRelease(modelChart(before.directory, switches)),
+      modelledRelease(modelChart(after.directory, switches)),
+    ]);
+  const withOwnValues = await modelUpgrade(projects, [modelledRelease(before), modelledRelease(after)]);
+  const simulation = await withSwitchedOnCrds(withOwnValues, before, upgradeWith);
+  const unknowns = [
+    ...changedUnknowns(change, before.unknowns, after.unknowns),
+    ...changedUnknowns(change, before.moreUnknowns, after.moreUnknowns),
+    ...movedFiles(change),
+  ];
+  const findings = [...describeHazards(change, simulation), ...unknowns.slice(0, 1), ...ofFailure];
+  return { findings, kept: simulation.kept };
+}
+
+function describeFailure(
+  { trees, chartFile }: ChartChange,
+  { failure, side, isOnlyOfUpgrade }: Exclude<Simulated, Simulation>,
+): FindingInFile[] {
+  if (!failure || side === 0) return noteOnFailure(chartFile, failure && trees.describeEarlierFailure(failure.reason));
+  const cause = isOnlyOfUpgrade ? '`helm upgrade` fails' : 'it does not build any more';
+  const message = `what this installs was not compared: ${cause}: ${failure.reason}`;
+  return [{ path: chartFile, finding: notCompared(message, chartFile, failure.fingerprint) }];
+}
+
+function faultOfValues({ trees, after }: ChartChange): FindingInFile | undefined {
+  const file = join(after.directory, 'values.yaml');
+  const fault = faultOfSettings(textOf(file, DISK));
+  return fault && { path: trees.shown(file), finding: fault };
+}
+
+function describeHazards({ trees, after }: ChartChange, { hazards, laterHazards }: Simulation): FindingInFile[] {
+  const describe = (hazard: Hazard, excuse?: string): FindingInFile => {
+    const template = join(after.directory, hazard.source);
+    const blamed = blameInChart(trees, after, template, hazard.crd, []);
+    const atGuard = hazard.line !== undefined && blamed.file === trees.shown(template);
+    const { file = '', ...position } = atGuard ? { ...blamed, line: hazard.line, column: 1 } : blamed;
+    const found = { ...describeHazard(hazard), ...position };
+    return {
+      path: file,
+      finding: excuse ? { ...found, severity: 'warning', message: `${excuse}, ${found.message}` } : found,
     };
-    return [
-      ...hazards.map((hazard) => describe(hazard, hazard.isOld ? 'as with the old chart' : undefined)),
-      ...laterHazards.map((hazard) => describe(hazard, 'after an install of this chart')),
-    ];
-  }
-
-  /** In the template if that has changed, and otherwise at a changed value that it names. */
-  private blame(side: Side, template: string, name: string, path: Path): Position {
-    const { trees } = this;
-    const variants = side.crds.filter(({ file }) => file === template).flatMap(({ crd }) => crd.variants);
-    const ofName = variants.filter(({ json }) => nameOf(json) === name);
-    const variant = withOwnValues(ofName) ?? variants[0];
-    const file = isFile(template) || isFile(trees.earlier(template)) ? template : join(side.directory, 'Chart.yaml');
-    const inTemplate = { line: 1, column: 1, ...variant?.positionOf(path), file: trees.shown(file) };
-    const valuesFile = join(side.directory, 'values.yaml');
-    if (trees.isChanged(template) || !trees.isChanged(valuesFile)) return inTemplate;
-
-    const changed = differences(
-      settingsIn(textOf(trees.earlier(valuesFile), DISK)),
-      settingsIn(textOf(valuesFile, DISK)),
-    );
-    const text = textOf(template, DISK) + textOf(join(side.directory, 'Chart.yaml'), DISK);
-    const named = new Set(text.match(/(?<=\.Values\.|condition: *)[\w.-]+/g));
-    // A subchart knows its values without its own name before them.
-    const isNamed = (steps: Path): boolean => [steps, steps.slice(1)].some((some) => named.has(some.join('.')));
-    const value = changed.find(isNamed) ?? changed[0];
-    const position = value && new ConfigText(valuesFile, textOf(valuesFile, DISK)).documents[0]?.positionOf(value);
-    return position ? { ...position, file: trees.shown(valuesFile) } : inTemplate;
-  }
-
-  private changedUnknowns(before: Side['unknowns'], after: Side['unknowns']): FindingInFile[] {
-    const earlier = new Map([...before].map(([file, text]) => [this.trees.later(file), text]));
-    const changed = [...new Set([...after.keys(), ...earlier.keys()])].filter(
-      (file) => earlier.get(file) !== after.get(file),
-    );
-    const message =
-      'what this change does to the CRDs of the chart was not compared: it takes Helm, with the dependencies in charts/, to build both sides';
-    return changed
-      .filter((file) => this.trees.isChanged(file) || file.endsWith('.yaml'))
-      .slice(0, 1)
-      .map((file) => ({
-        path: this.trees.shown(file),
-        finding: notCompared(message, file, JSON.stringify(changed.map((each) => after.get(each)))),
-      }));
-  }
+  };
+  return [
+    ...hazards.map((hazard) => describe(hazard, hazard.isOld ? 'as with the old chart' : undefined)),
+    ...laterHazards.map((hazard) => describe(hazard, 'after an install of this chart')),
+  ];
 }
 
-function sideOf({ directory }: Project): Side {
-  return { directory, ...modelChart(directory) };
+function changedUnknowns(
+  { trees }: ChartChange,
+  before: ModelledChart['unknowns'],
+  after: ModelledChart['unknowns'],
+): FindingInFile[] {
+  const earlier = new Map([...before].map(([file, text]) => [trees.later(file), text]));
+  const changed = [...new Set([...after.keys(), ...earlier.keys()])].filter(
+    (file) => earlier.get(file) !== after.get(file),
+  );
+  const content = JSON.stringify(changed.map((each) => after.get(each)));
+  return changed
+    .filter((file) => trees.isChanged(file) || file.endsWith('.yaml'))
+    .map((file) => needsHelm(trees, file, content));
+}
+
+/** A template may no longer find a file of CRDs under its new name. One that is only deleted has its own finding. */
+function movedFiles({ trees, before, after }: ChartChange): FindingInFile[] {
+  const earlier = before.readByTemplates.map((file) => trees.later(file));
+  const gone = earlier.filter((file) => !after.readByTemplates.includes(file));
+  const added = gone.length > 0 ? after.readByTemplates.filter((file) => !earlier.includes(file)) : [];
+  return added.map((file) => needsHelm(trees, file, JSON.stringify(added.map((each) => textOf(each, DISK)))));
+}
+
+function needsHelm(trees: Trees, file: string, content: string): FindingInFile {
+  const message =
+    'what this change does to the CRDs of the chart was not compared: only Helm can tell, and it did not render both sides';
+  return { path: trees.shown(file), finding: notCompared(message, file, content) };
 }

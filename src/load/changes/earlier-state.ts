@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import memoize from 'lodash/memoize.js';
 import uniq from 'lodash/uniq.js';
-import { ancestors, asArgument, entryPath, isFile } from '../../files/paths.js';
+import { ancestors, entryPath, isFile } from '../../files/paths.js';
 import { indexBy } from '../../index-by.js';
 import type { JsonObject } from '../../json.js';
 import { Collector } from '../../report/collector.js';
@@ -15,7 +15,8 @@ import type { Input, IsRelevant } from '../input.js';
 import { load, Loaded, type LoadOptions } from '../load.js';
 import { scanFiles } from '../scan.js';
 import { changedFiles } from '../trees/changed-files.js';
-import { filesInRevision, reportUnavailable } from '../trees/revision-tree.js';
+import { lendIgnoredInputs } from '../trees/ignored-inputs.js';
+import { filesInRevision, reportUnavailable, withWorkingPaths } from '../trees/revision-tree.js';
 import { Revision } from '../trees/revision.js';
 import type { Tree } from '../trees/tree.js';
 import { inRunTest } from './trees.js';
@@ -23,6 +24,8 @@ import { inRunTest } from './trees.js';
 export interface Held {
   /** The file or the project that had it. */
   place: string;
+  /** The files that it was built from. */
+  sources: readonly string[];
   object: JsonObject;
 }
 
@@ -62,6 +65,7 @@ export async function loadEarlierState(
   // Which kustomizations no other included, only all of them together can say.
   const needsProjects = touched.length > 0 || manifests.some(isKustomizationFile);
   if (needsProjects || manifests.some((place) => ancestors(dirname(place)).some(kustomizationIn))) revision.checkOut();
+  for (const project of touched) lendIgnoredInputs(revision, project);
   const places = uniq([...manifests, ...ofTouched, ...(needsProjects ? projects.map(({ file }) => file) : [])]);
   const untouched = new Set(projects.filter((project) => !isTouched(project)).map(({ file }) => file));
   const isSkipped = (project: Project): boolean => {
@@ -69,12 +73,23 @@ export async function loadEarlierState(
     return untouched.has(file) || (existsSync(file) && !ofTouched.has(file) && !isInRun(file));
   };
 
+  // What is deployed today, though another includes it, was deployed then too.
+  const isDeployed = (project: Project): boolean => {
+    const file = revision.inWorkingTree(project.file);
+    return (
+      projects.some((own) => own.file === file) &&
+      projects.some((other) => other.file !== file && other.inputs.includes(file))
+    );
+  };
+  const sourcesOf = memoize(({ project }: Input) => project?.inputs.map((file) => revision.inWorkingTree(file)) ?? []);
+
   const collector = new Collector();
   const tree: Tree = {
     find: (some) => Promise.resolve({ files: [...filesInRevision(revision, some).values()], ignored: [] }),
     isExcluded: () => false,
+    kustomizationFiles: () => [],
   };
-  const loaded = await load(tree, places, { ...options, collector, isSkipped });
+  const loaded = await load(tree, places, { ...options, collector, isSkipped, isDeployed });
   const held = [
     ...loaded.crds().map(({ json, input }) => ({ object: json, input })),
     ...loaded.objects(options.isRelevant),
@@ -89,17 +104,12 @@ export async function loadEarlierState(
     for (const place of (fault && input?.project?.reads) || []) unknown.add(place);
     const message = `what this was in ${revision.name} is not known, so it was not judged as an update: ${fault?.message}`;
     if (fault && input)
-      options.collector.add(input.path, [
-        finding(
-          'not-compared',
-          message.replaceAll(asArgument(revision.placeOf(revision.top)), asArgument(revision.top)),
-        ),
-      ]);
+      options.collector.add(input.path, [finding('not-compared', withWorkingPaths(revision, message))]);
   }
 
   return {
     held: held
-      .map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path) }))
+      .map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path), sources: sourcesOf(input) }))
       .filter(({ place }) => !unknown.has(place)),
     isUnchanged: ({ path, real, project }) =>
       revision.has(real) && !(project ? isTouched(project) : changed.has(real) || changed.has(entryPath(path))),

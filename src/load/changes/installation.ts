@@ -1,6 +1,5 @@
 import type { SourceCrd } from '../../migrate/source.js';
 import { finding, type Finding } from '../../report/finding.js';
-import type { Built } from '../builds/builds.js';
 
 /** A finding with the file that it is in, as the user would name that. */
 export interface FindingInFile {
@@ -21,10 +20,11 @@ export interface Installation {
   /** Whether the files of its CRDs are compared as well, so that it only has to add what they do not show. */
   addsToFiles: boolean;
   findings: FindingInFile[];
+  /** The CRDs that an upgrade would delete, were it not for the annotation by which Helm keeps them. */
+  kept?: readonly string[];
 }
 
 /** Where a program fails on both sides, our model answers, and the user learns why. */
-export function noteOnFailure(path: string, ...builds: (Built | undefined)[]): FindingInFile[] {
-  const failure = builds.findLast((built) => built?.failure)?.failure;
-  return failure ? [{ path, finding: finding('not-built', `not checked by a build: ${failure.reason}`) }] : [];
+export function noteOnFailure(path: string, reason: string | undefined): FindingInFile[] {
+  return reason === undefined ? [] : [{ path, finding: finding('not-built', `not checked by a build: ${reason}`) }];
 }

@@ -1,20 +1,22 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Builds } from '../builds/builds.js';
-import { Charts } from './charts.js';
+import { KustomizeModel } from '../builds/kustomize-model.js';
+import { installationOfChart } from './charts.js';
 import type { Installation } from './installation.js';
 import { Kustomizations } from './kustomizations.js';
+import { traceCharts, traceKustomizations } from './moved-projects.js';
 import type { Trees } from './trees.js';
 
 /** What each chart and kustomization installs that a change touches. */
 export async function findInstallations(trees: Trees, builds: Builds): Promise<Installation[]> {
-  const kustomizations = new Kustomizations(trees, builds);
-  const charts = new Charts(trees, builds);
+  const model = new KustomizeModel();
+  const kustomizations = new Kustomizations(trees, builds, model);
   // Each holds the models of both its sides while it waits for its builds.
   const limit = pLimit(availableParallelism());
   const work = [
-    ...trees.kustomizations.map((directory) => limit(() => kustomizations.installationOf(directory))),
-    ...trees.charts.map((directory) => limit(() => charts.installationOf(directory))),
+    ...traceKustomizations(trees, model).map((lineage) => limit(() => kustomizations.installationOf(lineage))),
+    ...traceCharts(trees).map((lineage) => limit(() => installationOfChart(lineage, trees, builds))),
   ];
   await Promise.allSettled(work);
   return (await Promise.all(work)).filter((installation) => installation !== undefined);

@@ -7,11 +7,12 @@ import { notCompared } from '../../report/not-compared.js';
 import { kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
 import { readOnlyCrd } from '../../sources/manifest/composite.js';
 import type { Builds, Built } from '../builds/builds.js';
-import { KustomizeModel } from '../builds/kustomize-model.js';
+import type { KustomizeModel } from '../builds/kustomize-model.js';
 import { kustomizeProject } from '../builds/kustomize.js';
 import type { Project } from '../builds/project.js';
 import { formsOf, type Side } from './build-forms.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
+import type { Lineage } from './moved-projects.js';
 import type { Trees } from './trees.js';
 
 /** Among the files that a project reads, the first that changed, and the first such patch or kustomization. */
@@ -21,30 +22,31 @@ interface Blamed {
 }
 
 export class Kustomizations {
-  private readonly model = new KustomizeModel();
   /** For each form that a build has been started for, whether it has worked. */
   private readonly builtForms = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly trees: Trees,
     private readonly builds: Builds,
+    private readonly model: KustomizeModel,
   ) {}
 
   /** Undefined where nothing that it reads has changed, or it has nothing to do with the CRDs of the run. */
-  async installationOf(directory: string): Promise<Installation | undefined> {
+  async installationOf({ directory, former }: Lineage): Promise<Installation | undefined> {
     const { trees } = this;
     const now = this.projectIn(directory);
     const isTouched = !now || now.obstacle !== undefined || now.reads.some((path) => trees.isChanged(path));
     if (!isTouched) return undefined;
     trees.prepare();
-    const was = this.projectIn(trees.earlier(directory));
+    if (now) trees.lendIgnoredInputs(now, former);
+    const was = this.projectIn(trees.earlier(former));
     const reads = [...(now?.reads ?? []), ...(was?.reads ?? []).map((path) => trees.later(path))];
     const changed = reads.filter((path) => trees.isChanged(path));
     if (!reads.some((path) => trees.isInRun(path))) return undefined;
 
     const before = was && {
       project: was,
-      modelled: this.model.build(trees.earlier(directory), was.inputs),
+      modelled: this.model.build(was.directory, was.inputs),
       toLater: (path: string) => trees.later(path),
     };
     const after = now && {
@@ -116,7 +118,10 @@ export class Kustomizations {
           builtAfter.failure.fingerprint,
         ),
       );
-    else findings.push(...noteOnFailure(trees.shown(file), builtBefore, builtAfter));
+    else {
+      const earlier = builtBefore?.failure && trees.describeEarlierFailure(builtBefore.failure.reason);
+      findings.push(...noteOnFailure(trees.shown(file), builtAfter?.failure?.reason ?? earlier));
+    }
 
     const located = (json: JsonObject): ReturnType<typeof readOnlyCrd> =>
       readOnlyCrd(json, (path) => this.blame(after, nameOf(json), path, blamed));

@@ -7,7 +7,8 @@ import { chartOfTemplate, chartsAbove } from '../../sources/helm/chart/chart.js'
 import { mayMatter, scanFiles } from '../scan.js';
 import { changedFiles } from '../trees/changed-files.js';
 import { findFiles, type FoundFile } from '../trees/find-files.js';
-import { filesInRevision, reportUnavailable } from '../trees/revision-tree.js';
+import { lendIgnoredInputs } from '../trees/ignored-inputs.js';
+import { filesInRevision, reportUnavailable, withWorkingPaths } from '../trees/revision-tree.js';
 import { Revision } from '../trees/revision.js';
 import { findInstallations } from './installations.js';
 import { labelled, sideFileOf, type SideFile, type Sides, type SidesOptions } from './side-files.js';
@@ -97,11 +98,14 @@ function treesOf(revision: Revision, paths: readonly string[], exclude: readonly
     earlier: (path) => revision.placeOf(path),
     later: (path) => revision.inWorkingTree(path),
     prepare: () => revision.checkOut(),
+    lendIgnoredInputs: (project, former) => lendIgnoredInputs(revision, project, former),
+    describeEarlierFailure: (reason) => `in a checkout of ${revision.name}, ${withWorkingPaths(revision, reason)}`,
     isChanged,
     isInRun,
     shown: (path) => relative('', path),
     kustomizations,
-    charts: charts.filter(isAsked),
+    // One that is gone may have moved into the run.
+    charts: charts.filter((chart) => isAsked(chart) || !isFile(join(chart, 'Chart.yaml'))),
   };
 }
 

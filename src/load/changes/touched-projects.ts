@@ -1,10 +1,9 @@
 import { basename, dirname } from 'node:path';
 import { DISK, textOf } from '../../files/tree.js';
-import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { inputsOf } from '../../sources/kustomize/model/inputs.js';
 import { isKustomizationFile } from '../../sources/kustomize/model/kustomization.js';
 import type { Revision } from '../trees/revision.js';
-import type { Trees } from './trees.js';
+import { chartsOf, type Trees } from './trees.js';
 
 /** The projects that may read a changed file. Most commits touch none, and that is found without reading them all. */
 export function touchedProjects(revision: Revision): Pick<Trees, 'kustomizations' | 'charts'> {
@@ -12,9 +11,7 @@ export function touchedProjects(revision: Revision): Pick<Trees, 'kustomizations
   const links = revision.linksTo(changed);
   const isIndirect = links.length > 0 || changed.some((path) => revision.leadsElsewhere(path));
   const inSubmodules = isIndirect ? changed.flatMap((path) => DISK.filesUnder(path)) : [];
-  const charts = [
-    ...new Set([...changed, ...links, ...inSubmodules].flatMap((path) => chartsAbove(path, DISK).slice(-1))),
-  ];
+  const charts = chartsOf([...changed, ...links, ...inSubmodules]);
 
   const present = changed.length > 0 ? revision.listPresent().filter(isKustomizationFile) : [];
   const isTouched =

@@ -2,13 +2,12 @@ import { dirname, join, relative } from 'node:path';
 import memoize from 'lodash/memoize.js';
 import { ancestors, isDirectory, isWithin, realPath } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
-import { chartsAbove } from '../../sources/helm/chart/chart.js';
 import { isKustomizationFile, kustomizationIn } from '../../sources/kustomize/model/kustomization.js';
 import { mayMatter, scanFound, type ScannedFile } from '../scan.js';
 import { findFiles } from '../trees/find-files.js';
 import { findInstallations } from './installations.js';
 import { sideFileOf, type Sides, type SidesOptions } from './side-files.js';
-import { inRunTest, type Trees } from './trees.js';
+import { chartsOf, haveSameContent, inRunTest, type Trees } from './trees.js';
 
 /** Two files, or two directories with what their charts and kustomizations install. */
 export async function loadTwoPaths(before: string, after: string, options: SidesOptions): Promise<Sides> {
@@ -43,10 +42,7 @@ function treesOf(
   };
   const earlier = (path: string): string => across(path, newTop, oldTop);
   const later = (path: string): string => across(path, oldTop, newTop);
-  const isChanged = memoize((path: string): boolean => {
-    const [was, is] = [DISK.read(earlier(path)), DISK.read(path)];
-    return was && is ? Buffer.compare(was, is) !== 0 : was !== is;
-  });
+  const isChanged = memoize((path: string): boolean => !haveSameContent(earlier(path), path));
 
   const paths = [...oldFiles.map(({ real }) => later(real)), ...newFiles.map(({ real }) => real)];
   const above = ancestors(newTop).filter((directory) => !isWithin(shared, directory) && kustomizationIn(directory));
@@ -55,6 +51,8 @@ function treesOf(
     earlier,
     later,
     prepare: () => undefined,
+    lendIgnoredInputs: () => undefined,
+    describeEarlierFailure: (reason) => reason,
     isChanged,
     isInRun: inRunTest([after], exclude),
     shown: (path) =>
@@ -62,6 +60,6 @@ function treesOf(
         ? join(after, relative(newTop, path))
         : join(before, relative(newTop, path)),
     kustomizations: [...new Set([...paths.filter(isKustomizationFile).map(dirname), ...above])],
-    charts: [...new Set(chartFiles.flatMap((path) => chartsAbove(path, DISK).slice(-1)))],
+    charts: chartsOf(chartFiles),
   };
 }

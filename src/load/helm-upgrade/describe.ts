@@ -7,15 +7,11 @@ const deletes = (crd: string): string => `\`helm upgrade\` deletes ${crd} and al
 
 /** The code, the `change` that an exception names, and the message, which ends in the remedy. */
 const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> = {
-  removed: [
-    'crd-missing',
-    'CRD: removed',
-    (crd) => `${deletes(crd)}: with its own values, the chart no longer holds it; ${KEEP_FIRST}`,
-  ],
+  removed: ['crd-missing', 'CRD: removed', (crd) => `${deletes(crd)}: the chart no longer holds it; ${KEEP_FIRST}`],
   'no-longer-installed': [
     'crd-missing',
     'CRD: removed',
-    (crd) => `a new install lacks ${crd}: with its own values, the chart no longer holds it`,
+    (crd) => `a new install lacks ${crd}: the chart no longer holds it`,
   ],
   moved: [
     'crd-missing',
@@ -59,7 +55,8 @@ const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> =
   ],
 };
 
-export function describeHazard({ kind, crd }: Hazard): Finding {
+export function describeHazard({ kind, crd, switches }: Hazard): Finding {
   const [code, change, message] = WORDING[kind];
-  return finding(code, message(crd), { crd, change, impact: kind === 'guarded' ? 'unknown' : 'breaking' });
+  const lead = switches ? `with ${switches.map((name) => `${name}=true`).join(' and ')}, ` : '';
+  return finding(code, lead + message(crd), { crd, change, impact: kind === 'guarded' ? 'unknown' : 'breaking' });
 }

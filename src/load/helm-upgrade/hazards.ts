@@ -29,6 +29,8 @@ export interface Hazard {
   /** The file that is at fault, relative to the chart. */
   source: string;
   line?: number;
+  /** Set where only a user meets it who has set these values to true. */
+  switches?: readonly string[];
 }
 
 export interface Upgrade {
@@ -41,16 +43,19 @@ export interface Upgrade {
   guardOf(rendered: Rendered): { line: number } | undefined;
 }
 
-export function hazardsOf(upgrade: Upgrade): Hazard[] {
+/** Whether Helm leaves an installed CRD alone when it leaves the release. */
+type Keeps = (installed: Rendered) => boolean;
+
+export function hazardsOf(upgrade: Upgrade, keeps: Keeps = isKept): Hazard[] {
   const onCluster = upgrade.installed.crds.filter(isInstalled);
   return [
-    ...upgrade.installed.crds.flatMap((installed) => ofInstalledCrd(installed, upgrade) ?? []),
-    ...ofGuards(upgrade, onCluster),
+    ...upgrade.installed.crds.flatMap((installed) => ofInstalledCrd(installed, upgrade, keeps) ?? []),
+    ...ofGuards(upgrade, onCluster, keeps),
     ...ofCustomResources(upgrade, onCluster),
   ];
 }
 
-function ofInstalledCrd(installed: Rendered, { upgraded, fresh }: Upgrade): Hazard | undefined {
+function ofInstalledCrd(installed: Rendered, { upgraded, fresh }: Upgrade, keeps: Keeps): Hazard | undefined {
   const crd = nameOf(installed.json);
   const [copies = [], freshCopies = []] = [upgraded, fresh].map(({ crds }) =>
     crds.filter(({ json }) => nameOf(json) === crd),
@@ -59,7 +64,7 @@ function ofInstalledCrd(installed: Rendered, { upgraded, fresh }: Upgrade): Haza
   const managed = copies.find(isInRelease);
   const hook = copies.find((copy) => hooksOf(copy).length > 0);
 
-  if (isInRelease(installed) && !isKept(installed) && !managed) {
+  if (isInRelease(installed) && !keeps(installed) && !managed) {
     const [other] = [...copies, ...freshCopies];
     if (!other) return hazard('removed');
     if (hook) return hazard('made-a-hook', hook);
@@ -75,11 +80,11 @@ function ofInstalledCrd(installed: Rendered, { upgraded, fresh }: Upgrade): Haza
 }
 
 /** Only the annotation on the installed CRD keeps it. A CRD that is new gets the one that it is rendered with. */
-function ofGuards(upgrade: Upgrade, onCluster: readonly Rendered[]): Hazard[] {
+function ofGuards(upgrade: Upgrade, onCluster: readonly Rendered[], keeps: Keeps): Hazard[] {
   return upgrade.upgraded.crds.filter(isInRelease).flatMap((rendered) => {
     const crd = nameOf(rendered.json);
     const installed = onCluster.find(({ json }) => nameOf(json) === crd) ?? rendered;
-    const guard = isKept(installed) ? undefined : upgrade.guardOf(rendered);
+    const guard = keeps(installed) ? undefined : upgrade.guardOf(rendered);
     return guard ? [{ kind: 'guarded' as const, crd, source: rendered.source, ...guard }] : [];
   });
 }

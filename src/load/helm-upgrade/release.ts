@@ -75,7 +75,7 @@ function annotationOf({ json }: Rendered, key: string): string {
 }
 
 /** By our own model. Where only Helm can tell whether a CRD is printed, it is taken to be. */
-export function modelledRelease({ crds }: ModelledChart, directory: string): Release {
+export function modelledRelease({ crds, directory }: ModelledChart): Release {
   const rendered = crds
     .filter((crd) => crd.isInstalled !== false)
     .flatMap(({ crd: { variants }, file }) => {

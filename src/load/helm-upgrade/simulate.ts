@@ -7,7 +7,7 @@ import { textsOf } from '../../sources/helm/chart/texts.js';
 import { ClusterGuards } from '../../sources/helm/read/cluster-guards.js';
 import type { Builds } from '../builds/builds.js';
 import type { BuildFailure, BuildRequest, Project } from '../builds/project.js';
-import { hazardsOf, type Hazard } from './hazards.js';
+import { hazardsOf, type Hazard, type Upgrade } from './hazards.js';
 import { isFromTemplate, isInstalled, toRelease, type Release } from './release.js';
 
 /** `helm template` finds nothing for a lookup, and is always at revision 1. */
@@ -27,6 +27,8 @@ export interface Simulation {
   hazards: (Hazard & { isOld: boolean })[];
   /** Those that only a later upgrade meets, of a cluster on which the second chart was installed. */
   laterHazards: Hazard[];
+  /** The CRDs that only the annotation on the installed one saves. */
+  kept: string[];
 }
 
 export type Simulated = Simulation | { failure: BuildFailure | undefined; side: 0 | 1; isOnlyOfUpgrade?: boolean };
@@ -48,14 +50,14 @@ interface Chart {
 export async function simulateUpgrade(
   builds: Builds,
   projects: readonly [Project, Project],
-  minor?: number,
+  given: Pick<BuildRequest, 'minor' | 'switches'> = {},
 ): Promise<Simulated> {
   const chartOf = (side: 0 | 1): Chart => {
     const project = projects[side];
     const files = project.reads.flatMap((file) => textsOf(file, DISK));
     const asksForState = files.some(({ text = '' }) => ASKS_FOR_STATE.test(text));
     const render = async (request: Partial<BuildRequest>): Promise<Release> => {
-      const built = await builds.build(project, { minor, ...request });
+      const built = await builds.build(project, { ...given, ...request });
       if (built?.crds) return toRelease(built);
       throw new RenderFailure({ failure: built?.failure, side, isOnlyOfUpgrade: request.isUpgrade });
     };
@@ -111,11 +113,13 @@ async function simulate(before: Chart, after: Chart): Promise<Simulation> {
   ): Promise<Omit<Simulation, 'hazards' | 'laterHazards'> & { hazards: Hazard[] }> => {
     const [installed, fresh] = [await from.install(), await to.install()];
     const releases = { installed, fresh, upgraded: await to.upgradeFrom(installed) };
-    const hazards = hazardsOf({
+    const facts: Upgrade = {
       ...releases,
       guardOf: ({ json, source }) => to.guards().guardOf(source, stringAt(json, 'spec', 'names', 'plural')),
-    });
-    return { ...releases, hazards: uniqBy(hazards, keyOf) };
+    };
+    const hazards = uniqBy(hazardsOf(facts), keyOf);
+    const unkept = hazardsOf(facts, () => false).map(({ crd }) => crd);
+    return { ...releases, hazards, kept: unkept.filter((name) => !hazards.some(({ crd }) => crd === name)) };
   };
   // A chart that cannot be upgraded to itself has nothing to show of its hazards.
   const toItself = (chart: Chart): Promise<Hazard[]> =>

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { isFile, isWithin, realPath } from '../../files/paths.js';
+import { asArgument, isFile, isWithin, realPath } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
 import type { Collector } from '../../report/collector.js';
 import { notCompared } from '../../report/not-compared.js';
@@ -67,4 +67,10 @@ function whyUnavailable(revision: Revision, place: string): string | undefined {
     return 'this submodule changed, and its files are not here for both sides; run `git submodule update --init --recursive`, with its history';
   const isDangling = revision.isLink(place) && !existsSync(revision.placeOf(place)) && /\.(ya?ml|json)$/i.test(place);
   return isDangling ? `this link changed, and in ${revision.name} it leads to no file of the repository` : undefined;
+}
+
+/** A message about checked-out files, with the paths that they have in the working tree. */
+export function withWorkingPaths(revision: Revision, message: string): string {
+  const top = asArgument(revision.top).replace(/[/\\]$/, '');
+  return message.replaceAll(asArgument(revision.placeOf(revision.top)), top);
 }

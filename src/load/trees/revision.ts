@@ -75,6 +75,12 @@ export class Revision {
     return ancestors(path).some((each) => this.entries.has(each));
   }
 
+  /** Whether a file of the working tree is neither in the commit nor new to git. */
+  isIgnored(path: string): boolean {
+    const isNew = ancestors(path).some((each) => this.changed.has(each));
+    return isWithin(path, this.top) && !this.has(path) && !isNew && isFile(path);
+  }
+
   hasAnyUnder(path: string): boolean {
     return [...this.entries.keys()].some((each) => isWithin(each, path) || isWithin(path, each));
   }

@@ -73,7 +73,9 @@ function ofOne(change: Change, verbose: boolean): string[] {
     : [];
   const reason = first.reason ? [`reason: ${first.reason}`] : [];
   if (first.severity === 'note')
-    return verbose ? [first.message, whereOf(change), ...elsewhere] : [`${first.message} [${sharedBy(findings)}]`];
+    return verbose
+      ? [first.message, whereOf(change), ...elsewhere]
+      : [`${first.message} [${first.crd === undefined && first.path ? first.path : sharedBy(findings)}]`];
   if (first.severity === 'warning') return [first.message, whereOf(change), ...elsewhere, ...reason];
 
   const witness = counterexampleLines(first, true).map(({ label, content }) => `${label}: ${content}`);

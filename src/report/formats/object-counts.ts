@@ -42,7 +42,9 @@ export function validationHeadline({ files, validated }: Report): string {
   const findings = files.flatMap((file) => file.findings);
   const countOf = (severity: string): number => findings.filter((each) => each.severity === severity).length;
   return [
-    `${counted(crds, 'CRD')} and ${counted(objects, 'custom resource')} checked`,
+    // The CRDs of `--crds` are not checked, only judged by.
+    crds > 0 || objects === 0 ? `${counted(crds, 'CRD')} and ` : '',
+    `${counted(objects, 'custom resource')} checked`,
     skipped > 0 ? `, ${skipped} of other kinds skipped` : '',
     `; ${counted(countOf('error'), 'error')}`,
     countOf('warning') > 0 ? `, ${counted(countOf('warning'), 'warning')}` : '',

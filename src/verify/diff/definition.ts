@@ -182,5 +182,11 @@ function compareColumns(before: Version, after: Version): DefinitionChange[] {
 function changedSettings(before: JsonObject, after: JsonObject): ChangedSetting[] {
   return Object.keys({ ...before, ...after })
     .filter((key) => !isSameJson(before[key], after[key]))
-    .map((key) => ({ key, before: before[key], after: after[key] }));
+    .map((key) => ({ key, before: withoutCredentials(before[key]), after: withoutCredentials(after[key]) }));
+}
+
+/** The API server accepts no user and no query in the URL of a webhook, and either may be a secret. */
+function withoutCredentials(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'string' || !/^\w+:\/\//.test(value)) return value;
+  return value.replace(/\/\/.*@/, '//…@').replace(/\?.*/, '?…');
 }

@@ -143,7 +143,7 @@ test('the command reads a pipe, and an empty one or missing CRDs exit 2', () => 
   assert.is(status, 1);
   assert.match(
     stdout,
-    /^-:6:3 error invalid-object .*\n\nBuilt-in kinds, .*: Secret \(1\)\.\n0 CRDs and 1 custom resource checked, 1 of other kinds skipped; 1 error\. Judged by Kubernetes 1\.34\.\n$/,
+    /^-:6:3 error invalid-object .*\n\nBuilt-in kinds, .*: Secret \(1\)\.\n1 custom resource checked, 1 of other kinds skipped; 1 error\. Judged by Kubernetes 1\.34\.\n$/,
   );
   assert.equal([run(toYaml(sized())).status, run('').status, run(toYaml(sized()), 'none.yaml').status], [0, 2, 2]);
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { verify } from '../../../src/index.ts';
 import { codes, current, toYaml } from '../../support/crds.js';
 import { cli, cliLater, committed, git, scratch } from '../../support/files.js';
+import { change } from '../../support/installs.js';
 import { assert, suite } from '../../support/suite.js';
 
 const test = suite('policy and exceptions');
@@ -233,6 +234,46 @@ test('SARIF and annotations have a place from the top of the repository, and all
   assert.ok(tool.driver.rules.every(({ shortDescription }) => shortDescription.text));
   assert.match(run('--format', 'github', '--summary', '../summary.md'), /^::error file=api\/new\.yaml,[^]*^BREAKING/m);
   assert.match(readFileSync(join(top, 'summary.md'), 'utf8'), '### Breaking (1)');
+});
+
+const gate = (cwd, ...flags) => cli(['verify', '--breaking', '--against', 'HEAD', '--no-build', ...flags], { cwd });
+const commit = (cwd) => [git(cwd, 'add', '-A'), git(cwd, 'commit', '-qm', 'More')];
+const limitedTo = (maxLength) => toYaml(crdOf({ a: text({ maxLength }) }));
+
+test('an entry for one copy of a CRD does not accept the removal of the last', () => {
+  const cwd = committed(scratch({ 'a.yaml': limitedTo(9), 'fixtures/a.yaml': limitedTo(9) }));
+  change(cwd, {
+    'fixtures/a.yaml': undefined,
+    'old.txt': 'version: 1\nallow: [{code: crd-missing, change: "CRD: removed"}]\n',
+  });
+  assert.is(gate(cwd, '--config', 'old.txt').status, 0);
+  assert.is(gate(cwd, '--accept', 'A fixture').status, 0);
+  commit(cwd);
+  assert.is(gate(change(cwd, { 'a.yaml': undefined })).status, 1);
+});
+
+test('with --released, the annotation keeps a CRD only once a release has it', () => {
+  const kept = limitedTo(9).replace('metadata:\n', 'metadata:\n  annotations: {helm.sh/resource-policy: keep}\n');
+  const cwd = committed(
+    scratch({ 'Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0\n', 'templates/a.yaml': limitedTo(9) }),
+  );
+  git(cwd, 'tag', 'v1.0.0');
+  commit(change(cwd, { 'templates/a.yaml': kept }));
+  change(cwd, { 'templates/a.yaml': undefined, 'crds/a.yaml': kept });
+  assert.match(gate(cwd, '--released', 'v*').stdout, 'for users of v1.0.0, `helm upgrade` deletes');
+  assert.equal([gate(cwd).status, gate(cwd, '--released', 'v*').status], [0, 1]);
+  git(cwd, 'tag', 'v1.1.0');
+  assert.is(gate(cwd, '--released', 'v*').status, 0);
+});
+
+test('the user and the query in the URL of a webhook are not shown', () => {
+  const [before, after] = ['https://localhost/a', 'https://me:hunter2@localhost/a?b=hunter2'].map((url) => {
+    const webhook = { conversionReviewVersions: ['v1'], clientConfig: { url } };
+    return current({ type: 'object' }, {}, { conversion: { strategy: 'Webhook', webhook } });
+  });
+  const result = check([before, after]);
+  assert.is(result.status, 'blocked');
+  assert.not.match(JSON.stringify(result), 'hunter2');
 });
 
 test.run();

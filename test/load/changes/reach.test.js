@@ -144,4 +144,56 @@ test('an enum that refers to a renamed object follows it without kustomize too',
   assert.equal(sinceCommit(cwd, '--no-build', '.'), ['value-refused']);
 });
 
+test('a var that is filled into an enum is not compared without kustomize, if its source has changed', () => {
+  const path = 'spec/versions/schema/openAPIV3Schema/properties/spec/enum';
+  const colours = (colour) =>
+    toYaml({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' }, data: { colour } });
+  const objref = { apiVersion: 'v1', kind: 'ConfigMap', name: 'a' };
+  const cwd = committed(
+    scratch({
+      'crd.yaml': toYaml(current(withSpec({ type: 'string', enum: ['$(COLOUR)'] }))),
+      'map.yaml': colours('green'),
+      'other.yaml': toYaml({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'b' } }),
+      'vars.yaml': toYaml({ varReference: [{ kind: 'CustomResourceDefinition', path }] }),
+      'kustomization.yaml': toYaml({
+        resources: ['crd.yaml', 'map.yaml', 'other.yaml'],
+        configurations: ['vars.yaml'],
+        vars: [{ name: 'COLOUR', objref, fieldref: { fieldpath: 'data.colour' } }],
+      }),
+    }),
+  );
+  writeFileSync(join(cwd, 'other.yaml'), toYaml({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'c' } }));
+  assert.equal(sinceCommit(cwd, '.'), []);
+  writeFileSync(join(cwd, 'map.yaml'), colours('red'));
+  assert.equal(sinceCommit(cwd, '.'), ['not-compared']);
+});
+
+test('values that are no YAML fail as that, and delete no CRD', () => {
+  const template = `{{- if .Values.crds }}\n${WIDE}{{- end }}\n`;
+  const cwd = committed(
+    scratch({ 'Chart.yaml': CHART, 'values.yaml': 'crds: true\n', 'templates/crd.yaml': template }),
+  );
+  writeFileSync(join(cwd, 'values.yaml'), 'crds: true\nimage: [oops\n');
+  assert.equal(sinceCommit(cwd, '.'), ['unreadable']);
+});
+
+test('the revision gets the dependencies that git ignores, unless the chart now lists others', () => {
+  const listing = (version) => `${CHART}dependencies: [{name: sub, version: ${version}}]\n`;
+  const helm = `[ -f "$3/charts/sub/Chart.yaml" ] || exit 1\n${HELM}`;
+  const cwd = committed(
+    scratch({
+      '.gitignore': 'charts\n',
+      'Chart.yaml': listing('1.0.0'),
+      'charts/sub/Chart.yaml': CHART.replace('name: c', 'name: sub'),
+      'values.yaml': 'size: 9\n',
+      'templates/crd.yaml': sized({ maximum: 777 }).replace('777', '{{ .Values.size }}'),
+    }),
+  );
+  const errors = () => errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD'], { helm });
+  writeFileSync(join(cwd, 'values.yaml'), 'size: 9\ntag: b\n');
+  assert.equal(errors(), []);
+  writeFileSync(join(cwd, 'Chart.yaml'), listing('2.0.0'));
+  assert.equal(errors(), ['not-compared']);
+});
+
 test.run();

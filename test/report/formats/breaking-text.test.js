@@ -149,7 +149,7 @@ test('an entry for what was not compared accepts that content alone, and an inva
   assert.is(gate(cwd, '--accept', 'Read').status, 0);
   assert.is(gate(change(cwd, { 'a.yaml': computed('c') })).status, 1);
 
-  const invalid = repository({ 'a.yaml': crd({}) }, { 'a.yaml': crd({ a: { type: 'strin' } }) });
+  const invalid = repository({ 'a.yaml': crd({ b: text() }) }, { 'a.yaml': crd({ a: { type: 'strin' }, b: text() }) });
   assert.is(gate(invalid, '--accept', 'No').status, 1);
   assert.throws(() => configOf(invalid), /ENOENT/);
   for (const reason of [' ', '.']) assert.is(gate(invalid, '--accept', reason).status, 2);

@@ -5,6 +5,9 @@ import { ancestors } from '../../../files/paths.js';
 import { textOf, type FileTree } from '../../../files/tree.js';
 import { objectAt, stringAt, type JsonObject } from '../../../json.js';
 import { CRD_KIND, V1BETA1 } from '../../../kubernetes/definition.js';
+import { positionFinder } from '../../../positions.js';
+import { describeFailure } from '../../../report/failure.js';
+import type { Finding } from '../../../report/finding.js';
 import { readDocuments } from '../../../yaml/documents.js';
 import { DEEPEST_ARCHIVE, isPackagedChart, unpack } from './archive.js';
 
@@ -104,5 +107,15 @@ export function settingsIn(text: string): JsonObject {
   } catch (error) {
     if (error instanceof InputError) return {};
     throw error;
+  }
+}
+
+/** Why `settingsIn` gives nothing for a text, if it cannot be read. */
+export function faultOfSettings(text: string): Finding | undefined {
+  try {
+    readDocuments(text);
+    return undefined;
+  } catch (error) {
+    return describeFailure(error, positionFinder(text)(error instanceof InputError ? error.offset : 0));
   }
 }

@@ -1,6 +1,8 @@
 import { basename, isAbsolute, resolve } from 'node:path';
+import { closest } from '../../../../transforms/plain/spelling.js';
 import { isFile, isDirectory, realPath } from '../../../files/paths.js';
 import { readText } from '../../../files/read.js';
+import { DISK, textOf } from '../../../files/tree.js';
 import { listAt, objectAt, stringAt, type Json } from '../../../json.js';
 import { readList } from '../../../kubernetes/lists.js';
 import { ConfigText } from './config-text.js';
@@ -24,6 +26,17 @@ const KEYS_WITHOUT_PATHS =
   /^(apiVersion|kind|metadata|namespace|name(Prefix|Suffix)|common(Labels|Annotations)|labels|images|imageTags|replicas|vars|generatorOptions|buildMetadata|sortOptions|helmGlobals)$/i;
 const KEYS_WITH_PATHS =
   /^(resources|bases|components|crds|configurations|generators|transformers|validators|patches(StrategicMerge|Json6902)?|replacements|openapi|(configMap|secret)Generator)$/i;
+const COMMON_KEYS = [
+  'resources',
+  'components',
+  'patches',
+  'namespace',
+  'images',
+  'labels',
+  'replacements',
+  'configMapGenerator',
+  'secretGenerator',
+];
 const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
 
 class Unbuildable extends Error {}
@@ -55,8 +68,7 @@ class InputFinder {
       const [kustomization] = documentsOf(this.addFile(directory, file ?? 'kustomization.yaml', true));
       const keys = Object.keys(objectAt(kustomization));
       const unknown = keys.find((key) => !KEYS_WITHOUT_PATHS.test(key) && !KEYS_WITH_PATHS.test(key));
-      if (unknown)
-        this.obstacle ??= `it uses ${/^\w+$/.test(unknown) ? unknown : 'an unknown key'}, which may need a plugin or the network`;
+      if (unknown) this.obstacle ??= describeUnknownKey(unknown);
       if (runner && keys.some((key) => !/^(apiVersion|kind|metadata|resources|bases)$/i.test(key))) {
         throw new Unbuildable('it changes its own transformers');
       }
@@ -120,7 +132,7 @@ class InputFinder {
 
   private locateFile(directory: string, reference: string, mayBeAbsolute = false): string {
     const path = this.locate(directory, reference, mayBeAbsolute);
-    if (!isFile(path)) throw new Unbuildable('a file that it lists is missing');
+    if (!isFile(path)) throw new Unbuildable(describeMissing(directory, reference));
     return path;
   }
 
@@ -143,6 +155,27 @@ class InputFinder {
       this.obstacle ??= error.message;
     }
   }
+}
+
+function describeUnknownKey(key: string): string {
+  if (!/^\w+$/.test(key)) return 'it has a key that kustomize does not know';
+  const meant = closest(key, COMMON_KEYS);
+  return meant
+    ? `it has the key ${key}; did you mean ${meant}?`
+    : `it uses ${key}, which may need a plugin or the network`;
+}
+
+/** What is listed may be a secret in the wrong place, so it is named only if it looks like a file of objects. */
+function describeMissing(directory: string, reference: string): string {
+  const file = kustomizationIn(directory);
+  if (!file) return `the directory ${basename(directory)} has no kustomization`;
+  const line =
+    textOf(file, DISK)
+      .split('\n')
+      .findIndex((text) => text.includes(reference)) + 1;
+  const place = `${basename(directory)}/${basename(file)}${line > 0 ? `:${line}` : ''}`;
+  const isSafe = /^[\w./-]*\.(ya?ml|json|env)$/.test(reference);
+  return `${isSafe ? reference : 'a file or a directory'} is missing, and ${place} lists it`;
 }
 
 function documentsOf({ documents, fault }: ConfigText): Json[] {
