@@ -19,6 +19,8 @@ export interface Compared {
   sorts: Set<string>;
   /** Whether the first side has any CRD, and whether the second has. */
   hasCrds: [boolean, boolean];
+  /** Whether a file that it passed over has one. */
+  holdsCrd: () => boolean;
   /** The CRDs that leave a Helm release, and stay only if the installed one has the annotation. */
   kept: Set<string>;
 }
@@ -32,7 +34,13 @@ export function compareSides(sides: Sides, settings: Settings, collector: Collec
 }
 
 class Comparison {
-  readonly compared: Compared = { names: new Set(), sorts: new Set(), hasCrds: [false, false], kept: new Set() };
+  readonly compared: Compared = {
+    names: new Set(),
+    sorts: new Set(),
+    hasCrds: [false, false],
+    holdsCrd: () => this.sides.holdsCrd?.() === true,
+    kept: new Set(),
+  };
   private readonly holders = new NameHolders();
   private readonly claiming: { copy: Copy; claims: ReturnType<typeof newClaims> }[] = [];
   /** Many overlays give one CRD the same changes. */

@@ -1,14 +1,10 @@
 import { existsSync } from 'node:fs';
-import sortBy from 'lodash/sortBy.js';
 import { UsageError } from '../../errors.js';
 import { withBuilds, type Builds } from '../../load/builds/builds.js';
-import { sideFileOf } from '../../load/changes/side-files.js';
 import { loadSinceRevision } from '../../load/changes/since-revision.js';
 import { loadTwoPaths } from '../../load/changes/two-paths.js';
 import type { LoadedCrd } from '../../load/input.js';
 import { load } from '../../load/load.js';
-import { scanFiles, type ScannedFile } from '../../load/scan.js';
-import { findFiles } from '../../load/trees/find-files.js';
 import { withRevision } from '../../load/trees/revision-tree.js';
 import { releaseNamed } from '../../load/trees/tags.js';
 import { workingTree } from '../../load/trees/tree.js';
@@ -16,7 +12,6 @@ import type { Settings } from '../../migrate/settings.js';
 import { Collector } from '../../report/collector.js';
 import { hasErrors } from '../../report/finding.js';
 import { withUnusedExceptions, type PathsResult } from '../../report/results.js';
-import { MANIFEST_NAME } from '../../sources/text-kind.js';
 import { countChecked, releasesToJudgeBy, sortsServedBy } from '../../verify/index.js';
 import { describeJudged, noteOnRelease } from '../kube-version.js';
 import { checkPaths, toVerifyPathsSettings, type VerifyPathsOptions } from '../options.js';
@@ -66,7 +61,7 @@ export async function runVerification(
     const isEmpty =
       against === undefined
         ? !compared.hasCrds[0]
-        : !compared.hasCrds.includes(true) && !(await holdsCrd(current, run));
+        : !compared.hasCrds.includes(true) && !compared.holdsCrd() && (await crdsUnder(current, run)).length === 0;
     if (isEmpty && !hasErrors(collector.all))
       throw new UsageError(
         against === undefined
@@ -114,18 +109,4 @@ function compareSince(name: string, paths: readonly string[], run: Run): Promise
 async function crdsUnder(paths: readonly string[], { exclude, builds }: Run): Promise<LoadedCrd[]> {
   const options = { builds, collector: new Collector(), wantsOnlyCrds: true };
   return (await load(workingTree({ exclude }), paths.filter(existsSync), options)).crds();
-}
-
-/** Most commits change no CRD, and must not wait for all to be read. So files that are named like one are tried first. */
-async function holdsCrd(paths: readonly string[], run: Run): Promise<boolean> {
-  const { files } = await findFiles(paths.filter(existsSync), run);
-  const likelyFirst = sortBy(
-    files,
-    ({ path }) => !MANIFEST_NAME.test(path),
-    ({ path }) => !/crd|xrd|definition/i.test(path),
-    // For a file in a chart, the whole chart is read.
-    ({ path }) => /chart|helm|templates/.test(path),
-  );
-  const hasCrd = (file: ScannedFile): boolean => file.hasSignOfCrd && sideFileOf(file, '').read().crds.length > 0;
-  return likelyFirst.some((file) => scanFiles([file]).some(hasCrd)) || (await crdsUnder(paths, run)).length > 0;
 }

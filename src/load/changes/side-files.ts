@@ -32,6 +32,8 @@ export interface Sides {
   pairsAnyName?: boolean;
   /** Set where the sides have only what changed. It gives the other files that may define a CRD of these groups. */
   unchanged?: (groups: ReadonlySet<string>) => SideFile[];
+  /** Set where the sides have only what changed. It says whether a file of the second holds a CRD as it is written. */
+  holdsCrd?: () => boolean;
   /** Files outside the run that are gone, from which a CRD that seems new may have moved. */
   goneElsewhere?: () => SideFile[];
 }

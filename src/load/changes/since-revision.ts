@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
+import memoize from 'lodash/memoize.js';
 import partition from 'lodash/partition.js';
-import { ancestors, entryPath, isFile, isWithin, realPath } from '../../files/paths.js';
+import sortBy from 'lodash/sortBy.js';
+import { ancestors, isFile, isWithin, realPath } from '../../files/paths.js';
 import { DISK } from '../../files/tree.js';
 import { chartOfTemplate, chartsAbove } from '../../sources/helm/chart/chart.js';
-import { mayMatter, scanFiles } from '../scan.js';
+import { MANIFEST_NAME } from '../../sources/text-kind.js';
+import { mayMatter, scanFiles, type ScannedFile } from '../scan.js';
 import { changedFiles } from '../trees/changed-files.js';
 import { findFiles, type FoundFile } from '../trees/find-files.js';
 import { lendIgnoredInputs } from '../trees/ignored-inputs.js';
@@ -25,7 +28,8 @@ export async function loadSinceRevision(
   const trees = treesOf(revision, paths, options.exclude);
   const installations = await findInstallations(trees, options.builds);
   const { files, ignored } = await findFiles(paths.filter(existsSync), options);
-  const byPlace = new Map(files.map((file) => [entryPath(file.path), file]));
+  const realDirectory = memoize(realPath);
+  const byPlace = new Map(files.map((file) => [join(realDirectory(dirname(file.path)), basename(file.path)), file]));
 
   // The files under a kustomization that is new or gone are compared with what it builds.
   const ofLoneProjects = installations.flatMap(({ crds, covered }) =>
@@ -75,8 +79,22 @@ export async function loadSinceRevision(
         ({ definedGroups, context }) =>
           context.mayHoldCrd && (context.language !== undefined || definedGroups.some((group) => groups.has(group))),
       ),
+    holdsCrd: () => holdsCrd(files),
     goneElsewhere: () => asInRevision(elsewhere.filter((place) => !existsSync(place) && !revision.leftOut.has(place))),
   };
+}
+
+/** Most commits change no CRD, and must not wait for all to be read. So files that are named like one are tried first. */
+function holdsCrd(files: readonly FoundFile[]): boolean {
+  const likelyFirst = sortBy(
+    files,
+    ({ path }) => !MANIFEST_NAME.test(path),
+    ({ path }) => !/crd|xrd|definition/i.test(path),
+    // For a file in a chart, the whole chart is read.
+    ({ path }) => /chart|helm|templates/.test(path),
+  );
+  const hasCrd = (file: ScannedFile): boolean => file.hasSignOfCrd && sideFileOf(file, '').read().crds.length > 0;
+  return likelyFirst.some((file) => scanFiles([file]).some(hasCrd));
 }
 
 function sideFiles(files: readonly [place: string, file: FoundFile][], trees: Trees, isWanted = mayMatter): SideFile[] {

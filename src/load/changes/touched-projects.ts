@@ -28,7 +28,7 @@ function isListed(kustomizations: readonly string[], changed: ReadonlySet<string
     const text = textOf(file, DISK);
     const hasPlugins = /\b(generators|transformers|validators)\b/i.test(text);
     if (!hasPlugins && !names.has('') && !wordsIn(text).some((word) => names.has(word))) return false;
-    const { files, obstacle } = inputsOf(dirname(file));
+    const { files, obstacle } = inputsOf(dirname(file), { entersBases: false });
     return obstacle !== undefined || files.some((input) => changed.has(input));
   });
 }

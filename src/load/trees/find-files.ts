@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
+import once from 'lodash/once.js';
 import { readStream, type Readable } from '../../files/read.js';
 import { isWorkFile } from '../../files/work-files.js';
 import type { IgnoredFile, Reason } from '../../report/account.js';
@@ -100,6 +101,7 @@ class Walk {
     const directory = rawDirectory.toString();
     if (this.everyFileCounts && !this.isFirstVisit(rawDirectory)) return;
     const entries = readdirSync(rawDirectory, { withFileTypes: true, encoding: 'buffer' });
+    const realDirectory = once(() => realpathSync.native(directory));
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name);
     // A repository inside another has its own rules, and none of the outer one's.
     const asksGit = (isTop || has('.git')) && !this.everyFileCounts;
@@ -119,7 +121,8 @@ class Walk {
       const reason = isExcluded(path, entry.isDirectory()) ? 'excluded' : this.reasonToIgnore(path, entry, isIgnored);
       try {
         if (reason) this.ignored.push({ path, reason });
-        else if (entry.isFile() || isLinkToFile(rawPath)) this.addFile(path, rawPath);
+        else if (entry.isFile() || isLinkToFile(rawPath))
+          this.addFile(path, rawPath, () => (entry.isFile() ? join(realDirectory(), name) : realpathSync.native(path)));
         else if (entry.isDirectory() || this.everyFileCounts) this.addDirectory(rawPath, ignored, isExcluded);
         else this.ignored.push({ path, reason: entry.isSymbolicLink() ? 'symlink' : 'not-a-manifest' });
       } catch (error) {
@@ -141,8 +144,8 @@ class Walk {
     return !this.visited.has(real) && Boolean(this.visited.add(real));
   }
 
-  private addFile(path: string, rawPath: Buffer): void {
-    if (isUtf8(rawPath)) this.add({ path, real: realpathSync.native(path), isNamed: false });
+  private addFile(path: string, rawPath: Buffer, realPathOf: () => string): void {
+    if (isUtf8(rawPath)) this.add({ path, real: realPathOf(), isNamed: false });
     else this.add({ path, real: resolve(rawPath.toString('latin1')), isNamed: false, rawPath });
   }
 }

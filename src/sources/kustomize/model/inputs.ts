@@ -41,8 +41,9 @@ const PLUGIN_LISTS = ['generators', 'transformers', 'validators'];
 
 class Unbuildable extends Error {}
 
-export function inputsOf(directory: string): BuildInputs {
-  const finder = new InputFinder();
+/** Without `entersBases`, it leaves out what other kustomizations bring in. */
+export function inputsOf(directory: string, { entersBases = true } = {}): BuildInputs {
+  const finder = new InputFinder(entersBases);
   finder.addKustomization(directory);
   const files = [...finder.files];
   return {
@@ -59,6 +60,8 @@ class InputFinder {
   readonly manifests = new Set<string>();
   readonly links = new Map<string, string>();
   obstacle: string | undefined;
+
+  constructor(private readonly entersBases: boolean) {}
 
   /** `runner` is set for a kustomization that gathers plugins: their paths are relative to the one that runs them. */
   addKustomization(directory: string, runner?: string): void {
@@ -95,6 +98,7 @@ class InputFinder {
     }
     const path = this.locate(directory, reference);
     if (isDirectory(path) && runner && this.files.has(kustomizationIn(path) ?? '')) return;
+    if (isDirectory(path) && !runner && !this.entersBases) return;
     if (isDirectory(path)) this.addKustomization(path, runner);
     else if (runner) this.addPlugins(this.addFile(directory, reference), runner);
     else this.addFiles(directory, [reference], true);
