@@ -32,6 +32,8 @@ export interface SourceCrd {
   isEmbedded?: boolean;
   /** For a template, whether a current cluster gets it with the chart's own values. Undefined where that is not known. */
   isPrinted?: () => boolean | undefined;
+  /** The same for one of its lines, where the CRD itself is printed. */
+  printsLine?: (line: number) => boolean | undefined;
 }
 
 export interface Variant {

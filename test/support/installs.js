@@ -1,5 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { createTar } from 'nanotar';
 import { verifyPaths } from '../../src/index.ts';
 import { current, toYaml } from './crds.js';
 import { committed, scratch } from './files.js';
@@ -37,7 +39,7 @@ const withV2 = (() => {
   return toYaml(crd);
 })();
 const CHART = 'apiVersion: v2\nname: widgets\nversion: 1.0.0\n';
-const guarded = (text) => `{{- if .Values.crds.install }}\n${text}{{- end }}\n`;
+const guarded = (text, condition = '.Values.crds.install') => `{{- if ${condition} }}\n${text}{{- end }}\n`;
 const KEPT = WIDGETS.replace('metadata:\n', 'metadata:\n  annotations: {helm.sh/resource-policy: keep}\n');
 const composite = (properties) =>
   toYaml({
@@ -75,6 +77,19 @@ const SWITCHED = {
   'templates/crd.yaml': guarded(WIDGETS),
 };
 const OFF_BY_DEFAULT = { ...SWITCHED, 'values.yaml': 'crds: {install: false}\n' };
+const TO_CRDS = { 'templates/crd.yaml': undefined, 'crds/crd.yaml': WIDGETS };
+const KEPT_BY_VALUE = WIDGETS.replace(
+  'metadata:\n',
+  'metadata:\n  annotations:\n    a: b\n    {{- if .Values.keep }}\n    helm.sh/resource-policy: keep\n    {{- end }}\n',
+);
+const packaged = (crd) => {
+  const files = {
+    'Chart.yaml': CHART.replace('widgets', 'sub'),
+    'values.yaml': 'crds: {install: false}\n',
+    'templates/crd.yaml': guarded(crd),
+  };
+  return gzipSync(createTar(Object.entries(files).map(([name, data]) => ({ name: `sub/${name}`, data }))));
+};
 
 export const INSTALLS = {
   'a kustomization moves': [...moved(TWO_CRDS), []],
@@ -105,16 +120,53 @@ export const INSTALLS = {
     },
     ['crd.yaml:1 crd-missing'],
   ],
-  'a CRD that is off by default moves to crds/': [
-    OFF_BY_DEFAULT,
-    { 'templates/crd.yaml': undefined, 'crds/crd.yaml': WIDGETS },
-    ['crds/crd.yaml:1 crd-missing'],
-  ],
+  'a CRD that is off by default moves to crds/': [OFF_BY_DEFAULT, TO_CRDS, ['crds/crd.yaml:1 crd-missing']],
   'the value that switches it on is renamed': [
     OFF_BY_DEFAULT,
     { 'values.yaml': 'crds: {enabled: false}\n', 'templates/crd.yaml': guarded(WIDGETS).replace('install', 'enabled') },
     ['templates/crd.yaml:2 crd-missing'],
   ],
+  ...Object.fromEntries(
+    Object.entries({
+      'a value that is on': ['not .Values.skip', 'skip: true'],
+      'a word': ['eq .Values.mode "managed"', 'mode: none'],
+    }).map(([name, [condition, values]]) => [
+      `a CRD that ${name} leaves out moves to crds/`,
+      [
+        { 'Chart.yaml': CHART, 'values.yaml': `${values}\n`, 'templates/crd.yaml': guarded(WIDGETS, condition) },
+        TO_CRDS,
+        ['crds/crd.yaml:1 crd-missing'],
+      ],
+    ]),
+  ),
+  'a CRD moves to crds/ whose condition no value in sight meets': [
+    { ...OFF_BY_DEFAULT, 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.install')}` },
+    TO_CRDS,
+    ['crds/crd.yaml:1 not-compared'],
+  ],
+  'such a condition changes': [
+    { ...OFF_BY_DEFAULT, 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.install')}` },
+    {
+      'values.yaml': 'crds: {on: false}\n',
+      'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.enabled')}`,
+    },
+    ['templates/crd.yaml:3 not-compared'],
+  ],
+  'such a CRD gains a field': [
+    { ...OFF_BY_DEFAULT, 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.install')}` },
+    { 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDER, '$crds.install')}` },
+    [],
+  ],
+  ...Object.fromEntries(
+    [true, false].map((keep) => [
+      `a CRD moves to crds/, and the value that keeps it is ${keep}`,
+      [
+        { 'Chart.yaml': CHART, 'values.yaml': `keep: ${keep}\n`, 'templates/crd.yaml': KEPT_BY_VALUE },
+        TO_CRDS,
+        keep ? [] : ['crds/crd.yaml:1 crd-missing'],
+      ],
+    ]),
+  ),
   'its old name still works': [
     OFF_BY_DEFAULT,
     {
@@ -228,7 +280,7 @@ export const INSTALLS = {
   ],
   'a CRD moves from templates/ to crds/': [
     { 'Chart.yaml': CHART, 'templates/crd.yaml': WIDGETS },
-    { 'templates/crd.yaml': undefined, 'crds/crd.yaml': WIDGETS },
+    TO_CRDS,
     ['crds/crd.yaml:1 crd-missing'],
   ],
   'a CRD that Helm keeps moves there': [
@@ -281,6 +333,26 @@ export const INSTALLS = {
 
 /** Only Helm can tell what these do. The last is what the breaking-change check says without it. */
 export const NEED_HELM = {
+  'a packaged subchart with an alias narrows a CRD that is off by default': [
+    {
+      'Chart.yaml': `${CHART}dependencies: [{name: sub, version: 1.0.0, alias: apis}]\n`,
+      'charts/sub-1.0.0.tgz': packaged(WIDGETS),
+    },
+    { 'charts/sub-1.0.0.tgz': packaged(NARROWER) },
+    ['Chart.yaml:1 value-refused'],
+  ],
+  'annotations from the values make a CRD a hook': [
+    {
+      'Chart.yaml': CHART,
+      'values.yaml': 'annotations: {a: b}\n',
+      'templates/crd.yaml': WIDGETS.replace(
+        'metadata:\n',
+        'metadata:\n  annotations:\n    {{- toYaml .Values.annotations | nindent 4 }}\n',
+      ),
+    },
+    { 'values.yaml': 'annotations: {helm.sh/hook: pre-install}\n' },
+    ['values.yaml:1 crd-missing'],
+  ],
   'a file leaves what a template globs': [
     {
       'Chart.yaml': CHART,

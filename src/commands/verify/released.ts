@@ -17,7 +17,7 @@ export function unlessReleased(name: string, sinceRelease: readonly Finding[]): 
 
 /** Helm keeps a CRD only if the installed one has the annotation. For users of a release without it, the CRD is deleted. */
 export function reportUnreleasedKeeping(
-  name: string | undefined,
+  name: string,
   kept: ReadonlySet<string>,
   sinceRelease: Collector,
   collector: Collector,

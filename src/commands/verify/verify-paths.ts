@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
+import range from 'lodash/range.js';
+import without from 'lodash/without.js';
 import { UsageError } from '../../errors.js';
+import { CURRENT_SERVER } from '../../kubernetes/server.js';
 import { withBuilds, type Builds } from '../../load/builds/builds.js';
 import { loadSinceRevision } from '../../load/changes/since-revision.js';
 import { loadTwoPaths } from '../../load/changes/two-paths.js';
 import type { LoadedCrd } from '../../load/input.js';
 import { load } from '../../load/load.js';
 import { withRevision } from '../../load/trees/revision-tree.js';
-import { releaseNamed } from '../../load/trees/tags.js';
+import { releasesNamed } from '../../load/trees/tags.js';
 import { workingTree } from '../../load/trees/tree.js';
 import type { Settings } from '../../migrate/settings.js';
 import { Collector } from '../../report/collector.js';
@@ -29,6 +32,7 @@ interface Run {
   settings: Settings;
   exclude: readonly string[];
   builds: Builds;
+  minors: readonly number[];
   collector: Collector;
 }
 
@@ -47,12 +51,14 @@ export async function runVerification(
   if (before === '-' && after === '-') throw new UsageError('standard input can be only one of the two sides');
   if (options.released !== undefined && !given.breaking) throw new UsageError('released goes with breaking');
   const current = against === undefined ? [after] : paths.length > 0 ? paths : ['.'];
-  const released = options.released && releaseNamed(options.released, current[0] ?? '.');
+  const releases = options.released === undefined ? [] : releasesNamed(options.released, current[0] ?? '.');
 
   return withBuilds(options, async (builds) => {
     const collector = new Collector();
     const settings = await withNamedSamples(given, options, { builds, collector });
-    const run = { settings, exclude, builds, collector };
+    const { oldest, newest } = releasesToJudgeBy(settings);
+    const minors = without(range(oldest.minor, newest.minor + 1), CURRENT_SERVER.minor);
+    const run = { settings, exclude, builds, minors, collector };
     const compared =
       against === undefined
         ? compareSides(await loadTwoPaths(before, after, { ...run, stdin }), settings, collector)
@@ -85,11 +91,13 @@ export async function runVerification(
     const sinceRelease = new Collector();
     // Without an error, it does not matter what the release had. It is still opened, so that a wrong name always fails.
     const mayMatter = hasErrors(withDenials(collector.all, settings)) || compared.kept.size > 0;
-    if (released !== undefined && !mayMatter) await withRevision(released, current, () => Promise.resolve());
-    else if (released !== undefined) await compareSince(released, current, { ...run, collector: sinceRelease });
+    for (const release of releases) {
+      if (mayMatter) await compareSince(release, current, { ...run, collector: sinceRelease });
+      else await withRevision(release, current, () => Promise.resolve());
+    }
+    const released = releases.join(' or ');
     reportUnreleasedKeeping(released, compared.kept, sinceRelease, collector);
-    const judge =
-      released === undefined ? undefined : unlessReleased(released, withDenials(sinceRelease.all, settings));
+    const judge = releases.length > 0 ? unlessReleased(released, withDenials(sinceRelease.all, settings)) : undefined;
     const report = collector.toReport(presenterFor(settings, judge));
     return {
       ...report,

@@ -10,6 +10,7 @@ import { COMPOSITE_KIND } from '../../sources/manifest/composite.js';
 import { readCrds } from '../../sources/read-crds.js';
 import { looksTemplated } from '../../sources/template/lexer.js';
 import { isAlwaysHashed, ofDependency } from './fingerprints.js';
+import type { ValueOverride } from './project.js';
 
 /** A CRD that is written in a chart, or in a subchart that is not packaged. */
 export interface ChartCrd {
@@ -38,9 +39,9 @@ export interface ModelledChart {
 
 const PROSE = /\.(md|txt)$/;
 
-/** What a chart installs, as far as that can be told without Helm. `switches` are values that a user has set to true. */
-export function modelChart(directory: string, switches: readonly string[] = []): ModelledChart {
-  const tree = withSwitches(directory, switches);
+/** What a chart installs, as far as that can be told without Helm. */
+export function modelChart(directory: string, overrides: readonly ValueOverride[] = []): ModelledChart {
+  const tree = withOverrides(directory, overrides);
   const files = DISK.filesUnder(directory).filter((path) => !relative(directory, path).split(sep).includes('.git'));
   const contexts = new FileContexts(tree);
   const texts = new Map(files.map((file) => [file, textOf(file, DISK)]));
@@ -71,6 +72,11 @@ export function modelChart(directory: string, switches: readonly string[] = []):
         /\.Files\b/.test(text),
     ) && namingCrds.length > 0;
 
+  // Annotations from the values or from a helper may make a CRD a hook.
+  const crdsPrintMaps = crds.some(({ file }) =>
+    /\{\{.*\b(toYaml|include|template|range)\b/.test(texts.get(file) ?? ''),
+  );
+
   const unknowns = new Map<string, string>();
   const moreUnknowns = new Map<string, string>();
   let lacksDependency = false;
@@ -89,6 +95,8 @@ export function modelChart(directory: string, switches: readonly string[] = []):
       (isAlwaysHashed(file, text) ? unknowns : moreUnknowns).set(file, text);
     } else if (crdsReadFiles && isData(file) && !namingCrds.includes(file)) {
       moreUnknowns.set(file, text);
+    } else if (crdsPrintMaps && (isValues(file) || isHelper(file)) && text.includes('helm.sh/hook')) {
+      moreUnknowns.set(file, String(text.match(/helm\.sh\/hook.*/g)));
     }
   }
   return {
@@ -103,10 +111,10 @@ export function modelChart(directory: string, switches: readonly string[] = []):
   };
 }
 
-function withSwitches(chart: string, switches: readonly string[]): FileTree {
-  if (switches.length === 0) return DISK;
+function withOverrides(chart: string, overrides: readonly ValueOverride[]): FileTree {
+  if (overrides.length === 0) return DISK;
   const values = structuredClone(settingsOf(chart, 'values.yaml'));
-  for (const name of switches) set(values, name.split('.'), true);
+  for (const { path, value } of overrides) set(values, path, value);
   const valuesFile = join(chart, 'values.yaml');
   return { ...DISK, read: (path) => (path === valuesFile ? Buffer.from(JSON.stringify(values)) : DISK.read(path)) };
 }

@@ -44,7 +44,7 @@ export function helmProject(directory: string): Project {
     patches: [],
     missingProgram: helm ? undefined : 'helm is not on the PATH',
     isPartOfAnother: isSubchart(directory, DISK),
-    async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [], isUpgrade, switches = [] }, workshop) {
+    async build({ stage, minor = CURRENT_CLUSTER.minor, apiVersions = [], isUpgrade, overrides = [] }, workshop) {
       const isOld = stage === 'original-on-old';
       const apis = (isOld ? [V1, V1BETA1] : [V1]).flatMap((api) => [api, `${api}/${CRD_KIND}`]);
       const copy = workshop.copy(stage, files, directory, isOld ? (text) => text : withoutOldApi);
@@ -56,7 +56,7 @@ export function helmProject(directory: string): Project {
         `--kube-version=${versionOf(isOld ? LAST_OLD_CLUSTER : { minor })}`,
         ...[...apis, ...apiVersions].map((api) => `--api-versions=${api}`),
         ...(isUpgrade ? ['--is-upgrade'] : []),
-        ...switches.map((name) => `--set=${name}=true`),
+        ...overrides.map(({ path, value }) => `--set=${path.join('.')}=${value}`),
         ...(hasArchives ? ['--skip-schema-validation'] : []),
       ]);
       return failure ? { failure: describeFailure(failure, directory, files) } : { output };

@@ -29,8 +29,14 @@ export interface BuildRequest {
   apiVersions?: readonly string[];
   /** Whether a chart is rendered as for `helm upgrade`. */
   isUpgrade?: boolean;
-  /** The values of a chart that are set to true, such as `crds.install`. */
-  switches?: readonly string[];
+  /** The values that a user gives a chart. */
+  overrides?: readonly ValueOverride[];
+}
+
+/** Its keys and its value are plain words. */
+export interface ValueOverride {
+  path: readonly string[];
+  value: boolean | string;
 }
 
 export type Stage = 'original-on-old' | 'original' | 'migrated';

@@ -13,9 +13,10 @@ import { helmProject } from '../builds/helm.js';
 import type { Project } from '../builds/project.js';
 import { describeHazard } from '../helm-upgrade/describe.js';
 import type { Hazard } from '../helm-upgrade/hazards.js';
+import { withOtherUsers } from '../helm-upgrade/other-users.js';
 import { modelledRelease, type Rendered } from '../helm-upgrade/release.js';
+import type { Scenario } from '../helm-upgrade/scenarios.js';
 import { modelUpgrade, simulateUpgrade, type Simulated, type Simulation } from '../helm-upgrade/simulate.js';
-import { withSwitchedOnCrds } from '../helm-upgrade/switches.js';
 import { blameInChart } from './chart-blame.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
 import { followingMove, type Lineage } from './moved-projects.js';
@@ -27,6 +28,7 @@ import type { Trees } from './trees.js';
 interface ChartChange {
   trees: Trees;
   builds: Builds;
+  minors: readonly number[];
   lineage: Lineage;
   projects: [Project, Project];
   before: ModelledChart;
@@ -39,7 +41,7 @@ interface ChartChange {
 export async function installationOfChart(
   lineage: Lineage,
   allTrees: Trees,
-  builds: Builds,
+  { builds, minors }: Pick<ChartChange, 'builds' | 'minors'>,
 ): Promise<Installation | undefined> {
   const { directory, former } = lineage;
   const trees = followingMove(allTrees, lineage);
@@ -54,7 +56,7 @@ export async function installationOfChart(
   if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
   const chartFile = trees.shown(is.file);
-  const change: ChartChange = { trees, builds, lineage, projects: [was, is], before, after, chartFile };
+  const change: ChartChange = { trees, builds, minors, lineage, projects: [was, is], before, after, chartFile };
   const simulated = await simulateUpgrade(builds, change.projects);
   const found = 'hazards' in simulated ? await byHelm(change, simulated) : await byModel(change, simulated);
   return { path: chartFile, addsToFiles: true, crds: [[], []], covered: [new Map(), new Map()], ...found };
@@ -63,9 +65,9 @@ export async function installationOfChart(
 type Found = Pick<Installation, 'findings'> & Partial<Installation>;
 
 async function byHelm(change: ChartChange, withOwnValues: Simulation): Promise<Found> {
-  const { trees, builds, lineage, projects, before, after } = change;
-  const simulation = await withSwitchedOnCrds(withOwnValues, before, async (switches) => {
-    const simulated = await simulateUpgrade(builds, projects, { switches });
+  const { trees, builds, minors, lineage, projects, before, after } = change;
+  const simulation = await withOtherUsers(withOwnValues, [before, after], minors, async (scenario) => {
+    const simulated = await simulateUpgrade(builds, projects, scenario);
     // Whoever has values that Helm rejects has no release, or is stopped before anything is deleted.
     return 'hazards' in simulated ? simulated : undefined;
   });
@@ -92,13 +94,13 @@ async function byModel(change: ChartChange, failed: Exclude<Simulated, Simulatio
   const fault = faultOfValues(change);
   if (fault) return { findings: failed.side === 1 && failed.failure ? ofFailure : [fault] };
 
-  const upgradeWith = (switches: readonly string[]): Promise<Simulation> =>
+  const upgradeWith = ({ overrides }: Scenario): Promise<Simulation> =>
     modelUpgrade(projects, [
-      modelledRelease(modelChart(before.directory, switches)),
-      modelledRelease(modelChart(after.directory, switches)),
+      modelledRelease(modelChart(before.directory, overrides)),
+      modelledRelease(modelChart(after.directory, overrides)),
     ]);
   const withOwnValues = await modelUpgrade(projects, [modelledRelease(before), modelledRelease(after)]);
-  const simulation = await withSwitchedOnCrds(withOwnValues, before, upgradeWith);
+  const simulation = await withOtherUsers(withOwnValues, [before, after], [], upgradeWith);
   const unknowns = [
     ...changedUnknowns(change, before.unknowns, after.unknowns),
     ...changedUnknowns(change, before.moreUnknowns, after.moreUnknowns),

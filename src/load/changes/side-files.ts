@@ -41,6 +41,8 @@ export interface Sides {
 export interface SidesOptions extends FindOptions {
   exclude: readonly string[];
   builds: Builds;
+  /** The Kubernetes releases that charts are rendered for, besides the current one. */
+  minors: readonly number[];
   collector: Collector;
 }
 

@@ -26,7 +26,7 @@ export async function loadSinceRevision(
 ): Promise<Sides> {
   const { collector } = options;
   const trees = treesOf(revision, paths, options.exclude);
-  const installations = await findInstallations(trees, options.builds);
+  const installations = await findInstallations(trees, options);
   const { files, ignored } = await findFiles(paths.filter(existsSync), options);
   const realDirectory = memoize(realPath);
   const byPlace = new Map(files.map((file) => [join(realDirectory(dirname(file.path)), basename(file.path)), file]));

@@ -22,7 +22,7 @@ export async function loadTwoPaths(before: string, after: string, options: Sides
   return {
     before: oldFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(before, file), trees?.later(file.real))),
     after: newFiles.filter(mayMatter).map((file) => sideFileOf(file, keyOf(after, file), file.real)),
-    installations: trees && (await findInstallations(trees, options.builds)),
+    installations: trees && (await findInstallations(trees, options)),
     pairsAnyName: areFiles,
   };
 }

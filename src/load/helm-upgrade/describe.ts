@@ -7,11 +7,15 @@ const deletes = (crd: string): string => `\`helm upgrade\` deletes ${crd} and al
 
 /** The code, the `change` that an exception names, and the message, which ends in the remedy. */
 const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> = {
-  removed: ['crd-missing', 'CRD: removed', (crd) => `${deletes(crd)}: the chart no longer holds it; ${KEEP_FIRST}`],
+  removed: [
+    'crd-missing',
+    'CRD: removed',
+    (crd) => `${deletes(crd)}: with the same values, the chart no longer prints it; ${KEEP_FIRST}`,
+  ],
   'no-longer-installed': [
     'crd-missing',
     'CRD: removed',
-    (crd) => `a new install lacks ${crd}: the chart no longer holds it`,
+    (crd) => `a new install lacks ${crd}: with the same values, the chart no longer prints it`,
   ],
   moved: [
     'crd-missing',
@@ -47,6 +51,12 @@ const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> =
     (crd) =>
       `\`helm upgrade\` fails: this template has a custom resource in a version of ${crd} that the cluster does not serve yet; guard it with .Capabilities.APIVersions.Has, or have users apply the CRD first`,
   ],
+  unseen: [
+    'not-compared',
+    'helm: printed under other conditions',
+    (crd) =>
+      `it is undecided whether ${deletes(crd)}: the old chart prints it only for some users, and its condition or its place has changed; ${KEEP_FIRST}`,
+  ],
   guarded: [
     'not-compared',
     'helm: depends on the cluster',
@@ -55,8 +65,8 @@ const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> =
   ],
 };
 
-export function describeHazard({ kind, crd, switches }: Hazard): Finding {
+export function describeHazard({ kind, crd, when }: Hazard): Finding {
   const [code, change, message] = WORDING[kind];
-  const lead = switches ? `with ${switches.map((name) => `${name}=true`).join(' and ')}, ` : '';
-  return finding(code, lead + message(crd), { crd, change, impact: kind === 'guarded' ? 'unknown' : 'breaking' });
+  const impact = kind === 'guarded' || kind === 'unseen' ? 'unknown' : 'breaking';
+  return finding(code, when ? `${when}, ${message(crd)}` : message(crd), { crd, change, impact });
 }

@@ -24,13 +24,14 @@ export interface Hazard {
     | 'hook-exists'
     | 'not-served'
     | 'guarded'
+    | 'unseen'
     | 'no-longer-installed';
   crd: string;
   /** The file that is at fault, relative to the chart. */
   source: string;
   line?: number;
-  /** Set where only a user meets it who has set these values to true. */
-  switches?: readonly string[];
+  /** Set where only some users meet it: "with installCRDs=true". */
+  when?: string;
 }
 
 export interface Upgrade {

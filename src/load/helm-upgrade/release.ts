@@ -1,6 +1,8 @@
 import { relative, sep } from 'node:path';
+import pickBy from 'lodash/pickBy.js';
 import uniq from 'lodash/uniq.js';
-import { stringAt, type JsonObject } from '../../json.js';
+import { objectAt, stringAt, type JsonObject } from '../../json.js';
+import type { SourceCrd, Variant } from '../../migrate/source.js';
 import { withOwnValues } from '../../migrate/variants.js';
 import { objectsInText } from '../../sources/manifest/objects.js';
 import type { Built } from '../builds/builds.js';
@@ -75,12 +77,22 @@ function annotationOf({ json }: Rendered, key: string): string {
 }
 
 /** By our own model. Where only Helm can tell whether a CRD is printed, it is taken to be. */
-export function modelledRelease({ crds, directory }: ModelledChart): Release {
+export function modelledRelease({ crds, directory }: ModelledChart, { withSwitchedOff = false } = {}): Release {
   const rendered = crds
-    .filter((crd) => crd.isInstalled !== false)
-    .flatMap(({ crd: { variants }, file }) => {
-      const variant = withOwnValues(variants);
-      return variant ? [{ json: variant.json, source: relative(directory, file).replaceAll(sep, '/') }] : [];
+    .filter((crd) => withSwitchedOff || crd.isInstalled !== false)
+    .flatMap(({ crd, file }) => {
+      const variant = withOwnValues(crd.variants);
+      const source = relative(directory, file).replaceAll(sep, '/');
+      return variant ? [{ json: withPrintedAnnotations(variant, crd), source }] : [];
     });
   return { crds: rendered, customResources: [] };
+}
+
+/** A variant has the annotations of all branches. Of one that may or may not be printed, the worse is assumed. */
+function withPrintedAnnotations({ json, positionOf }: Variant, { printsLine }: SourceCrd): JsonObject {
+  const annotations = pickBy(objectAt(json, 'metadata', 'annotations'), (_, key) => {
+    const line = key.startsWith('helm.sh/') ? positionOf(['metadata', 'annotations', key])?.line : undefined;
+    return line === undefined || !printsLine || (printsLine(line) ?? key === 'helm.sh/hook');
+  });
+  return { ...json, metadata: { ...objectAt(json, 'metadata'), annotations } };
 }

@@ -50,7 +50,7 @@ interface Chart {
 export async function simulateUpgrade(
   builds: Builds,
   projects: readonly [Project, Project],
-  given: Pick<BuildRequest, 'minor' | 'switches'> = {},
+  given: Pick<BuildRequest, 'minor' | 'overrides'> = {},
 ): Promise<Simulated> {
   const chartOf = (side: 0 | 1): Chart => {
     const project = projects[side];

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { isFile, isWithin } from '../../files/paths.js';
+import { join, relative, resolve } from 'node:path';
+import { isFile, isWithin, realPath } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
-import { isSameJson, type Json } from '../../json.js';
+import { isSameJson, listAt, stringAt, type Json } from '../../json.js';
 import { mentionsCustomResource } from '../../kubernetes/api-groups.js';
 import { settingsIn } from '../../sources/helm/chart/chart.js';
 import { hasSignOfCrd } from '../../sources/text-kind.js';
@@ -40,6 +40,20 @@ export function lendIgnoredInputs(revision: Revision, project: ProjectFiles, for
   for (const file of ignored.filter(mayStandIn)) {
     const place = revision.placeOf(isWithin(file, directory) ? join(former, relative(directory, file)) : file);
     if (!isFile(place)) cpSync(file, place);
+  }
+  if (project.kind === 'chart' && !hasSameDependencies) addLocalDependencies(revision, revision.placeOf(former));
+}
+
+/** A dependency with a `file://` repository is in the revision itself, where `helm dependency build` would take it from. */
+function addLocalDependencies(revision: Revision, chart: string): void {
+  const present = DISK.filesUnder(join(chart, 'charts')).map((file) => relative(join(chart, 'charts'), file));
+  for (const dependency of listAt(dependenciesIn(join(chart, 'Chart.yaml')))) {
+    const [name, repository] = [stringAt(dependency, 'name'), stringAt(dependency, 'repository')];
+    const source = realPath(resolve(chart, repository.replace(/^file:\/\//, '')));
+    const isLocal = repository.startsWith('file://') && isWithin(source, realPath(revision.placeOf(revision.top)));
+    const isLacking = /^[\w-]+$/.test(name) && !present.some((file) => new RegExp(`^${name}(/|-v?\\d)`).test(file));
+    if (isLocal && isLacking && isFile(join(source, 'Chart.yaml')) && !isWithin(realPath(chart), source))
+      cpSync(source, join(chart, 'charts', name), { recursive: true });
   }
 }
 

@@ -1,3 +1,4 @@
+import difference from 'lodash/difference.js';
 import { InputError } from '../../errors.js';
 import { sourceWithNoCrds, type Source } from '../../migrate/source.js';
 import { offsetFinder, positionFinder, type Position } from '../../positions.js';
@@ -7,7 +8,15 @@ import { isPossible } from '../template/choices.js';
 import { CURRENT_CLUSTER } from '../template/cluster.js';
 import { guessLanguage, type Language } from '../template/lexer.js';
 import { FILLER, withFiller } from '../template/lines.js';
-import { branchesAround, isChoice, parseTemplate, shown, type Template } from '../template/template.js';
+import {
+  branchAt,
+  branchesAround,
+  type Branch,
+  isChoice,
+  parseTemplate,
+  shown,
+  type Template,
+} from '../template/template.js';
 import type { Chart } from './chart/chart.js';
 import { Scope } from './chart/scope.js';
 import { findCrdDocuments, type CrdLines, type TemplateDocument } from './read/crd-documents.js';
@@ -44,6 +53,12 @@ export function templateSource(text: string, language: Language = guessLanguage(
       crds.map((crd, index) => ({
         ...crd,
         isPrinted: () => isPrinted(document.crds[index] ?? document.crds[0], scope),
+        printsLine: (line: number) =>
+          isPrintedWithin(
+            branchAt(offsetAt({ line, column: 1 }), template),
+            (document.crds[index] ?? document.crds[0])?.guard,
+            scope,
+          ),
       })),
     ),
     findings: [...read.flatMap(({ findings }) => findings), ...findOldApiUses(scope, documents, positionAt)],
@@ -62,6 +77,19 @@ function isPrinted(crd: CrdLines | undefined, scope: Scope): boolean | undefined
   if (isPrintedByDefault(crd?.guard, scope)) return true;
   const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
   return isPossible((decide) => scope.evaluate({ ...facts, decide }).reaches(crd?.guard)) ? undefined : false;
+}
+
+/** Only the conditions between the two branches count. */
+function isPrintedWithin(inner: Branch | undefined, outer: Branch | undefined, scope: Scope): boolean | undefined {
+  const between = difference(branchesAround(inner), branchesAround(outer));
+  if (between.some(({ block }) => !isChoice(block))) return undefined;
+  const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
+  const canBe = (outcome: boolean): boolean =>
+    isPossible((decide) => {
+      const evaluation = scope.evaluate({ ...facts, decide });
+      return between.every((branch) => evaluation.chosenIn(branch.block) === branch) === outcome;
+    });
+  return canBe(true) && canBe(false) ? undefined : canBe(true);
 }
 
 function findOldApiUses(

@@ -110,3 +110,10 @@ export function contains(outer: Span, inner: Span): boolean {
 export function shown({ text }: Action): string {
   return text.split('\n')[0] ?? '';
 }
+
+/** The innermost branch that has the text at `offset`. */
+export function branchAt(offset: number, { blocks }: Template): Branch | undefined {
+  return blocks
+    .flatMap(({ branches }) => branches)
+    .findLast((branch) => contains(branch, { start: offset, end: offset }));
+}

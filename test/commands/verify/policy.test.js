@@ -142,6 +142,21 @@ test('a pattern of tags means the highest release, by number', () => {
   assert.equal([status, stderr.includes('shallow clone')], [2, true]);
 });
 
+test('a tag that only starts like a version is no release, and a maintenance branch keeps its own', () => {
+  const { cwd, edit, run, commit } = repository(limits(9));
+  for (const tag of ['vendor-2024', 'validator-v3.0.0']) git(cwd, 'tag', tag);
+  edit({ ...limits(9), c: text() });
+  commit();
+  git(cwd, 'tag', 'v1.1.0');
+  edit(limits(9));
+  assert.is(run('HEAD', '--released', 'v*').status, 1);
+  commit();
+  git(cwd, 'tag', 'v2.0.0');
+  git(cwd, 'checkout', '-q', 'v1.1.0');
+  edit(limits(9));
+  assert.is(run('HEAD', '--released', 'v*').status, 1);
+});
+
 test('a release that does not exist fails a run that has no change too', () =>
   assert.is(repository(limits(9)).run('HEAD', '--released', 'v9').status, 2));
 

@@ -196,4 +196,33 @@ test('the revision gets the dependencies that git ignores, unless the chart now 
   assert.equal(errors(), ['not-compared']);
 });
 
+test('a dependency that is in the repository is taken from the revision', () => {
+  const listing = (version) =>
+    `${CHART}dependencies: [{name: sub, version: ${version}, repository: "file://../sub"}]\n`;
+  const sub = CHART.replace('name: c', 'name: sub');
+  const files = { 'Chart.yaml': listing('1.0.0'), 'charts/sub/Chart.yaml': sub, 'templates/crd.yaml': WIDE };
+  const cwd = committed(scratch({ '.gitignore': 'charts\n', 'sub/Chart.yaml': sub, ...under('c', files) }));
+  writeFileSync(join(cwd, 'c/Chart.yaml'), listing('2.0.0'));
+  const helm = `[ -f "$3/charts/sub/Chart.yaml" ] || exit 1\n${HELM}`;
+  assert.equal(errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD'], { helm }), []);
+});
+
+test('Helm compares a computed CRD that a value switches on', () => {
+  const template = `{{- if .Values.on }}\n${sized({ maximum: 777 }).replace('777', '{{ .Values.size }}')}{{- end }}\n`;
+  const cwd = committed(scratch({ 'Chart.yaml': CHART, 'size.txt': 'size: 9\n', 'templates/crd.yaml': template }));
+  // Only the render shows the change, as with a file that a template reads.
+  const helm = HELM.replace("//p' values.yaml", "//p' size.txt");
+  writeFileSync(join(cwd, 'size.txt'), 'size: 5\n');
+  assert.equal(errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD'], { helm }), ['value-refused']);
+});
+
+test('a chart that asks for the release of Kubernetes is rendered for each', () => {
+  const cwd = committed(scratch({ 'Chart.yaml': CHART, 'templates/crd.yaml': WIDE }));
+  const guard = '{{- if semverCompare "<1.36-0" .Capabilities.KubeVersion.Version }}';
+  writeFileSync(join(cwd, 'templates/crd.yaml'), `${guard}\n${WIDE}{{- end }}\n`);
+  const helm = `case "$*" in *v1.3[67].*) grep -q semverCompare "$3/templates/crd.yaml" && exit;; esac\n${HELM}`;
+  const errors = (...flags) => errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', ...flags], { helm });
+  assert.equal([errors(), errors('--kube-version', '1.34..1.35')], [['crd-missing'], []]);
+});
+
 test.run();
