@@ -27,6 +27,9 @@ function pathsIn(object: JsonObject): string[] {
   const spec = objectAt(object, 'spec');
   const kind = qualifiedKindOf(object);
   if (kind === 'Kustomization.kustomize.toolkit.fluxcd.io') return [stringAt(spec, 'path')];
-  const sources = kind === 'Application.argoproj.io' ? [spec.source, ...listAt(spec, 'sources')] : [];
+  const isSet = kind === 'ApplicationSet.argoproj.io';
+  const application = isSet ? objectAt(spec, 'template', 'spec') : spec;
+  const sources =
+    isSet || kind === 'Application.argoproj.io' ? [application.source, ...listAt(application, 'sources')] : [];
   return sources.map((source) => stringAt(source, 'path'));
 }

@@ -34,6 +34,7 @@ const NOT_RENDERED =
 const NO_OBJECT =
   'this is no whole Kubernetes object; export objects with -o yaml, or leave the file out with --exclude';
 const EMPTY = 'it is empty, where an export has at least an empty list';
+const IS_COMPRESSED = 'it is compressed; unpack it first';
 const ACTION = /\{[{%]/;
 const COMPRESSED = /\.(gz|tgz|zip|zst|xz|bz2|tar)$/i;
 
@@ -57,6 +58,7 @@ export class FileInput implements Input {
     const readsAll = isNamed && wantsOnlyCrds;
     if (wantsOnlyCrds) account.read(file.path);
     if (file.fault) return [file.fault];
+    if (readsAll && COMPRESSED.test(file.path)) return [finding('unreadable', IS_COMPRESSED)];
     const mayHoldCrd = (file.namesCrdApi || file.hasSignOfCrd) && (isManifest || file.context.kind === 'code');
     if (!mayHoldCrd && !readsAll) return [];
     const source = isManifest ? readText(file) : readForSearch(file);
@@ -84,8 +86,7 @@ export class FileInput implements Input {
       account.ignore(file.path, 'not-a-manifest');
       return [];
     }
-    if (everyFileCounts && COMPRESSED.test(file.path))
-      return [finding('unreadable', 'it is compressed; unpack it first')];
+    if (everyFileCounts && COMPRESSED.test(file.path)) return [finding('unreadable', IS_COMPRESSED)];
     const source = file.fault ?? readText(file);
     if (!('text' in source)) return [source];
     const { text } = source;

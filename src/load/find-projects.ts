@@ -93,7 +93,11 @@ function chartsOf(files: readonly ScannedFile[], isExcluded: (path: string) => b
   const ofTemplates = files.flatMap(
     ({ real, context }) => (context.language === 'go' && chartOfTemplate(real, DISK)) || [],
   );
-  const directories = uniq([...named, ...ofTemplates]).filter(
+  // A subchart gets values from its parent, so whoever names one of its files means the whole.
+  const parents = files.flatMap(({ real, isNamed }) =>
+    isNamed && isOfChart(real) ? chartsAbove(real, DISK).slice(-1) : [],
+  );
+  const directories = uniq([...named, ...ofTemplates, ...parents]).filter(
     (directory) => !isExcluded(join(directory, 'Chart.yaml')),
   );
   const isSubchart = (directory: string): boolean =>
@@ -101,6 +105,10 @@ function chartsOf(files: readonly ScannedFile[], isExcluded: (path: string) => b
       (other) => other !== directory && directories.includes(other),
     );
   return directories.filter((directory) => !isSubchart(directory) && !isLibrary(directory)).map(helmProject);
+}
+
+function isOfChart(file: string): boolean {
+  return chartOfTemplate(file, DISK) !== undefined || (basename(file) === 'values.yaml' && isChartSettings(file));
 }
 
 function isChartSettings(path: string): boolean {

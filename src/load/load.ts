@@ -1,4 +1,5 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { basename, isAbsolute, relative } from 'node:path';
+import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import uniq from 'lodash/uniq.js';
 import { realPath } from '../files/paths.js';
@@ -90,18 +91,21 @@ export async function load(tree: Tree, paths: readonly string[], options: LoadOp
     ]);
   });
   const served = await Promise.all(
-    deployed.map((project, index) => projects.onceServed(project, ofProjects[index] ?? [], servedApis)),
+    deployed.map((project, index) => projects.withOtherRenders(project, ofProjects[index] ?? [], servedApis)),
   );
   return new Loaded([...ofFiles, ...served.flat()], collector);
 }
 
 function viewOf(files: readonly ScannedFile[], paths: readonly string[], isExcluded: (path: string) => boolean): View {
   const shown = new Map(files.map(({ real, path }) => [real, path]));
+  // Values and helpers bear on every template.
+  const isWhole = memoize(({ inputs }: Project): boolean =>
+    inputs.some((file) => shown.has(file) && /^(_.*|(Chart|values)\.yaml)$/.test(basename(file))),
+  );
   return {
     shown: (real) => shown.get(real) ?? (paths.some(isAbsolute) ? real : relative('', real)),
     // Whoever names one template of a chart does not ask about the others.
-    isLeftOut: (real, { kind, file, directory }) =>
-      isExcluded(real) ||
-      (kind === 'chart' && ![file, join(directory, 'values.yaml'), real].some((each) => shown.has(realPath(each)))),
+    isLeftOut: (real, project) =>
+      isExcluded(real) || (project.kind === 'chart' && !shown.has(real) && !isWhole(project)),
   };
 }

@@ -3,14 +3,16 @@ import pick from 'lodash/pick.js';
 import { entryPath, realPath } from '../files/paths.js';
 import { DISK } from '../files/tree.js';
 import { nameOf } from '../kubernetes/definition.js';
+import type { PlacedFinding } from '../report/collector.js';
 import { chartOfTemplate } from '../sources/helm/chart/chart.js';
 import { textsOf } from '../sources/helm/chart/texts.js';
+import type { Item } from '../sources/manifest/objects.js';
 import { Builds } from './builds/builds.js';
 import { isRendered, modelChart } from './builds/chart-model.js';
 import type { BuiltDocument } from './builds/output.js';
 import type { BuildRequest, Project } from './builds/project.js';
 import { FileInput, type FileOptions } from './file-input.js';
-import type { FoundCrd, Input } from './input.js';
+import type { FoundCrd, Input, IsRelevant } from './input.js';
 import { ProjectInputs, type View } from './project-inputs.js';
 import { mayMatter, type ScannedFile } from './scan.js';
 import { mayHoldCrds, unbuiltInput } from './unbuilt.js';
@@ -19,6 +21,8 @@ export interface ProjectOptions {
   builds: Builds;
   /** The cluster that charts are rendered for. */
   cluster?: Pick<BuildRequest, 'minor'>;
+  /** The oldest release of a range, for a chart that asks for the release. */
+  oldestMinor?: number;
   /** Set where no objects will be asked for. */
   wantsOnlyCrds?: boolean;
   /** For a project whose content the caller knows already. */
@@ -42,11 +46,11 @@ export class ProjectLoader {
     this.inputs = new ProjectInputs(view);
   }
 
-  async load(project: Project, apiVersions?: readonly string[]): Promise<Input[]> {
+  async load(project: Project, request: Partial<BuildRequest> = {}): Promise<Input[]> {
     const { builds, cluster, wantsOnlyCrds, isSkipped } = this.options;
     const isIdle =
       isSkipped?.(project) === true || (wantsOnlyCrds === true && builds.mayBuild && !mayHoldCrds(project));
-    const built = isIdle ? undefined : await builds.build(project, { ...cluster, apiVersions });
+    const built = isIdle ? undefined : await builds.build(project, { ...cluster, ...request });
     if (isIdle) return this.cover(project, [this.inputs.built(project, { crds: [], documents: [] })]);
     if (built?.documents)
       return this.cover(project, [this.inputs.built(project, built), ...this.switchedOff(project, built.documents)]);
@@ -60,20 +64,29 @@ export class ProjectLoader {
 
   /**
    * A chart may print a custom resource only for a cluster that serves its API, and a CRD only for one that does not yet.
-   * So its CRDs are those of `first`, and its other objects come from a second render.
+   * So its CRDs are those of `first`, and its other objects come from further renders, also as an upgrade and for an older release.
    */
-  async onceServed(project: Project, first: Input[], servedApis: () => readonly string[]): Promise<Input[]> {
-    const { builds, wantsOnlyCrds } = this.options;
-    if (project.kind !== 'chart' || wantsOnlyCrds || !builds.mayBuild || project.missingProgram) return first;
+  async withOtherRenders(project: Project, first: Input[], servedApis: () => readonly string[]): Promise<Input[]> {
+    const { builds, cluster, oldestMinor, wantsOnlyCrds, isSkipped } = this.options;
+    const canRender = project.kind === 'chart' && builds.mayBuild && !project.missingProgram;
+    if (!canRender || wantsOnlyCrds || isSkipped?.(project)) return first;
     const texts = project.inputs.flatMap((file) => textsOf(file, DISK)).map(({ text = '' }) => text);
-    const isMentioned = (api: string): boolean => texts.some((text) => text.includes(api.split('/')[0] ?? ''));
-    const apis = texts.some((text) => text.includes('APIVersions')) ? servedApis().filter(isMentioned) : [];
-    if (apis.length === 0) return first;
-    const second = await this.load(project, apis);
-    return [
-      ...first.map((input) => ({ ...input, objects: () => [] })),
-      ...second.map((input) => ({ ...input, crds: () => [] })),
+    const mentions = (word: string): boolean => texts.some((text) => text.includes(word));
+    const apiVersions = mentions('APIVersions') ? servedApis().filter((api) => mentions(api.split('/')[0] ?? '')) : [];
+    const served = apiVersions.length > 0 ? await this.load(project, { apiVersions }) : first;
+
+    const requests = [
+      ...(mentions('.KubeVersion') && oldestMinor !== undefined && oldestMinor !== cluster?.minor
+        ? [{ minor: oldestMinor }]
+        : []),
+      ...(mentions('.IsUpgrade') || mentions('.IsInstall') ? [{ isUpgrade: true }] : []),
     ];
+    // A chart may well reject an older release, or an upgrade that has only its own values.
+    const built = await Promise.all(
+      requests.map((request) => builds.build(project, { ...cluster, apiVersions, ...request })),
+    );
+    const more = built.flatMap((each) => (each?.documents ? [this.inputs.built(project, each)] : []));
+    return served === first && more.length === 0 ? first : withObjectsOf(first, [...served, ...more]);
   }
 
   private unbuiltKustomization(project: Project, cause: string, mayModel: boolean): Input[] {
@@ -150,6 +163,24 @@ export class ProjectLoader {
     for (const file of files) this.covered.add(file);
     return inputs;
   }
+}
+
+/** The CRDs of `first`, and each distinct object of `renders` once. */
+function withObjectsOf(first: readonly Input[], renders: readonly Input[]): Input[] {
+  function* distinct(index: number, isRelevant: IsRelevant): Iterable<Item | PlacedFinding> {
+    const keyOf = (item: Item | PlacedFinding): string => JSON.stringify('code' in item ? item : item.object);
+    const earlier = renders.slice(0, index).filter(({ real }) => real === renders[index]?.real);
+    const seen = new Set(earlier.flatMap((input) => Array.from(input.objects(isRelevant), keyOf)));
+    for (const item of renders[index]?.objects(isRelevant) ?? []) if (!seen.has(keyOf(item))) yield item;
+  }
+  return [
+    ...first.map((input) => ({ ...input, objects: () => [] })),
+    ...renders.map((input, index): Input => ({
+      ...input,
+      crds: () => [],
+      objects: (isRelevant) => distinct(index, isRelevant),
+    })),
+  ];
 }
 
 function isPartOfChart(path: string): boolean {

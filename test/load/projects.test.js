@@ -308,4 +308,43 @@ for (const [name, [files, expected, { bin = WITH_HELM, ...options } = {}]] of Ob
   });
 }
 
+test('a template of a subchart that is named is rendered by its parent', async () => {
+  const bin = binWith({ helm: 'echo "$3" > "${0%/*}/chart"' });
+  const files = {
+    ...CHART,
+    'c/charts/sub/Chart.yaml': CHART['c/Chart.yaml'],
+    'c/charts/sub/templates/a.yaml': object('size: {{ .Values.size }}'),
+    'a.yaml': object('size: 1'),
+  };
+  await validateIn(files, bin, { paths: ['c/charts/sub/templates/a.yaml', 'a.yaml'], crds: ['c/crds/crd.yaml'] });
+  assert.match(readFileSync(join(bin, 'chart'), 'utf8'), /\/c\n$/);
+});
+
+test('a chart that moves is an update of itself, with the dependencies that git ignores', async () => {
+  const helm = `[ -f "$3/charts/sub/Chart.yaml" ] || exit 1\n${HELM}`;
+  const before = { ...CHART, 'c/charts/sub/Chart.yaml': CHART['c/Chart.yaml'].replace('name: c', 'name: sub') };
+  const renamed = Object.entries(before).flatMap(([name, text]) => [
+    [name, undefined],
+    [name.replace('c/', 'd/'), text],
+  ]);
+  const changes = { ...Object.fromEntries(renamed), 'd/templates/a.yaml': object('disk: hdd; size: 1') };
+  assert.equal(await errorsOf({ ...before, '.gitignore': 'charts\n' }, binWith({ helm }), { changes }), [
+    'd/templates/a.yaml:5 invalid-object',
+  ]);
+});
+
+test('impact fails an overlay that drops a CRD, though another keeps it', async () => {
+  const tree = (top, prod) => ({
+    [`${top}/crds/kustomization.yaml`]: LISTS,
+    [`${top}/crds/crd.yaml`]: CRD,
+    [`${top}/dev/kustomization.yaml`]: 'resources: [../crds]\n',
+    [`${top}/prod/kustomization.yaml`]: `resources: [${prod}]\n`,
+  });
+  const errors = async (prod) => {
+    const cwd = scratch({ ...tree('live', '../crds'), ...tree('new', prod), 'a.yaml': object('size: 1') });
+    return errorsIn(await inDirectory(cwd, NO_PROGRAMS, () => impactPaths(['live', 'new'], { objects: ['a.yaml'] })));
+  };
+  assert.equal([await errors('../crds'), await errors('')], [[], ['new/prod/kustomization.yaml crd-missing']]);
+});
+
 test.run();

@@ -180,7 +180,62 @@ export const REPOSITORIES = {
   'a file that may have been either of two is an update of both': [
     { 'crd.yaml': CRD, ...PLAIN },
     ['a.yaml:6 invalid-object'],
+    { changes: { ...gone(PLAIN), 'a.yaml': object('size: 2; disk: tape') } },
+  ],
+  'unless it is exactly one of them': [
+    { 'crd.yaml': CRD, ...PLAIN },
+    [],
     { changes: { ...gone(PLAIN), 'a.yaml': PLAIN['prod/a.yaml'] } },
+  ],
+  'a new overlay that is named is no move of a base that another includes': [
+    { ...BASE, ...overlay('size: 2') },
+    [],
+    { paths: ['dev', 'crd.yaml'], changes: overlay('disk: hdd', 'dev') },
+  ],
+  'a file that is listed for the first time is created': [
+    { ...BASE, 'base/b.yaml': object('size: 99', 'b') },
+    ['base/b.yaml:5 invalid-object'],
+    {
+      changes: {
+        'base/kustomization.yaml': 'resources: [a.yaml, b.yaml]\n',
+        'base/b.yaml': `${object('size: 99', 'b')}# On.\n`,
+      },
+    },
+  ],
+  'so is one that comes out of an excluded directory': [
+    { 'crd.yaml': CRD, 'drafts/a.yaml': object('size: 99') },
+    ['a.yaml:5 invalid-object'],
+    { exclude: ['drafts'], changes: { 'drafts/a.yaml': undefined, 'a.yaml': object('size: 99') } },
+  ],
+  'and a Helm hook': [
+    {
+      'crd.yaml': CRD,
+      'a.yaml': object('size: 9').replace('name: a', 'name: a, annotations: {helm.sh/hook: pre-upgrade}'),
+    },
+    ['a.yaml:5 invalid-object'],
+    { changes: { 'crd.yaml': toYaml(crdWith({ maximum: 5 })) } },
+  ],
+  'a project that did not build is not forgotten because it moves': [
+    { ...BASE, ...overlay(''), 'prod/patch.yaml': object('size: 1', 'other') },
+    ['live/kustomization.yaml not-compared'],
+    { changes: { ...gone(overlay('')), ...overlay('disk: hdd', 'live') } },
+  ],
+  'a helper that is named stands for its chart': [
+    { ...CHART, 'c/values.yaml': 'size: 99\n', 'c/templates/_a.tpl': '{{- define "a" }}{{ end }}\n' },
+    ['c/templates/a.yaml:6 invalid-object'],
+    { paths: ['c/templates/_a.tpl'] },
+  ],
+  'a chart is rendered as an upgrade too': [
+    { ...CHART, 'c/templates/b.yaml': `{{- if .Release.IsUpgrade }}\n${object('size: 99', 'b')}{{- end }}\n` },
+    ['c/templates/b.yaml:6 invalid-object'],
+  ],
+  'and for the oldest release of a range': [
+    {
+      ...CHART,
+      'c/templates/b.yaml': `{{- if semverCompare "<1.30-0" .Capabilities.KubeVersion.Version }}\n${object('size: 99', 'b')}{{- end }}\n`,
+    },
+    ['c/templates/b.yaml:6 invalid-object'],
+    { kubeVersion: '1.29..1.34' },
   ],
   'a base that is named is judged by itself too': [
     INVALID_STAGING,

@@ -26,6 +26,8 @@ for file in crds/*.yaml templates/*.yaml; do
   grep -q '{{ required' "$file" && { echo "Error: execution error at (c/$file:2:3): hunter2" >&2; exit 1; }
   grep -q 'if .Values.on' "$file" && ! grep -q '^"on": true' values.yaml && case "$*" in *--set=on=true*) ;; *) continue;; esac
   grep -q 'if .Capabilities' "$file" && case "$*" in *example.com/v1*) ;; *) continue;; esac
+  grep -q 'if .Release.IsUpgrade' "$file" && case "$*" in *--is-upgrade*) ;; *) continue;; esac
+  grep -q 'if semverCompare "<1.30' "$file" && case "$*" in *=v1.2[0-9].*) ;; *) continue;; esac
   case $file in crds/*) name=$file;; *) name=c/$file;; esac
   printf -- '---\\n# Source: %s\\n' "$name"
   sed -e '/^{{- /d' -e "s/{{ .Values.size }}/$size/" "$file"

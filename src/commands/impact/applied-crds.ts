@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import maxBy from 'lodash/maxBy.js';
 import { isWithin, likeness } from '../../files/paths.js';
 import { objectAt } from '../../json.js';
@@ -45,7 +46,11 @@ export function reportRemoved(
   for (const { json, input } of live) {
     const crd = nameOf(json);
     const successor = maxBy(projects, ({ real }) => likeness(real, input.real));
-    if (input.project?.kind !== 'kustomization' || !successor || names.has(crd)) continue;
+    if (input.project?.kind !== 'kustomization' || !successor) continue;
+    // That another overlay still has it is no help to the users of this one.
+    const isSameOverlay = basename(dirname(successor.real)) === basename(dirname(input.real));
+    const isHeld = applied.some((each) => each.input === successor && nameOf(each.json) === crd);
+    if (isSameOverlay ? isHeld : names.has(crd)) continue;
     const message = `all custom resources of ${crd} are lost if it is deleted: ${successor.path} no longer holds it`;
     collector.add(successor.path, [
       finding('crd-missing', message, { crd, impact: 'breaking', change: 'CRD: removed' }),

@@ -2,7 +2,7 @@ import intersection from 'lodash/intersection.js';
 import memoize from 'lodash/memoize.js';
 import { entryPath, likeness } from '../../files/paths.js';
 import { indexBy } from '../../index-by.js';
-import { stringAt, type JsonObject } from '../../json.js';
+import { isSameJson, stringAt, type JsonObject } from '../../json.js';
 import { readOriginal } from '../../kubernetes/crd/original.js';
 import { nameOf, type Crd } from '../../kubernetes/definition.js';
 import type { EarlierState, Held } from '../../load/changes/earlier-state.js';
@@ -34,8 +34,9 @@ export class EarlierObjects implements Earlier {
     const own = earlier.findLast(({ place }) => places.includes(place));
     if (own) return [own.object];
     // A file or an overlay that still has the name holds another object, as for another cluster.
-    const moved = earlier.filter(({ place }) => !this.identitiesIn(place).has(identity));
-    return nearestTo(input, moved).map((held) => held.object);
+    const moved = earlier.filter(({ place, wasSetAside }) => !wasSetAside && !this.identitiesIn(place).has(identity));
+    const nearest = nearestTo(input, moved).map((held) => held.object);
+    return nearest.some((each) => isSameJson(each, object)) ? [object] : nearest;
   }
 }
 

@@ -50,7 +50,13 @@ export async function runValidation(
       throw new UsageError(`there is no CRD in ${crds.join(', ')}`);
 
     const apisOf = (some: readonly LoadedCrd[]): string[] => some.flatMap(({ json }) => apiVersionsOf(json));
-    const run = { builds, collector, cluster: { minor }, servedApis: apisOf(references) };
+    const run = {
+      builds,
+      collector,
+      cluster: { minor },
+      oldestMinor: releases.oldest.minor,
+      servedApis: apisOf(references),
+    };
     const loaded = await load(workingTree({ exclude, stdin }), paths, run);
     const validation = new Validation(loaded.crds(), references, { releases, collector, requireCrds });
     const inputs = [...loaded.inputs, ...given.inputs];

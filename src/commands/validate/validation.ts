@@ -1,3 +1,4 @@
+import isEmpty from 'lodash/isEmpty.js';
 import memoize from 'lodash/memoize.js';
 import { isSameJson, objectAt, stringAt, toField, type JsonObject } from '../../json.js';
 import { isCustomResource, mentionsCustomResource, qualifiedKindOf } from '../../kubernetes/api-groups.js';
@@ -34,7 +35,8 @@ export interface ValidationOptions {
 
 export type Counts = Required<Pick<PathsResult, 'validated' | 'skippedKinds' | 'unknownValues'>>;
 
-const NOTHING_CHECKED = 'no custom resource was checked: the CRD of none is known; give it with --crds';
+const ONLY_BUILT_IN = 'no custom resource was checked: the paths have only built-in kinds';
+const NO_CRD_KNOWN = 'no custom resource was checked: the CRD of none is known; give it with --crds';
 
 /** Judges CRDs, and then the custom resources that they define. */
 export class Validation {
@@ -86,9 +88,12 @@ export class Validation {
       objects: this.objects,
       skipped: this.skipped.total,
     };
+    const skippedKinds = this.skipped.toKinds();
     if (validated.crds + validated.objects === 0 && validated.skipped > 0 && !hasErrors(collector.all))
-      collector.add('', [finding('no-object-checked', NOTHING_CHECKED)]);
-    return { validated, skippedKinds: this.skipped.toKinds(), unknownValues: this.unknownValues };
+      collector.add('', [
+        finding('no-object-checked', isEmpty(skippedKinds.customResources) ? ONLY_BUILT_IN : NO_CRD_KNOWN),
+      ]);
+    return { validated, skippedKinds, unknownValues: this.unknownValues };
   }
 
   private judgeCrds(): void {
@@ -168,7 +173,9 @@ export class Validation {
 
   /** What the cluster holds, if the earlier object was applied under the earlier CRD. */
   private storedAs({ object, input }: LoadedObject, known: KnownCrd): JsonObject[] {
-    const manifests = nameOf(object) === '' ? [] : (this.earlier?.find(object, input) ?? []);
+    // Helm deletes a hook, and creates it again.
+    const isCreated = nameOf(object) === '' || stringAt(object, 'metadata', 'annotations', 'helm.sh/hook') !== '';
+    const manifests = isCreated ? [] : (this.earlier?.find(object, input) ?? []);
     return manifests.flatMap((manifest) => {
       const crd = this.earlier?.crdOf(known) ?? known.crd;
       const version = versionOf(crd, manifest);

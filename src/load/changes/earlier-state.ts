@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import memoize from 'lodash/memoize.js';
 import uniq from 'lodash/uniq.js';
 import { ancestors, entryPath, isFile } from '../../files/paths.js';
@@ -15,7 +15,8 @@ import type { Input, IsRelevant } from '../input.js';
 import { load, Loaded, type LoadOptions } from '../load.js';
 import { scanFiles } from '../scan.js';
 import { changedFiles } from '../trees/changed-files.js';
-import { lendIgnoredInputs } from '../trees/ignored-inputs.js';
+import { formerDirectoryOf, lendIgnoredInputs } from '../trees/ignored-inputs.js';
+import { excludedBy } from '../trees/ignored.js';
 import { filesInRevision, reportUnavailable, withWorkingPaths } from '../trees/revision-tree.js';
 import { Revision } from '../trees/revision.js';
 import type { Tree } from '../trees/tree.js';
@@ -26,6 +27,8 @@ export interface Held {
   place: string;
   /** The files that it was built from. */
   sources: readonly string[];
+  /** Whether it lay in a file that was excluded, or that the kustomization beside it did not list. */
+  wasSetAside: boolean;
   object: JsonObject;
 }
 
@@ -42,6 +45,8 @@ export interface EarlierOptions extends LoadOptions {
   exclude: readonly string[];
   isRelevant: IsRelevant;
 }
+
+const AS_CREATE = 'Without --against, its custom resources are judged as new ones.';
 
 /** `inputs` are today's. Only the files that changed are read, and only the projects that they touch are built. */
 export async function loadEarlierState(
@@ -65,8 +70,16 @@ export async function loadEarlierState(
   // Which kustomizations no other included, only all of them together can say.
   const needsProjects = touched.length > 0 || manifests.some(isKustomizationFile);
   if (needsProjects || manifests.some((place) => ancestors(dirname(place)).some(kustomizationIn))) revision.checkOut();
-  for (const project of touched) lendIgnoredInputs(revision, project);
-  const places = uniq([...manifests, ...ofTouched, ...(needsProjects ? projects.map(({ file }) => file) : [])]);
+  const isNew = ({ file }: Project): boolean => !revision.has(file);
+  for (const project of touched) lendIgnoredInputs(revision, project, formerDirectoryOf(project, revision));
+  // A new overlay takes the place of its base only if no other included that.
+  const others = touched.some(isNew) ? revision.listPresent().filter(isKustomizationFile) : [];
+  const places = uniq([
+    ...manifests,
+    ...ofTouched,
+    ...others,
+    ...(needsProjects ? projects.map(({ file }) => file) : []),
+  ]);
   const untouched = new Set(projects.filter((project) => !isTouched(project)).map(({ file }) => file));
   const isSkipped = (project: Project): boolean => {
     const file = revision.inWorkingTree(project.file);
@@ -82,6 +95,12 @@ export async function loadEarlierState(
     );
   };
   const sourcesOf = memoize(({ project }: Input) => project?.inputs.map((file) => revision.inWorkingTree(file)) ?? []);
+  const exclusions = paths.map((path) => excludedBy(options.exclude, path));
+  const wasSetAside = memoize(
+    ({ project, real }: Input): boolean =>
+      exclusions.some((isExcluded) => isExcluded(revision.inWorkingTree(real), false)) ||
+      (!project && options.builds.mayBuild && kustomizationIn(dirname(real)) !== undefined),
+  );
 
   const collector = new Collector();
   const tree: Tree = {
@@ -100,16 +119,27 @@ export async function loadEarlierState(
   const unknown = new Set<string>();
   for (const { path, findings } of collector.toReport((found) => found).files) {
     const fault = findings.find(({ severity }) => severity === 'error');
-    const [input] = byPlace.get(revision.inWorkingTree(path)) ?? [];
-    for (const place of (fault && input?.project?.reads) || []) unknown.add(place);
-    const message = `what this was in ${revision.name} is not known, so it was not judged as an update: ${fault?.message}`;
-    if (fault && input)
-      options.collector.add(input.path, [finding('not-compared', withWorkingPaths(revision, message))]);
+    if (!fault) continue;
+    const place = revision.inWorkingTree(path);
+    // A project that is gone may have become any that is new.
+    const isGoneProject = !existsSync(place) && (isKustomizationFile(place) || basename(place) === 'Chart.yaml');
+    const affected = isGoneProject
+      ? inputs.filter(({ project }) => project && isNew(project))
+      : (byPlace.get(place) ?? []).slice(0, 1);
+    for (const each of affected.flatMap(({ project }) => project?.reads ?? [])) unknown.add(each);
+    const message = `what this was in ${revision.name} is not known, so it was not judged as an update: in a checkout of that, ${fault.message}`;
+    const unjudged = finding('not-compared', withWorkingPaths(revision, message), { advice: AS_CREATE });
+    for (const input of affected) options.collector.add(input.path, [unjudged]);
   }
 
   return {
     held: held
-      .map(({ object, input }) => ({ object, place: revision.inWorkingTree(input.path), sources: sourcesOf(input) }))
+      .map(({ object, input }) => ({
+        object,
+        place: revision.inWorkingTree(input.path),
+        sources: sourcesOf(input),
+        wasSetAside: wasSetAside(input),
+      }))
       .filter(({ place }) => !unknown.has(place)),
     isUnchanged: ({ path, real, project }) =>
       revision.has(real) && !(project ? isTouched(project) : changed.has(real) || changed.has(entryPath(path))),

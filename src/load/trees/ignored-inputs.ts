@@ -1,5 +1,5 @@
 import { cpSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isFile, isWithin, realPath } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
 import { isSameJson, listAt, stringAt, type Json } from '../../json.js';
@@ -59,4 +59,13 @@ function addLocalDependencies(revision: Revision, chart: string): void {
 
 function dependenciesIn(file: string): Json {
   return settingsIn(textOf(file, DISK)).dependencies ?? null;
+}
+
+/** For a chart that is new, the directory of one with its name that is gone. Otherwise its own. */
+export function formerDirectoryOf({ kind, directory }: ProjectFiles, revision: Revision): string {
+  const file = join(directory, 'Chart.yaml');
+  if (kind !== 'chart' || revision.has(file)) return directory;
+  const nameIn = (path: string): string => stringAt(settingsIn(textOf(path, DISK)), 'name');
+  const gone = [...revision.changed].filter((path) => basename(path) === 'Chart.yaml' && !isFile(path));
+  return dirname(gone.find((path) => nameIn(revision.placeOf(path)) === nameIn(file)) ?? file);
 }
