@@ -39,7 +39,7 @@ export function findProjects(files: readonly ScannedFile[], surroundings: Surrou
     (project) => tops.includes(project) || isDeployed(project) || ofControllers().has(project.directory),
   );
   return {
-    deployed: [...kustomizations, ...chartsOf(onDisk, isExcluded)],
+    deployed: [...kustomizations, ...deployedCharts(onDisk, isExcluded)],
     patches: new Set(all.flatMap(({ patches }) => patches)),
   };
 }
@@ -67,7 +67,7 @@ function kustomizationsNear(files: readonly ScannedFile[]): Project[] {
 function kustomizationsElsewhere(
   files: readonly ScannedFile[],
   near: readonly Project[],
-  { kustomizationFiles }: Surroundings,
+  { kustomizationFiles, isExcluded }: Surroundings,
 ): Project[] {
   const built = new Set(near.filter((project) => !isComponent(project)).flatMap(({ inputs }) => inputs));
   const loose = files.filter(
@@ -76,19 +76,21 @@ function kustomizationsElsewhere(
   if (loose.length === 0) return [];
   const [reals, names] = [new Set(loose.map(({ real }) => real)), new Set(loose.map(({ path }) => basename(path)))];
   const usesLoose = ({ patches }: Project): boolean => patches.some((patch) => reals.has(patch));
-  const others = kustomizationFiles().filter((file) => !near.some(({ directory }) => directory === dirname(file)));
+  const others = kustomizationFiles().filter(
+    (file) => !isExcluded(file) && !near.some(({ directory }) => directory === dirname(file)),
+  );
   const usersAmong = (some: readonly string[]): Project[] =>
     uniq(some.map(dirname))
       .filter(isKustomization)
       .map((directory) => kustomizeProject(directory))
       .filter(usesLoose);
-  const wordsIn = (file: string): string[] => textOf(file, DISK).split(/[\s/"',[\]{}]+/);
-  const direct = usersAmong(others.filter((file) => wordsIn(file).some((word) => names.has(word))));
+  const fileNamesIn = (file: string): string[] => textOf(file, DISK).split(/[\s/"',[\]{}]+/);
+  const direct = usersAmong(others.filter((file) => fileNamesIn(file).some((name) => names.has(name))));
   const isInComponent = [...near, ...direct].some((project) => isComponent(project) && usesLoose(project));
   return isInComponent ? usersAmong(others) : direct;
 }
 
-function chartsOf(files: readonly ScannedFile[], isExcluded: (path: string) => boolean): Project[] {
+function deployedCharts(files: readonly ScannedFile[], isExcluded: (path: string) => boolean): Project[] {
   const named = directoriesOf(files.filter(({ path }) => isChartSettings(path)));
   const ofTemplates = files.flatMap(
     ({ real, context }) => (context.language === 'go' && chartOfTemplate(real, DISK)) || [],

@@ -81,11 +81,16 @@ export class ProjectLoader {
         : []),
       ...(mentions('.IsUpgrade') || mentions('.IsInstall') ? [{ isUpgrade: true }] : []),
     ];
-    // A chart may well reject an older release, or an upgrade that has only its own values.
     const built = await Promise.all(
       requests.map((request) => builds.build(project, { ...cluster, apiVersions, ...request })),
     );
-    const more = built.flatMap((each) => (each?.documents ? [this.inputs.built(project, each)] : []));
+    const more = built.flatMap((each) => {
+      // A chart may well reject an older release, or an upgrade that has only its own values.
+      if (!each || each.failure?.isDeliberate) return [];
+      if (!each.failure) return [this.inputs.built(project, each)];
+      const cause = `as an upgrade or for an older release, ${each.failure.reason}`;
+      return [unbuiltInput(project, this.view.shown(project.file), { cause, hasUnseenSource: false })];
+    });
     return served === first && more.length === 0 ? first : withObjectsOf(first, [...served, ...more]);
   }
 

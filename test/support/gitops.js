@@ -55,6 +55,7 @@ const overlayBelow = (spec, name) => ({
   ...overlay(spec, `envs/${name}`),
   [`envs/${name}/kustomization.yaml`]: OVERLAY.replace('../', '../../'),
 });
+const HOOK = object('size: 9; disk: ssd').replace('name: a', 'name: a, annotations: {helm.sh/hook: pre-upgrade}');
 const ENVIRONMENTS = { ...overlay('disk: hdd', 'dev'), ...overlay('disk: tape', 'prod') };
 const wrapped = (name) => ({ [`all-${name}/kustomization.yaml`]: `resources: [../${name}]\n` });
 const PLAIN = { 'dev/a.yaml': object('size: 1; disk: hdd'), 'prod/a.yaml': object('size: 1; disk: tape') };
@@ -208,12 +209,23 @@ export const REPOSITORIES = {
     { exclude: ['drafts'], changes: { 'drafts/a.yaml': undefined, 'a.yaml': object('size: 99') } },
   ],
   'and a Helm hook': [
+    { ...CHART, 'c/templates/a.yaml': HOOK },
+    ['c/templates/a.yaml:5 invalid-object'],
+    { changes: { 'c/crds/crd.yaml': toYaml(crdWith({ maximum: 5 })) } },
+  ],
+  'outside a chart, that annotation means nothing': [
+    { 'crd.yaml': CRD, 'a.yaml': HOOK },
+    ['a.yaml:6 invalid-object'],
+    { changes: { 'a.yaml': HOOK.replace('ssd', 'hdd') } },
+  ],
+  'a kustomization elsewhere that is excluded makes no file a patch': [
     {
-      'crd.yaml': CRD,
-      'a.yaml': object('size: 9').replace('name: a', 'name: a, annotations: {helm.sh/hook: pre-upgrade}'),
+      ...BASE,
+      'prod/kustomization.yaml': OVERLAY.replace('patch.yaml', '../app/p.yaml'),
+      'app/p.yaml': object('size: 1'),
     },
-    ['a.yaml:5 invalid-object'],
-    { changes: { 'crd.yaml': toYaml(crdWith({ maximum: 5 })) } },
+    ['app/p.yaml:5 invalid-object'],
+    { paths: ['app', 'crd.yaml'], exclude: ['prod'], changes: { 'app/p.yaml': object('size: 99') } },
   ],
   'a project that did not build is not forgotten because it moves': [
     { ...BASE, ...overlay(''), 'prod/patch.yaml': object('size: 1', 'other') },

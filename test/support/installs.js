@@ -167,6 +167,20 @@ export const INSTALLS = {
       ],
     ]),
   ),
+  ...Object.fromEntries(
+    ['install', 'enabled'].map((name) => [
+      `of two values that switch it on, only ${name} stays`,
+      [
+        {
+          ...OFF_BY_DEFAULT,
+          'values.yaml': 'crds: {install: false, enabled: false}\n',
+          'templates/crd.yaml': guarded(WIDGETS, 'or .Values.crds.install .Values.crds.enabled'),
+        },
+        { 'templates/crd.yaml': guarded(WIDGETS, `.Values.crds.${name}`) },
+        ['templates/crd.yaml:2 crd-missing'],
+      ],
+    ]),
+  ),
   'its old name still works': [
     OFF_BY_DEFAULT,
     {

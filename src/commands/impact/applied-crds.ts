@@ -6,6 +6,7 @@ import { nameOf } from '../../kubernetes/definition.js';
 import { MASKED_ACTION } from '../../kubernetes/schema/unknown-values.js';
 import type { LoadedCrd } from '../../load/input.js';
 import type { Loaded } from '../../load/load.js';
+import { REMOVAL } from '../../report/allowance.js';
 import type { Collector } from '../../report/collector.js';
 import { finding } from '../../report/finding.js';
 
@@ -52,8 +53,6 @@ export function reportRemoved(
     const isHeld = applied.some((each) => each.input === successor && nameOf(each.json) === crd);
     if (isSameOverlay ? isHeld : names.has(crd)) continue;
     const message = `all custom resources of ${crd} are lost if it is deleted: ${successor.path} no longer holds it`;
-    collector.add(successor.path, [
-      finding('crd-missing', message, { crd, impact: 'breaking', change: 'CRD: removed' }),
-    ]);
+    collector.add(successor.path, [finding('crd-missing', message, { crd, impact: 'breaking', change: REMOVAL })]);
   }
 }

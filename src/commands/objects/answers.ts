@@ -57,7 +57,7 @@ export function findingsOnObject(item: Item, judge: () => readonly Observation[]
 /** In `{password:secret}` the space is missing, so YAML takes both words for a key with no value. */
 function keysWithValues(value: Json): string[] {
   return entriesOf(value).flatMap(([key, inner]) =>
-    inner === null && /^[\w./-]+[:= ]./.test(String(key)) ? [String(key)] : keysWithValues(inner),
+    inner === null && /[:= ]./.test(String(key)) ? [String(key)] : keysWithValues(inner),
   );
 }
 

@@ -174,7 +174,9 @@ export class Validation {
   /** What the cluster holds, if the earlier object was applied under the earlier CRD. */
   private storedAs({ object, input }: LoadedObject, known: KnownCrd): JsonObject[] {
     // Helm deletes a hook, and creates it again.
-    const isCreated = nameOf(object) === '' || stringAt(object, 'metadata', 'annotations', 'helm.sh/hook') !== '';
+    const isHook =
+      input.project?.kind === 'chart' && stringAt(object, 'metadata', 'annotations', 'helm.sh/hook') !== '';
+    const isCreated = isHook || nameOf(object) === '';
     const manifests = isCreated ? [] : (this.earlier?.find(object, input) ?? []);
     return manifests.flatMap((manifest) => {
       const crd = this.earlier?.crdOf(known) ?? known.crd;

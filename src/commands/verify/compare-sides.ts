@@ -20,7 +20,7 @@ export interface Compared {
   /** Whether the first side has any CRD, and whether the second has. */
   hasCrds: [boolean, boolean];
   /** Whether a file that it passed over has one. */
-  holdsCrd: () => boolean;
+  hasUnchangedCrd: () => boolean;
   /** The CRDs that leave a Helm release, and stay only if the installed one has the annotation. */
   kept: Set<string>;
 }
@@ -38,7 +38,7 @@ class Comparison {
     names: new Set(),
     sorts: new Set(),
     hasCrds: [false, false],
-    holdsCrd: () => this.sides.holdsCrd?.() === true,
+    hasUnchangedCrd: () => this.sides.holdsCrd?.() === true,
     kept: new Set(),
   };
   private readonly holders = new NameHolders();

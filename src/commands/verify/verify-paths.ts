@@ -67,7 +67,9 @@ export async function runVerification(
     const isEmpty =
       against === undefined
         ? !compared.hasCrds[0]
-        : !compared.hasCrds.includes(true) && !compared.holdsCrd() && (await crdsUnder(current, run)).length === 0;
+        : !compared.hasCrds.includes(true) &&
+          !compared.hasUnchangedCrd() &&
+          (await crdsUnder(current, run)).length === 0;
     if (isEmpty && !hasErrors(collector.all))
       throw new UsageError(
         against === undefined

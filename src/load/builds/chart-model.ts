@@ -63,8 +63,8 @@ export function modelChart(directory: string, overrides: readonly ValueOverride[
       (file) => !isRendered(file) && !PROSE.test(file) && (isHelper(file) || isValues(file) || readsFiles),
     );
 
-  // Such a template may take a part of a schema from any file, also through a helper.
-  const crdsReadFiles =
+  // The template of a CRD may take a part of a schema from any file, also through a helper.
+  const mayTakeSchemaFromFile =
     [...texts].some(
       ([file, text]) =>
         (isHelper(file) || namingCrds.includes(file)) &&
@@ -73,7 +73,7 @@ export function modelChart(directory: string, overrides: readonly ValueOverride[
     ) && namingCrds.length > 0;
 
   // Annotations from the values or from a helper may make a CRD a hook.
-  const crdsPrintMaps = crds.some(({ file }) =>
+  const mayComputeAnnotations = crds.some(({ file }) =>
     /\{\{.*\b(toYaml|include|template|range)\b/.test(texts.get(file) ?? ''),
   );
 
@@ -93,9 +93,9 @@ export function modelChart(directory: string, overrides: readonly ValueOverride[
       unknowns.set(file, text);
     } else if (isIndirect && (isValues(file) || isHelper(file) || (isRendered(file) && mayPrintOthers(text)))) {
       (isAlwaysHashed(file, text) ? unknowns : moreUnknowns).set(file, text);
-    } else if (crdsReadFiles && isData(file) && !namingCrds.includes(file)) {
+    } else if (mayTakeSchemaFromFile && isData(file) && !namingCrds.includes(file)) {
       moreUnknowns.set(file, text);
-    } else if (crdsPrintMaps && (isValues(file) || isHelper(file)) && text.includes('helm.sh/hook')) {
+    } else if (mayComputeAnnotations && (isValues(file) || isHelper(file)) && text.includes('helm.sh/hook')) {
       moreUnknowns.set(file, String(text.match(/helm\.sh\/hook.*/g)));
     }
   }

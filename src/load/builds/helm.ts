@@ -73,6 +73,7 @@ function describeFailure(failure: ProgramFailure, directory: string, files: read
   return {
     reason: `helm failed: ${knownCauseOf(failure, CAUSES)}${place}; ${howToSeeMore('helm', 'template', asArgument(directory))}`,
     fingerprint: ofHelmFailure(failure, values),
+    isDeliberate: /execution error at|chart requires kubeVersion/.test(failure.errors),
   };
 }
 

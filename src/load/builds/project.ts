@@ -46,6 +46,8 @@ export interface BuildFailure {
   reason: string;
   /** Changes when the program's message does. It is only ever hashed. */
   fingerprint: string;
+  /** Whether the chart itself rejects these values or this release. */
+  isDeliberate?: boolean;
 }
 
 export type BuildResult = { output: string; failure?: undefined } | { output?: undefined; failure: BuildFailure };

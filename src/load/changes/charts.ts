@@ -14,7 +14,7 @@ import type { Project } from '../builds/project.js';
 import { describeHazard } from '../helm-upgrade/describe.js';
 import type { Hazard } from '../helm-upgrade/hazards.js';
 import { withOtherUsers } from '../helm-upgrade/other-users.js';
-import { modelledRelease, type Rendered } from '../helm-upgrade/release.js';
+import { modelledRelease, toRelease, type Release, type Rendered } from '../helm-upgrade/release.js';
 import type { Scenario } from '../helm-upgrade/scenarios.js';
 import { modelUpgrade, simulateUpgrade, type Simulated, type Simulation } from '../helm-upgrade/simulate.js';
 import { blameInChart } from './chart-blame.js';
@@ -48,13 +48,14 @@ export async function installationOfChart(
   trees.prepare();
   if (![trees.earlier(directory), directory].every((each) => isFile(join(each, 'Chart.yaml')))) return undefined;
   const is = helmProject(directory);
-  trees.lendIgnoredInputs(is, former);
-  const was = helmProject(trees.earlier(directory));
-  const reads = [...is.reads, ...was.reads.map((path) => trees.later(path))];
+  const earlier = helmProject(trees.earlier(directory));
+  const reads = [...is.reads, ...earlier.reads.map((path) => trees.later(path))];
   if (!reads.some((path) => trees.isChanged(path))) return undefined;
-  const [before, after] = [modelChart(was.directory), modelChart(directory)];
+  const [before, after] = [modelChart(earlier.directory), modelChart(directory)];
   if (!before.mayHoldCrds && !after.mayHoldCrds) return undefined;
 
+  trees.lendIgnoredInputs(is, former);
+  const was = helmProject(earlier.directory);
   const chartFile = trees.shown(is.file);
   const change: ChartChange = { trees, builds, minors, lineage, projects: [was, is], before, after, chartFile };
   const simulated = await simulateUpgrade(builds, change.projects);
@@ -64,12 +65,17 @@ export async function installationOfChart(
 
 type Found = Pick<Installation, 'findings'> & Partial<Installation>;
 
-async function byHelm(change: ChartChange, withOwnValues: Simulation): Promise<Found> {
+async function byHelm(change: ChartChange, byDefault: Simulation): Promise<Found> {
   const { trees, builds, minors, lineage, projects, before, after } = change;
-  const simulation = await withOtherUsers(withOwnValues, [before, after], minors, async (scenario) => {
-    const simulated = await simulateUpgrade(builds, projects, scenario);
-    // Whoever has values that Helm rejects has no release, or is stopped before anything is deleted.
-    return 'hazards' in simulated ? simulated : undefined;
+  const simulation = await withOtherUsers(byDefault, [before, after], minors, {
+    async installOld(scenario) {
+      const built = await builds.build(projects[0], scenario);
+      return built?.crds && toRelease(built);
+    },
+    async upgrade(scenario) {
+      const simulated = await simulateUpgrade(builds, projects, scenario);
+      return 'hazards' in simulated ? simulated : undefined;
+    },
   });
   const { installed, upgraded, fresh } = simulation;
   // A new user gets one form of a CRD, and whoever upgrades may get another.
@@ -94,13 +100,13 @@ async function byModel(change: ChartChange, failed: Exclude<Simulated, Simulatio
   const fault = faultOfValues(change);
   if (fault) return { findings: failed.side === 1 && failed.failure ? ofFailure : [fault] };
 
-  const upgradeWith = ({ overrides }: Scenario): Promise<Simulation> =>
-    modelUpgrade(projects, [
-      modelledRelease(modelChart(before.directory, overrides)),
-      modelledRelease(modelChart(after.directory, overrides)),
-    ]);
-  const withOwnValues = await modelUpgrade(projects, [modelledRelease(before), modelledRelease(after)]);
-  const simulation = await withOtherUsers(withOwnValues, [before, after], [], upgradeWith);
+  const render = ({ directory }: ModelledChart, { overrides }: Scenario): Release =>
+    modelledRelease(modelChart(directory, overrides));
+  const byDefault = await modelUpgrade(projects, [modelledRelease(before), modelledRelease(after)]);
+  const simulation = await withOtherUsers(byDefault, [before, after], [], {
+    installOld: (scenario) => Promise.resolve(render(before, scenario)),
+    upgrade: (scenario) => modelUpgrade(projects, [render(before, scenario), render(after, scenario)]),
+  });
   const unknowns = [
     ...changedUnknowns(change, before.unknowns, after.unknowns),
     ...changedUnknowns(change, before.moreUnknowns, after.moreUnknowns),

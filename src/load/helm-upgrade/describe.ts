@@ -1,3 +1,4 @@
+import { REMOVAL } from '../../report/allowance.js';
 import type { Code } from '../../report/codes.js';
 import { finding, type Finding } from '../../report/finding.js';
 import type { Hazard } from './hazards.js';
@@ -9,12 +10,12 @@ const deletes = (crd: string): string => `\`helm upgrade\` deletes ${crd} and al
 const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> = {
   removed: [
     'crd-missing',
-    'CRD: removed',
+    REMOVAL,
     (crd) => `${deletes(crd)}: with the same values, the chart no longer prints it; ${KEEP_FIRST}`,
   ],
   'no-longer-installed': [
     'crd-missing',
-    'CRD: removed',
+    REMOVAL,
     (crd) => `a new install lacks ${crd}: with the same values, the chart no longer prints it`,
   ],
   moved: [
@@ -50,6 +51,12 @@ const WORDING: Record<Hazard['kind'], [Code, string, (crd: string) => string]> =
     'helm: a custom resource before its CRD',
     (crd) =>
       `\`helm upgrade\` fails: this template has a custom resource in a version of ${crd} that the cluster does not serve yet; guard it with .Capabilities.APIVersions.Has, or have users apply the CRD first`,
+  ],
+  'not-rendered': [
+    'update-refused',
+    'helm: does not render',
+    (crd) =>
+      `\`helm upgrade\` fails: the old chart installs ${crd}, and the new one does not render with the same values`,
   ],
   unseen: [
     'not-compared',

@@ -25,6 +25,7 @@ export interface Hazard {
     | 'not-served'
     | 'guarded'
     | 'unseen'
+    | 'not-rendered'
     | 'no-longer-installed';
   crd: string;
   /** The file that is at fault, relative to the chart. */

@@ -10,35 +10,49 @@ import { isInRelease, isKept, modelledRelease, type Release, type Rendered } fro
 import { describeScenario, onOtherReleases, switchingOnCrds, type ChartText, type Scenario } from './scenarios.js';
 import type { Simulation } from './simulate.js';
 
+/** Helm, or our model of it. Each gives nothing where a chart cannot be rendered in that scenario. */
+export interface Renderer {
+  installOld(scenario: Scenario): Promise<Release | undefined>;
+  upgrade(scenario: Scenario): Promise<Simulation | undefined>;
+}
+
 /**
  * Adds to an upgrade with the chart's own values what other users meet: those who have switched more CRDs on, and those on
- * the releases `minors`. `upgradeIn` gives nothing where the scenario cannot be rendered.
+ * the releases `minors`.
  */
 export async function withOtherUsers(
-  withOwnValues: Simulation,
+  byDefault: Simulation,
   charts: readonly [ModelledChart, ModelledChart],
   minors: readonly number[],
-  upgradeIn: (scenario: Scenario) => Promise<Simulation | undefined>,
+  renderer: Renderer,
 ): Promise<Simulation> {
   const [oldFiles = [], newFiles = []] = charts.map(({ directory }) =>
     DISK.filesUnder(directory).flatMap((file) => textsOf(file, DISK)),
   );
-  const written = countCrds(oldFiles);
-  const hasSeenAll = ({ installed }: Simulation): boolean =>
-    installed.crds.length >= written &&
-    charts[0].crds.every(({ crd }) => has(installed, nameOf(crd.variants[0]?.json)));
+  const installsAll =
+    byDefault.installed.crds.length >= countCrds(oldFiles) &&
+    charts[0].crds.every(({ crd }) => has(byDefault.installed, nameOf(crd.variants[0]?.json)));
 
-  let all = withOwnValues;
-  for (const scenario of hasSeenAll(all) ? [] : switchingOnCrds(oldFiles)) {
-    const seen = all.installed;
-    const other = hasSeenAll(all) ? undefined : await upgradeIn(scenario);
-    if (other) all = merged(all, other, scenario, (name) => has(other.installed, name) && !has(seen, name));
+  let all = byDefault;
+  for (const scenario of installsAll ? [] : switchingOnCrds(oldFiles)) {
+    const installed = (await renderer.installOld(scenario))?.crds ?? [];
+    const switchedOn = installed.filter(({ json }) => !has(byDefault.installed, nameOf(json)));
+    if (switchedOn.length === 0) continue;
+    const other = (await renderer.upgrade(scenario)) ?? failedUpgrade(byDefault, switchedOn);
+    all = merged(all, other, scenario, (name) => switchedOn.some(({ json }) => nameOf(json) === name));
   }
   for (const scenario of onOtherReleases([...oldFiles, ...newFiles], minors)) {
-    const other = await upgradeIn(scenario);
+    const other = await renderer.upgrade(scenario);
     if (other) all = merged(all, other, scenario, () => true);
   }
   return { ...all, hazards: [...all.hazards, ...ofUnseenCrds(all, charts)] };
+}
+
+function failedUpgrade(byDefault: Simulation, crds: Rendered[]): Simulation {
+  const hazards = crds
+    .slice(0, 1)
+    .map(({ json, source }) => ({ kind: 'not-rendered' as const, crd: nameOf(json), source, isOld: false }));
+  return { ...byDefault, installed: { crds, customResources: [] }, hazards };
 }
 
 /** With what `other` adds about the CRDs that `counts` picks. */
@@ -78,7 +92,7 @@ function ofUnseenCrds(
 /** The actions above the first CRD of a template that may decide whether it is printed. */
 function conditionsOf({ source }: Rendered, { directory }: ModelledChart): string {
   const [head = ''] = textOf(join(directory, source), DISK).split(CRD_KIND);
-  return String(head.match(/(?<=\{\{-?\s*)(if|else|with|range|\$\w+ *:?=)[^]*?(?=\s*-?\}\})/g));
+  return String(head.replaceAll('$.', '.').match(/(?<=\{\{-?\s*)(if|else|with|range|\$\w+ *:?=)[^]*?(?=\s*-?\}\})/g));
 }
 
 function has({ crds }: Release, name: string): boolean {

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import uniqBy from 'lodash/uniqBy.js';
 import { isWithin } from '../../files/paths.js';
 import { listAt, objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../json.js';
@@ -46,7 +46,9 @@ export function switchingOnCrds(files: readonly ChartText[]): Scenario[] {
 
 /** Another release matters only to a chart that asks for it. */
 export function onOtherReleases(files: readonly ChartText[], minors: readonly number[]): Scenario[] {
-  const asks = files.some(({ text = '' }) => /\.KubeVersion\b/.test(text));
+  const templates = files.filter(({ path }) => path.split(sep).includes('templates'));
+  const texts = [...templates.filter(mayPrintCrds).map(({ text = '' }) => text), ...conditionsOfCrds(templates)];
+  const asks = texts.some((text) => text.includes('.KubeVersion'));
   return asks ? minors.map((minor) => ({ minor })) : [];
 }
 
@@ -56,13 +58,17 @@ export function describeScenario({ overrides = [], minor }: Scenario): string {
   return `with ${overrides.map(({ path, value }) => `${path.join('.')}=${value}`).join(' and ')}`;
 }
 
-/** The values that the conditions of templates with CRDs ask for. */
-function ofTemplates(templates: readonly ChartText[]): ValueOverride[] {
+/** Those in the templates of CRDs, and in the helpers if one of those asks a helper. */
+function conditionsOfCrds(templates: readonly ChartText[]): string[] {
   const conditionsIn = ({ text = '' }: ChartText): string[] => text.match(CONDITION) ?? [];
   const conditions = templates.filter(mayPrintCrds).flatMap(conditionsIn);
   const asksHelpers = conditions.some((condition) => /\binclude\b/.test(condition));
   const helpers = asksHelpers ? templates.filter(({ path }) => basename(path).startsWith('_')) : [];
-  return [...conditions, ...helpers.flatMap(conditionsIn)].flatMap((condition) =>
+  return [...conditions, ...helpers.flatMap(conditionsIn)];
+}
+
+function ofTemplates(templates: readonly ChartText[]): ValueOverride[] {
+  return conditionsOfCrds(templates).flatMap((condition) =>
     [...condition.matchAll(VALUE)].flatMap(([, name = '', word]) => {
       const path = name.replaceAll(')', '').split('.');
       const values = /\bnot\b/.test(condition) ? [true, false] : [true];
@@ -71,10 +77,10 @@ function ofTemplates(templates: readonly ChartText[]): ValueOverride[] {
   );
 }
 
-/** A template with no `kind` of its own prints what a helper gives it. */
+/** A template with no `kind` of its own prints what a helper or a file gives it. */
 function mayPrintCrds({ text = '' }: ChartText): boolean {
-  const onlyIncludes = /\b(include|template)\s+"/.test(text) && !/^kind:|\bdefine\b/m.test(text);
-  return text.includes(CRD_KIND) || /\.Files\b/.test(text) || onlyIncludes;
+  const printsOthers = /\b(include|template)\s+"/.test(text) && !/\bdefine\b/.test(text);
+  return text.includes(CRD_KIND) || (!/^kind:/m.test(text) && (printsOthers || text.includes('.Files')));
 }
 
 function ofDependencies({ settings }: Subchart): ValueOverride[] {

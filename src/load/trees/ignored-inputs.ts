@@ -1,5 +1,5 @@
-import { cpSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { cpSync, lstatSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isFile, isWithin, realPath } from '../../files/paths.js';
 import { DISK, textOf } from '../../files/tree.js';
 import { isSameJson, listAt, stringAt, type Json } from '../../json.js';
@@ -15,50 +15,83 @@ interface ProjectFiles {
   inputs: readonly string[];
 }
 
+const LOCAL = 'file://';
 const DEPENDENCY_FILES = ['Chart.yaml', 'Chart.lock', 'requirements.yaml', 'requirements.lock'];
 
 /**
  * No revision has the files that git ignores, and many projects do not build without them. So the checked-out revision gets
- * today's: the dependencies of a chart that lists the same ones as it did, and inputs of a kustomization such as `.env`.
- * `former` is the directory that the project had.
+ * today's where they can stand in. `former` is the directory that the project had.
  */
 export function lendIgnoredInputs(revision: Revision, project: ProjectFiles, former = project.directory): void {
-  const { directory } = project;
+  const { kind, directory } = project;
   const ignored = project.inputs.filter((file) => revision.isIgnored(file));
   if (ignored.length === 0) return;
+  const earlier = revision.placeOf(former);
+  if (kind === 'chart') addLocalDependencies(revision, earlier);
   const hasSameDependencies = DEPENDENCY_FILES.every(
     (name) =>
       revision.isIgnored(join(directory, name)) ||
-      isSameJson(dependenciesIn(join(revision.placeOf(former), name)), dependenciesIn(join(directory, name))),
+      isSameJson(remoteDependenciesIn(join(earlier, name)), remoteDependenciesIn(join(directory, name))),
   );
-  const mayStandIn = (file: string): boolean => {
-    if (project.kind === 'chart') return hasSameDependencies && isWithin(file, join(directory, 'charts'));
-    // What we judge must not seem unchanged only because it was copied.
-    const text = textOf(file, DISK);
-    return !hasSignOfCrd(text) && !mentionsCustomResource(text);
-  };
-  for (const file of ignored.filter(mayStandIn)) {
-    const place = revision.placeOf(isWithin(file, directory) ? join(former, relative(directory, file)) : file);
-    if (!isFile(place)) cpSync(file, place);
-  }
-  if (project.kind === 'chart' && !hasSameDependencies) addLocalDependencies(revision, revision.placeOf(former));
+  const isRemoteDependency = (file: string): boolean =>
+    isWithin(file, join(directory, 'charts')) &&
+    !localNamesIn(directory).some((name) => isOfDependency(file, directory, name));
+  // What we judge must not seem unchanged only because it was copied.
+  const isJudged = (text: string): boolean => hasSignOfCrd(text) || mentionsCustomResource(text);
+  const mayStandIn = (file: string): boolean =>
+    kind === 'chart' ? hasSameDependencies && isRemoteDependency(file) : !isJudged(textOf(file, DISK));
+  for (const file of ignored.filter(mayStandIn))
+    copyInto(
+      revision,
+      file,
+      isWithin(file, directory) ? join(earlier, relative(directory, file)) : revision.placeOf(file),
+    );
 }
 
-/** A dependency with a `file://` repository is in the revision itself, where `helm dependency build` would take it from. */
+/** A `file://` dependency is in the revision itself, and may have changed under the same version. */
 function addLocalDependencies(revision: Revision, chart: string): void {
-  const present = DISK.filesUnder(join(chart, 'charts')).map((file) => relative(join(chart, 'charts'), file));
-  for (const dependency of listAt(dependenciesIn(join(chart, 'Chart.yaml')))) {
-    const [name, repository] = [stringAt(dependency, 'name'), stringAt(dependency, 'repository')];
-    const source = realPath(resolve(chart, repository.replace(/^file:\/\//, '')));
-    const isLocal = repository.startsWith('file://') && isWithin(source, realPath(revision.placeOf(revision.top)));
-    const isLacking = /^[\w-]+$/.test(name) && !present.some((file) => new RegExp(`^${name}(/|-v?\\d)`).test(file));
-    if (isLocal && isLacking && isFile(join(source, 'Chart.yaml')) && !isWithin(realPath(chart), source))
-      cpSync(source, join(chart, 'charts', name), { recursive: true });
+  const present = DISK.filesUnder(join(chart, 'charts'));
+  for (const dependency of dependenciesIn(join(chart, 'Chart.yaml')).filter(isLocal)) {
+    const name = stringAt(dependency, 'name');
+    const source = realPath(resolve(chart, stringAt(dependency, 'repository').slice(LOCAL.length)));
+    const isChart = isCheckedOut(revision, source) && isFile(join(source, 'Chart.yaml'));
+    if (isChart && !isWithin(realPath(chart), source) && !present.some((file) => isOfDependency(file, chart, name)))
+      copyInto(revision, source, join(chart, 'charts', name));
   }
 }
 
-function dependenciesIn(file: string): Json {
-  return settingsIn(textOf(file, DISK)).dependencies ?? null;
+/** A symlink of the revision may lead into the user's own files. */
+function copyInto(revision: Revision, source: string, place: string): void {
+  if (isCheckedOut(revision, place) && !lstatSync(place, { throwIfNoEntry: false }))
+    cpSync(source, place, { recursive: true });
+}
+
+function isCheckedOut(revision: Revision, path: string): boolean {
+  return isWithin(realPath(path), realPath(revision.placeOf(revision.top)));
+}
+
+/** In its directory under charts/, or its archive there. */
+function isOfDependency(file: string, chart: string, name: string): boolean {
+  const [entry = ''] = relative(join(chart, 'charts'), file).split(sep);
+  return entry === name || (entry.startsWith(`${name}-`) && /^v?\d/.test(entry.slice(name.length + 1)));
+}
+
+function isLocal(dependency: Json): boolean {
+  return stringAt(dependency, 'repository').startsWith(LOCAL);
+}
+
+function localNamesIn(chart: string): string[] {
+  return dependenciesIn(join(chart, 'Chart.yaml'))
+    .filter(isLocal)
+    .map((each) => stringAt(each, 'name'));
+}
+
+function remoteDependenciesIn(file: string): Json[] {
+  return dependenciesIn(file).filter((dependency) => !isLocal(dependency));
+}
+
+function dependenciesIn(file: string): Json[] {
+  return listAt(settingsIn(textOf(file, DISK)), 'dependencies');
 }
 
 /** For a chart that is new, the directory of one with its name that is gone. Otherwise its own. */

@@ -31,7 +31,7 @@ function highestTag(pattern: string, path: string, filters: readonly string[]): 
   const releases = tags.flatMap((tag) => {
     const [isRelease, lead = '', major, minor = 0, patch = 0] = RELEASE.exec(tag.slice(prefix.length)) ?? [];
     // `v*` also matches `vendor-2024`, which is no release of this component.
-    const isOfAnother = prefix.endsWith('v') && !/^\.?$/.test(lead);
+    const isOfAnother = /\bv$/.test(prefix) && !/^\.?$/.test(lead);
     return isRelease && !isOfAnother
       ? [{ tag, isPlain: /^\W?v?$/.test(lead), major: Number(major), minor: Number(minor), patch: Number(patch) }]
       : [];

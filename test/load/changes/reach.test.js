@@ -1,7 +1,8 @@
-import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beta, current, toYaml, widget, withSpec } from '../../support/crds.js';
 import { cli, committed, scratch } from '../../support/files.js';
+import { change } from '../../support/installs.js';
 import { binWith, HELM } from '../../support/programs.js';
 import { assert, suite } from '../../support/suite.js';
 
@@ -82,7 +83,7 @@ const IMMUTABLE = sized({ 'x-kubernetes-validations': [{ rule: 'self == oldSelf'
 const ofSize = (size) => toYaml(widget({ spec: { size } }));
 
 test('an update of a custom resource behind a link, whether the file or the link has changed', () => {
-  for (const change of [
+  for (const edit of [
     (cwd) => writeFileSync(join(cwd, 'store/one.yaml'), ofSize(2)),
     (cwd) => {
       rmSync(join(cwd, 'link.yaml'));
@@ -91,7 +92,7 @@ test('an update of a custom resource behind a link, whether the file or the link
   ]) {
     const cwd = scratch({ 'crd.yaml': IMMUTABLE, 'store/one.yaml': ofSize(1), 'store/two.yaml': ofSize(2) });
     symlinkSync('store/one.yaml', join(cwd, 'link.yaml'));
-    change(committed(cwd));
+    edit(committed(cwd));
     assert.equal(errorsOf(cwd, ['validate', '--against', 'HEAD', 'crd.yaml', 'link.yaml']), ['invalid-object']);
   }
 });
@@ -223,6 +224,43 @@ test('a chart that asks for the release of Kubernetes is rendered for each', () 
   const helm = `case "$*" in *v1.3[67].*) grep -q semverCompare "$3/templates/crd.yaml" && exit;; esac\n${HELM}`;
   const errors = (...flags) => errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', ...flags], { helm });
   assert.equal([errors(), errors('--kube-version', '1.34..1.35')], [['crd-missing'], []]);
+});
+
+test('a dependency in the repository that narrows under the same version is seen, and nothing is written beside it', () => {
+  const chart = `${CHART}dependencies: [{name: sub, version: 1.0.0, repository: "file://../sub"}]\n`;
+  const sub = (crd) => ({ 'Chart.yaml': CHART.replace('name: c', 'name: sub'), 'templates/crd.yaml': crd });
+  const files = { '.gitignore': 'charts\n', 'c/Chart.yaml': chart, ...under('sub', sub(WIDE)) };
+  const edits = { 'c/values.yaml': 'a: 1\n', ...under('sub', sub(NARROW)), ...under('c/charts/sub', sub(NARROW)) };
+  const helm = `echo '# Source: c/charts/sub/templates/crd.yaml'; cat "$3/charts/sub/templates/crd.yaml"`;
+  const errors = (cwd) => errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD', 'c'], { helm });
+  assert.equal(errors(change(committed(scratch(files)), edits)), ['value-refused']);
+
+  const [linked, elsewhere] = [
+    scratch({ ...files, '.gitignore': '*.lock\n', 'c/templates/crd.yaml': WIDE }),
+    scratch(),
+  ];
+  symlinkSync(elsewhere, join(linked, 'c/charts'));
+  errors(change(committed(linked), { 'c/values.yaml': 'a: 1\n', 'c/Chart.lock': 'a: 1\n' }));
+  assert.equal(readdirSync(elsewhere), []);
+});
+
+test('a chart that no longer renders for whoever has switched its CRD on fails', () => {
+  const cwd = committed(
+    scratch({ 'Chart.yaml': CHART, 'templates/crd.yaml': `{{- if .Values.on }}\n${WIDE}{{- end }}\n` }),
+  );
+  const helm = `case "$*" in *--set=on=true*) [ -f "$3/values.yaml" ] && exit 1;; esac\n${HELM}`;
+  change(cwd, { 'values.yaml': 'a: 1\n' });
+  assert.equal(errorsOf(cwd, ['verify', '--breaking', '--against', 'HEAD'], { helm }), ['update-refused']);
+});
+
+test('validate fails a chart that does not render as an upgrade, unless the chart says so itself', () => {
+  const template = `{{- if .Release.IsUpgrade }}\n${ofSize(1)}{{- end }}\n`;
+  const cwd = scratch({ 'Chart.yaml': CHART, 'crds/crd.yaml': WIDE, 'templates/a.yaml': template });
+  const errors = (cause) =>
+    errorsOf(cwd, ['validate', '.'], {
+      helm: `case "$*" in *--is-upgrade*) echo "${cause}" >&2; exit 1;; esac\n${HELM}`,
+    });
+  assert.equal([errors('YAML parse error on a'), errors('execution error at a')], [['not-compared'], []]);
 });
 
 test.run();
