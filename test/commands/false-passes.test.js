@@ -24,6 +24,13 @@ test('pipes are read like files', () => {
   assert.match(bash('crd-migrate --write <(cat old)', cwd).stdout, 'not written: it is a pipe');
 });
 
+test('standard input is either side of a comparison, and never both', () => {
+  const cwd = scratch({ old, withoutStatus });
+  assert.is(cli(['verify', '-', 'withoutStatus'], { cwd, input: old }).status, 1);
+  assert.is(cli(['verify', 'old', '-'], { cwd, input: withoutStatus }).status, 1);
+  assert.match(cli(['verify', '-', '-'], { cwd, input: old }).stderr, 'only one of the two sides');
+});
+
 test('a CRD in a script is found however far its kind is from its apiVersion', () => {
   const [first, second, ...rest] = old.trimEnd().split('\n');
   const script = ['#!/bin/sh', "kubectl apply -f - <<< '", first, ...rest, ...Array(200).fill('  # more'), second, "'"];

@@ -171,6 +171,18 @@ test('a long list is read in parts, with the same result and the same lines', ()
   }
 });
 
+test('a pattern leaves out no file whose name differs in case', async () => {
+  const files = { 'crd.yaml': CRD, 'a.yaml': GOOD, 'Big.yaml': object('size: 99', 'b') };
+  const expected = ['Big.yaml:5 invalid-object'];
+  assert.equal(errorsIn(await validateIn({ ...files, '.gitignore': 'big.yaml\n' }, bin)), expected);
+  assert.equal(errorsIn(await validateIn(files, bin, { exclude: ['big.yaml'] })), expected);
+});
+
+test('a custom resource with no apiVersion fails, though a built-in kind has the same name', async () => {
+  const files = { 'crd.yaml': CRD.replace('kind: Widget', 'kind: Service'), 'a.yaml': 'kind: Service\n' };
+  assert.equal(errorsIn(await validateIn(files, bin)), ['a.yaml:1 unknown-kind']);
+});
+
 test('a run that checked nothing fails', async () => {
   const cwd = committed(scratch({ 'crd.yaml': CRD, 'app/a.yaml': SECRET, 'objects.yaml': GOOD }));
   await inDirectory(cwd, bin, async () => {

@@ -4,6 +4,7 @@ import { impactPaths, verifyPaths } from '../../src/index.ts';
 import { ClusterGuards } from '../../src/sources/helm/read/cluster-guards.ts';
 import { changesIn, CHART_UPGRADES, chartFiles, chartOf, RENDERED_UPGRADES } from '../support/chart-upgrades.js';
 import { scratch } from '../support/files.js';
+import { WIDGETS } from '../support/installs.js';
 import { binWith, inDirectory } from '../support/programs.js';
 import { assert, suite } from '../support/suite.js';
 
@@ -41,6 +42,10 @@ test('a custom resource fails the upgrade if its version is new in crds/', async
   const [before, after, expected] = RENDERED_UPGRADES['a custom resource needs a version that is new in crds/'];
   assert.equal(changesIn(await verify(chartFiles(before, after), HELM)), expected);
   assert.equal(changesIn(await verify(chartFiles(before, { ...after, versions: ['v1'] }), HELM)), []);
+
+  const other = WIDGETS.replaceAll('example.com', 'example.org');
+  const twoGroups = { ...chartFiles(before, after), 'before/crds/other.yaml': other, 'after/crds/other.yaml': other };
+  assert.equal(changesIn(await verify(twoGroups, HELM)), expected);
 });
 
 test('a hazard that the old chart had is a warning, and fails impact', async () => {

@@ -261,6 +261,7 @@ test('an entry for one copy of a CRD does not accept the removal of the last', (
     'fixtures/a.yaml': undefined,
     'old.txt': 'version: 1\nallow: [{code: crd-missing, change: "CRD: removed"}]\n',
   });
+  assert.is(gate(cwd).status, 1);
   assert.is(gate(cwd, '--config', 'old.txt').status, 0);
   assert.is(gate(cwd, '--accept', 'A fixture').status, 0);
   commit(cwd);

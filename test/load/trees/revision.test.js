@@ -55,6 +55,17 @@ test('a link that stays, while what it leads to outside the paths changes', asyn
   ]);
 });
 
+test('a symlinked directory is read in the revision, beside a plain file that changed too', async () => {
+  const files = { ...BOTH, 'crds/other.yaml': 'a: 1\n' };
+  const first = `ln -s ../all/wide crds/v && ${COMMIT}`;
+  const then = 'cp all/narrow/a.yaml all/wide && echo "a: 2" > crds/other.yaml';
+  assert.equal(await codesAfter(files, first, then, ['crds']), ['crds/v/a.yaml value-refused']);
+});
+
+test('a path that neither the revision nor the working tree has fails, beside one that has a CRD', async () => {
+  await assert.rejects(codesAfter(BOTH, 'true', 'true', ['all', 'typo']), /typo is neither in the working tree/);
+});
+
 test('a link that led out of the repository', async () => {
   assert.equal(await codesAfter(BOTH, `ln -s ../nowhere.yaml a.yaml && ${COMMIT}`, 'ln -sf all/narrow/a.yaml a.yaml'), [
     'a.yaml not-compared',
@@ -119,6 +130,14 @@ function limit(maximum) {
 
 const gate = (cwd, options, variables, bin = binWith()) =>
   inDirectory(cwd, bin, () => verifyPaths([], { breaking: true, against: 'HEAD', ...options }), variables);
+
+test('a patch is a symlink, and its target is edited or replaced', async () => {
+  const { 'my limit.yaml': wide, ...files } = PATCHED;
+  const limits = { ...files, 'limits/wide.txt': wide, 'limits/narrow.txt': limit(5) };
+  const first = `ln -s limits/wide.txt 'my limit.yaml' && ${COMMIT}`;
+  for (const then of ['cp limits/narrow.txt limits/wide.txt', "ln -sf limits/narrow.txt 'my limit.yaml'"])
+    assert.match((await codesAfter(limits, first, then)).join(), 'value-refused', then);
+});
 
 test("the user's git settings change nothing", async () => {
   const cwd = change(committed(scratch(PATCHED)), { 'my limit.yaml': limit(5) });
