@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -131,6 +131,25 @@ test('from npm pack, which publint and attw accept', () => {
 
 test('from a git URL', () => {
   checkInstall(`git+${pathToFileURL(freshClone()).href}`);
+});
+
+/** Only for the npm that the user runs: pacote sets that variable for the one that prepares a clone. */
+const SLOW_DOWNLOAD = `const fs = require('node:fs');
+const { open } = fs;
+if (!process.env._PACOTE_NO_PREPARE_)
+  fs.open = (path, ...rest) => String(path).includes('/zod/') ? setTimeout(open, 20, path, ...rest) : open(path, ...rest);`;
+
+test('globally from a git URL, as pre-commit does it, while a dependency arrives slowly', () => {
+  const prefix = scratch({ 'slow.cjs': SLOW_DOWNLOAD });
+  const url = `git+${pathToFileURL(freshClone()).href}`;
+  const { status, stderr } = spawnSync('npm', ['install', '--global', '--install-links', url], {
+    cwd: prefix,
+    encoding: 'utf8',
+    env: { ...process.env, npm_config_prefix: prefix, NODE_OPTIONS: `--require ${join(prefix, 'slow.cjs')}` },
+  });
+  assert.is(status, 0, stderr);
+  assert.not.match(stderr, 'TAR_ENTRY_ERROR');
+  assert.match(run('.', join(prefix, 'bin/crd-migrate'), 'examples/crontab/crd.yaml'), 'apiextensions.k8s.io/v1\n');
 });
 
 test("the README's install gives a global command", () => {
