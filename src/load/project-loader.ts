@@ -108,7 +108,7 @@ export class ProjectLoader {
 
   /** Its files are judged as they are written, and the templates of its CRDs as our model renders them. */
   private unbuiltChart(project: Project, cause: string, mayModel: boolean): Input[] {
-    const modelled = modelChart(project.directory);
+    const modelled = modelChart(project.directory, this.options.cluster);
     const inputs = this.filesOf(project).map((file): Input => {
       const input = new FileInput(file, {
         ...this.fileOptions,

@@ -5,7 +5,7 @@ import { ClusterGuards } from '../../src/sources/helm/read/cluster-guards.ts';
 import { changesIn, CHART_UPGRADES, chartFiles, chartOf, RENDERED_UPGRADES } from '../support/chart-upgrades.js';
 import { scratch } from '../support/files.js';
 import { WIDGETS } from '../support/installs.js';
-import { binWith, inDirectory } from '../support/programs.js';
+import { binWith, errorsIn, inDirectory } from '../support/programs.js';
 import { assert, suite } from '../support/suite.js';
 
 // The cluster suite has the same cases with Helm 3 and 4, and real upgrades.
@@ -100,6 +100,22 @@ test('a lookup is found in a helper that prints the CRD, in the values, and in a
     'after/charts/sub.tgz': packaged({ guard: 'unless found' }),
   };
   assert.equal(changesIn(await verify(files, bin)), ['helm: depends on the cluster']);
+});
+
+test('without Helm, impact takes a condition on the release for the release that it judges by', async () => {
+  const chart = 'apiVersion: v2\nname: top\nversion: 1.0.0\n';
+  const guard = '{{- if semverCompare "<1.36-0" .Capabilities.KubeVersion.Version }}';
+  const cwd = scratch({
+    'before/Chart.yaml': chart,
+    'before/templates/crd.yaml': WIDGETS,
+    'after/Chart.yaml': chart,
+    'after/templates/crd.yaml': `${guard}\n${WIDGETS}{{- end }}\n`,
+    'after/crds/other.yaml': WIDGETS.replaceAll('example.com', 'example.org'),
+  });
+  const errorsOn = async (kubeVersion) =>
+    errorsIn(await inDirectory(cwd, NO_HELM, () => impactPaths(['before', 'after'], { kubeVersion })));
+  assert.equal(await errorsOn('1.35'), []);
+  assert.match((await errorsOn('1.36')).join(), 'crd-missing');
 });
 
 test.run();

@@ -139,6 +139,16 @@ export const INSTALLS = {
       ],
     ]),
   ),
+  ...Object.fromEntries(
+    Object.entries({ '<1.36-0': ['templates/crd.yaml:2 crd-missing'], '>=1.16-0': [] }).map(([range, expected]) => [
+      `a CRD is now only for the releases ${range}`,
+      [
+        { 'Chart.yaml': CHART, 'templates/crd.yaml': WIDGETS },
+        { 'templates/crd.yaml': guarded(WIDGETS, `semverCompare "${range}" .Capabilities.KubeVersion.Version`) },
+        expected,
+      ],
+    ]),
+  ),
   'a CRD moves to crds/ whose condition no value in sight meets': [
     { ...OFF_BY_DEFAULT, 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.install')}` },
     TO_CRDS,

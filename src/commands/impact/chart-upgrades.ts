@@ -40,7 +40,7 @@ export async function upgradeCharts(
         collector.add(input.path, [finding('not-compared', `\`helm upgrade\` fails: ${simulated.failure.reason}`)]);
       continue;
     }
-    const modelled = (project: Project): Release => modelledRelease(modelChart(project.directory));
+    const modelled = (project: Project): Release => modelledRelease(modelChart(project.directory, { minor }));
     const simulation =
       'hazards' in simulated ? simulated : await modelUpgrade([was, is], [modelled(was), modelled(is)]);
     const pathOf = (source: string): string =>

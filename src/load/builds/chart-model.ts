@@ -10,7 +10,7 @@ import { COMPOSITE_KIND } from '../../sources/manifest/composite.js';
 import { readCrds } from '../../sources/read-crds.js';
 import { looksTemplated } from '../../sources/template/lexer.js';
 import { isAlwaysHashed, ofDependency } from './fingerprints.js';
-import type { ValueOverride } from './project.js';
+import type { Scenario, ValueOverride } from './project.js';
 
 /** A CRD that is written in a chart, or in a subchart that is not packaged. */
 export interface ChartCrd {
@@ -22,6 +22,8 @@ export interface ChartCrd {
 
 export interface ModelledChart {
   directory: string;
+  /** The release that it was modelled for, if that is not the current one. */
+  minor?: number;
   crds: ChartCrd[];
   /** Whether anything in it shows a sign of a CRD, or is a dependency that may hold one. */
   mayHoldCrds: boolean;
@@ -40,7 +42,7 @@ export interface ModelledChart {
 const PROSE = /\.(md|txt)$/;
 
 /** What a chart installs, as far as that can be told without Helm. */
-export function modelChart(directory: string, overrides: readonly ValueOverride[] = []): ModelledChart {
+export function modelChart(directory: string, { overrides = [], minor }: Scenario = {}): ModelledChart {
   const tree = withOverrides(directory, overrides);
   const files = DISK.filesUnder(directory).filter((path) => !relative(directory, path).split(sep).includes('.git'));
   const contexts = new FileContexts(tree);
@@ -52,7 +54,7 @@ export function modelChart(directory: string, overrides: readonly ValueOverride[
     const isEnabled = chartsAbove(file, DISK).every(
       (chart) => !isWithinTop(chart, directory) || isDependencyEnabled(chart, tree),
     );
-    return found.map((crd) => ({ crd, file, isInstalled: isEnabled && (crd.isPrinted ? crd.isPrinted() : true) }));
+    return found.map((crd) => ({ crd, file, isInstalled: isEnabled && (crd.isPrinted ? crd.isPrinted(minor) : true) }));
   });
 
   // A CRD in a helper, in the values or in any other file gets into the output by way of some template.
@@ -101,6 +103,7 @@ export function modelChart(directory: string, overrides: readonly ValueOverride[
   }
   return {
     directory,
+    minor,
     crds,
     readByTemplates: readsFiles ? namingCrds.filter((file) => !isRendered(file) && !PROSE.test(file)) : [],
     unknowns,

@@ -33,6 +33,9 @@ export interface BuildRequest {
   overrides?: readonly ValueOverride[];
 }
 
+/** How a user's release differs from one with the chart's own values. */
+export type Scenario = Pick<BuildRequest, 'overrides' | 'minor'>;
+
 /** Its keys and its value are plain words. */
 export interface ValueOverride {
   path: readonly string[];

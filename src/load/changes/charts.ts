@@ -10,12 +10,11 @@ import { readOnlyCrd } from '../../sources/manifest/composite.js';
 import type { Builds } from '../builds/builds.js';
 import { modelChart, type ModelledChart } from '../builds/chart-model.js';
 import { helmProject } from '../builds/helm.js';
-import type { Project } from '../builds/project.js';
+import type { Project, Scenario } from '../builds/project.js';
 import { describeHazard } from '../helm-upgrade/describe.js';
 import type { Hazard } from '../helm-upgrade/hazards.js';
 import { withOtherUsers } from '../helm-upgrade/other-users.js';
 import { modelledRelease, toRelease, type Release, type Rendered } from '../helm-upgrade/release.js';
-import type { Scenario } from '../helm-upgrade/scenarios.js';
 import { modelUpgrade, simulateUpgrade, type Simulated, type Simulation } from '../helm-upgrade/simulate.js';
 import { blameInChart } from './chart-blame.js';
 import { noteOnFailure, type FindingInFile, type Installation } from './installation.js';
@@ -94,16 +93,16 @@ async function byHelm(change: ChartChange, byDefault: Simulation): Promise<Found
 }
 
 async function byModel(change: ChartChange, failed: Exclude<Simulated, Simulation>): Promise<Found> {
-  const { projects, before, after } = change;
+  const { minors, projects, before, after } = change;
   const ofFailure = describeFailure(change, failed);
   // Without its values, our model would take every CRD for switched off.
   const fault = faultOfValues(change);
   if (fault) return { findings: failed.side === 1 && failed.failure ? ofFailure : [fault] };
 
-  const render = ({ directory }: ModelledChart, { overrides }: Scenario): Release =>
-    modelledRelease(modelChart(directory, overrides));
+  const render = ({ directory }: ModelledChart, scenario: Scenario): Release =>
+    modelledRelease(modelChart(directory, scenario));
   const byDefault = await modelUpgrade(projects, [modelledRelease(before), modelledRelease(after)]);
-  const simulation = await withOtherUsers(byDefault, [before, after], [], {
+  const simulation = await withOtherUsers(byDefault, [before, after], minors, {
     installOld: (scenario) => Promise.resolve(render(before, scenario)),
     upgrade: (scenario) => modelUpgrade(projects, [render(before, scenario), render(after, scenario)]),
   });

@@ -5,9 +5,10 @@ import { DISK, textOf } from '../../files/tree.js';
 import { CRD_KIND, nameOf } from '../../kubernetes/definition.js';
 import { textsOf } from '../../sources/helm/chart/texts.js';
 import type { ModelledChart } from '../builds/chart-model.js';
+import type { Scenario } from '../builds/project.js';
 import type { Hazard } from './hazards.js';
 import { isInRelease, isKept, modelledRelease, type Release, type Rendered } from './release.js';
-import { describeScenario, onOtherReleases, switchingOnCrds, type ChartText, type Scenario } from './scenarios.js';
+import { describeScenario, onOtherReleases, switchingOnCrds, type ChartText } from './scenarios.js';
 import type { Simulation } from './simulate.js';
 
 /** Helm, or our model of it. Each gives nothing where a chart cannot be rendered in that scenario. */

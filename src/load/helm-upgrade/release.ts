@@ -77,22 +77,22 @@ function annotationOf({ json }: Rendered, key: string): string {
 }
 
 /** By our own model. Where only Helm can tell whether a CRD is printed, it is taken to be. */
-export function modelledRelease({ crds, directory }: ModelledChart, { withSwitchedOff = false } = {}): Release {
+export function modelledRelease({ crds, directory, minor }: ModelledChart, { withSwitchedOff = false } = {}): Release {
   const rendered = crds
     .filter((crd) => withSwitchedOff || crd.isInstalled !== false)
     .flatMap(({ crd, file }) => {
       const variant = withOwnValues(crd.variants);
       const source = relative(directory, file).replaceAll(sep, '/');
-      return variant ? [{ json: withPrintedAnnotations(variant, crd), source }] : [];
+      return variant ? [{ json: withPrintedAnnotations(variant, crd, minor), source }] : [];
     });
   return { crds: rendered, customResources: [] };
 }
 
 /** A variant has the annotations of all branches. Of one that may or may not be printed, the worse is assumed. */
-function withPrintedAnnotations({ json, positionOf }: Variant, { printsLine }: SourceCrd): JsonObject {
+function withPrintedAnnotations({ json, positionOf }: Variant, { printsLine }: SourceCrd, minor?: number): JsonObject {
   const annotations = pickBy(objectAt(json, 'metadata', 'annotations'), (_, key) => {
     const line = key.startsWith('helm.sh/') ? positionOf(['metadata', 'annotations', key])?.line : undefined;
-    return line === undefined || !printsLine || (printsLine(line) ?? key === 'helm.sh/hook');
+    return line === undefined || !printsLine || (printsLine(line, minor) ?? key === 'helm.sh/hook');
   });
   return { ...json, metadata: { ...objectAt(json, 'metadata'), annotations } };
 }

@@ -4,12 +4,9 @@ import { isWithin } from '../../files/paths.js';
 import { listAt, objectAt, stringAt, valueAt, type Json, type JsonObject } from '../../json.js';
 import { CRD_KIND } from '../../kubernetes/definition.js';
 import { settingsIn } from '../../sources/helm/chart/chart.js';
-import type { BuildRequest, ValueOverride } from '../builds/project.js';
+import type { Scenario, ValueOverride } from '../builds/project.js';
 
 // Many charts print their CRDs only with a value such as `installCRDs: true`. Their users keep that value when they upgrade.
-
-/** How a user's release differs from one with the chart's own values. */
-export type Scenario = Pick<BuildRequest, 'overrides' | 'minor'>;
 
 /** A file of a chart, also from inside a packaged subchart. */
 export interface ChartText {

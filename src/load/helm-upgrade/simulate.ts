@@ -6,7 +6,7 @@ import { apiVersionsOf } from '../../kubernetes/api-groups.js';
 import { textsOf } from '../../sources/helm/chart/texts.js';
 import { ClusterGuards } from '../../sources/helm/read/cluster-guards.js';
 import type { Builds } from '../builds/builds.js';
-import type { BuildFailure, BuildRequest, Project } from '../builds/project.js';
+import type { BuildFailure, BuildRequest, Project, Scenario } from '../builds/project.js';
 import { hazardsOf, type Hazard, type Upgrade } from './hazards.js';
 import { isFromTemplate, isInstalled, toRelease, type Release } from './release.js';
 
@@ -50,7 +50,7 @@ interface Chart {
 export async function simulateUpgrade(
   builds: Builds,
   projects: readonly [Project, Project],
-  given: Pick<BuildRequest, 'minor' | 'overrides'> = {},
+  given: Scenario = {},
 ): Promise<Simulated> {
   const chartOf = (side: 0 | 1): Chart => {
     const project = projects[side];

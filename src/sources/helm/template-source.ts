@@ -5,7 +5,7 @@ import { offsetFinder, positionFinder, type Position } from '../../positions.js'
 import { finding, type Finding } from '../../report/finding.js';
 import { readDocument, splitDocuments } from '../../yaml/documents.js';
 import { isPossible } from '../template/choices.js';
-import { CURRENT_CLUSTER } from '../template/cluster.js';
+import { clusterOf, type Cluster } from '../template/cluster.js';
 import { guessLanguage, type Language } from '../template/lexer.js';
 import { FILLER, withFiller } from '../template/lines.js';
 import {
@@ -52,12 +52,13 @@ export function templateSource(text: string, language: Language = guessLanguage(
     crds: read.flatMap(({ crds, document }) =>
       crds.map((crd, index) => ({
         ...crd,
-        isPrinted: () => isPrinted(document.crds[index] ?? document.crds[0], scope),
-        printsLine: (line: number) =>
+        isPrinted: (minor?: number) => isPrinted(document.crds[index] ?? document.crds[0], scope, clusterOf(minor)),
+        printsLine: (line: number, minor?: number) =>
           isPrintedWithin(
             branchAt(offsetAt({ line, column: 1 }), template),
             (document.crds[index] ?? document.crds[0])?.guard,
             scope,
+            clusterOf(minor),
           ),
       })),
     ),
@@ -72,18 +73,23 @@ export function templateSource(text: string, language: Language = guessLanguage(
   };
 }
 
-function isPrinted(crd: CrdLines | undefined, scope: Scope): boolean | undefined {
+function isPrinted(crd: CrdLines | undefined, scope: Scope, cluster: Cluster): boolean | undefined {
   if (branchesAround(crd?.guard).some(({ block }) => !isChoice(block))) return undefined;
-  if (isPrintedByDefault(crd?.guard, scope)) return true;
-  const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
+  if (isPrintedByDefault(crd?.guard, scope, cluster)) return true;
+  const facts = { cluster, values: scope.chart?.values };
   return isPossible((decide) => scope.evaluate({ ...facts, decide }).reaches(crd?.guard)) ? undefined : false;
 }
 
 /** Only the conditions between the two branches count. */
-function isPrintedWithin(inner: Branch | undefined, outer: Branch | undefined, scope: Scope): boolean | undefined {
+function isPrintedWithin(
+  inner: Branch | undefined,
+  outer: Branch | undefined,
+  scope: Scope,
+  cluster: Cluster,
+): boolean | undefined {
   const between = difference(branchesAround(inner), branchesAround(outer));
   if (between.some(({ block }) => !isChoice(block))) return undefined;
-  const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
+  const facts = { cluster, values: scope.chart?.values };
   const canBe = (outcome: boolean): boolean =>
     isPossible((decide) => {
       const evaluation = scope.evaluate({ ...facts, decide });

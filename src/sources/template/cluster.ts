@@ -11,6 +11,10 @@ export const CURRENT_CLUSTER: Cluster = { minor: 34, servesOldCrds: false };
 export const LAST_OLD_CLUSTER: Cluster = { minor: 21, servesOldCrds: true };
 export const BEFORE_V1_CLUSTER: Cluster = { minor: 15, servesOldCrds: true };
 
+export function clusterOf(minor = CURRENT_CLUSTER.minor): Cluster {
+  return { minor, servesOldCrds: minor <= LAST_OLD_CLUSTER.minor };
+}
+
 export function versionOf({ minor }: Pick<Cluster, 'minor'>): string {
   return `v1.${minor}.0`;
 }

@@ -72,8 +72,8 @@ export function canBePrinted(branch: Branch | undefined, scope: Scope): boolean 
 }
 
 /** Whether a current cluster surely gets this branch with the chart's own values. */
-export function isPrintedByDefault(branch: Branch | undefined, scope: Scope): boolean {
-  const facts = { cluster: CURRENT_CLUSTER, values: scope.chart?.values };
+export function isPrintedByDefault(branch: Branch | undefined, scope: Scope, cluster = CURRENT_CLUSTER): boolean {
+  const facts = { cluster, values: scope.chart?.values };
   return !isPossible((decide) => !scope.evaluate({ ...facts, decide }).reaches(branch));
 }
 
