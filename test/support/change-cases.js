@@ -596,6 +596,14 @@ export const UNSHOWN = {
       ),
     ),
   ),
+  'a stored object met a rule under the apiVersion of another version': [['self'], ['self', 'oldSelf']].map((names) => {
+    const crd = versions(whole(), whole());
+    const asked = names.map(
+      (name) => `${name}.apiVersion != 'example.com/v1' || !has(${name}.spec) || ${name}.spec > 0`,
+    );
+    for (const { schema } of crd.spec.versions) Object.assign(schema.openAPIV3Schema, rules(...asked));
+    return crd;
+  }),
   'isURL() takes a text that url() does not': ruled(text({ maxLength: 99, format: 'uri' }), 'isURL(self)', [
     'isURL(self)',
     'url(self) == url(self) || url(self) != url(self)',
