@@ -146,7 +146,7 @@ export const CODES = {
   },
   'field-removed': {
     severity: 'error',
-    why: 'With `--breaking`, a declared field leaves the API. Generated clients and `kubectl explain` lose it, and its value is pruned, or kept without validation where unknown fields are preserved.',
+    why: 'With `--breaking`, a declared field leaves the API. Generated clients and `kubectl explain` lose it, and its value is pruned, or kept only as an unknown field or an entry of a map.',
     fix: 'Keep the field and describe it as deprecated, or remove it only in a new version.',
   },
   'field-pruned': {

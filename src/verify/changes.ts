@@ -91,7 +91,7 @@ export type FieldDifference =
   /** The first CRD kept it without declaring it. */
   | ({ kind: 'field-declared' } & NewDefault)
   /** The second CRD keeps it without declaring it. */
-  | { kind: 'field-removed' }
+  | { kind: 'field-removed'; isMapEntry: boolean }
   /** A newly served version gives it another type, and nothing converts between the two. */
   | { kind: 'retyped-through'; through: string; own: string; its: string }
   /** What happens to it when a client of a newly served version writes an object back. */

@@ -27,6 +27,15 @@ for (const [name, more] of Object.entries({ pruned: {}, preserved: XP })) {
   });
 }
 
+test('a declared field is removed where its object becomes a map, and the values of the map are compared with it', () => {
+  const codesFor = (values) =>
+    check(ofSpec(object({ a: STRING })), ofSpec({ type: 'object', additionalProperties: values }))
+      .findings.filter(({ severity }) => severity === 'error')
+      .map(({ code }) => code);
+  assert.equal([XP, STRING].map(codesFor), [['field-removed'], ['field-removed']]);
+  assert.equal(codesFor({ ...STRING, maxLength: 3 }).toSorted(), ['field-removed', 'value-refused']);
+});
+
 const SCALE = { subresources: { scale: { specReplicasPath: '.spec.b', statusReplicasPath: '.status.b' } } };
 const gainsField = (fields, more, version, b = STRING) =>
   [fields, { ...fields, b }].map((each) => ofSpec(object(each, more), version));
@@ -35,6 +44,10 @@ for (const [name, [crds, status]] of Object.entries({
   'beside other fields': [gainsField({ a: STRING }, XP), 'verified'],
   'in an object that kept everything': [gainsField({}, XP), 'blocked'],
   'in an object that pruned everything': [gainsField({}), 'blocked'],
+  'of a map, in an object that pruned everything': [
+    [{}, { additionalProperties: STRING }].map((more) => ofSpec({ type: 'object', ...more })),
+    'blocked',
+  ],
   'that a column shows': [gainsField({ a: STRING }, XP, column('.spec.b')), 'blocked'],
   'that a column shows, though it was pruned': [gainsField({ a: STRING }, {}, column('.spec.b')), 'blocked'],
   'that a column shows, and that accepts any value': [

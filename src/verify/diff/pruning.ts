@@ -13,11 +13,11 @@ export function isStored({ own, storage }: Side): boolean {
 
 /** A declared field leaves the API even where its value is still kept. One that is now pruned is found as that. */
 export function findRemovedField(field: Field, parent: Field, comparison: Comparison): FieldChange[] {
-  const wasDeclared = parent.schemas[0]?.properties?.has(String(field.key)) === true;
+  const [wasDeclared, isDeclared] = parent.schemas.map((schema) => schema?.properties?.has(String(field.key)) === true);
   const isOfResource = parent.schemas[1]?.embeddedResource === true && RESOURCE_FIELDS.includes(String(field.key));
-  const isRemoved = wasDeclared && !field.schemas[1] && !isOfResource && isStored(field.sides[1]);
+  const isRemoved = wasDeclared && !isDeclared && !isOfResource && isStored(field.sides[1]);
   return comparison.intent.isBreakingCheck && comparison.isServed && isRemoved
-    ? [changeIn(field, comparison, { kind: 'field-removed' })]
+    ? [changeIn(field, comparison, { kind: 'field-removed', isMapEntry: field.schemas[1] !== undefined })]
     : [];
 }
 

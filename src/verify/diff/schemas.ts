@@ -94,7 +94,9 @@ class SchemaWalk {
     if (field.isIdentity && field.key !== 'metadata') return this.add(compareChecks(field, comparison));
     if (field.isIdentity && !checksAllMetadata) return this.add(compareRootMetadata(field, comparison));
     const removals = findRemovedField(field, parent, comparison);
-    if (removals.length > 0) return this.add(removals);
+    this.add(removals);
+    // Where its object has become a map, the value is still validated.
+    if (removals.length > 0 && !field.schemas[1]) return;
     if (parent.sides.every(isStored)) this.add(comparePruning(field, parent, comparison, isNamed));
     this.add(findUndeclared(field, comparison));
 
@@ -104,7 +106,7 @@ class SchemaWalk {
       for (const compare of [compareNewDefault, findDefaultUnknownToOthers]) this.add(compare(field, comparison));
     if (field.isUnused) return this.add(checkDefault(field, comparison));
     // A field that was pruned counts as new, unless the first CRD shows that clients send it.
-    const mayHaveValues = [before.own, ...before.others].some(keeps) || (comparison.intent.isBreakingCheck && isNamed);
+    const mayHaveValues = [before.own, ...before.others].some(keeps) || comparison.intent.isBreakingCheck;
     const hasSchema = isNamed || parent.schemasInPlay.some((schema) => schema.additionalProperties !== undefined);
     if (mayHaveValues && keeps(after.own) && hasSchema) this.visit(field);
   }

@@ -57,7 +57,7 @@ export function ruleOnField(change: FieldChange, policy: FieldPolicy): Ruling {
     case 'field-removed':
       return {
         code: 'field-removed',
-        message: `${name} is removed from the API: its value is still stored, as an unknown field, and is no longer validated`,
+        message: `${name} is removed from the API: its value is still stored, as ${change.isMapEntry ? 'an entry of a map' : 'an unknown field, and is no longer validated'}`,
       };
     case 'retyped-through':
       return {
