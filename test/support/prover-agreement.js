@@ -14,8 +14,7 @@ const METADATA = [{}, {}, {}, { generateName: 'a-' }, { generateName: 'a'.repeat
 
 /**
  * A body as a proof sees it. By its assumptions, it has no newly declared name, and no field that only another
- * version declares. A null that both CRDs drop or default is
- * the same as no value or the default, and a null that only the second CRD drops is not for a proof to find.
+ * version declares. A null that both CRDs drop or default is the same as no value or the default.
  */
 function asProofsSeeIt(field, value) {
   let result = value;
@@ -32,6 +31,15 @@ function asProofsSeeIt(field, value) {
     );
   }
   return result;
+}
+
+/** What only the second CRD drops has a finding of its own, so what follows from the loss is not for a proof to find. */
+function losesPart(field, value) {
+  return (field.isIdentity ? [] : entriesOf(value)).some(([key, inner]) => {
+    const below = typeof key === 'number' ? field.items : field.below(key);
+    const [isKept, staysKept] = below.sides.map(({ own }) => keeps(own) && !(inner === null && takesNullOut(own)));
+    return isKept && (!staysKept || losesPart(below, inner));
+  });
 }
 
 /**
@@ -82,7 +90,8 @@ export class Agreement {
         wholeObject(version, request, old),
         stored && { ...stored, ...identity, metadata: old.metadata },
       );
-      this.checkRequest(evaluation, after.violations ?? [], crds, { stored, request });
+      const violations = losesPart(root, body) ? [] : (after.violations ?? []);
+      this.checkRequest(evaluation, violations, crds, { stored, request });
       if (after.violations?.some(({ schema }) => schema)) breaking = { stored, request };
       stored = before.stored;
     }

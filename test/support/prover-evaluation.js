@@ -137,6 +137,8 @@ export class Evaluation {
     const check = schema && [...checksOf(schema), ...laterChecksOf(schema)].find((each) => each.message === message);
     // A fault in the default of a new field is found without a proof.
     if (place.lineage.some(({ field }) => field.isUnused)) return undefined;
+    // To omit a field is to send its default, and a default that changes has a finding of its own.
+    if (rule?.isTransition && this.valueAt(place) === undefined) return undefined;
     if (!schema || (!check && !rulesOf(schema).includes(rule))) return undefined;
     const claim = {
       field: place.field,
