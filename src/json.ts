@@ -61,7 +61,13 @@ export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
 export function entriesOf(value: Json): [string | number, Json][] {
   if (Array.isArray(value)) return [...value.entries()];
   if (!isObject(value)) return [];
-  return Object.entries(value).filter((entry): entry is [string, Json] => entry[1] !== undefined);
+  // Every walk of a custom resource comes through here, and Object.entries with a filter is slower.
+  const entries: [string, Json][] = [];
+  for (const key of Object.keys(value)) {
+    const inner = value[key];
+    if (inner !== undefined) entries.push([key, inner]);
+  }
+  return entries;
 }
 
 /** The paths at which `value` has something that `other` lacks or has otherwise. */
