@@ -263,4 +263,32 @@ test('validate fails a chart that does not render as an upgrade, unless the char
   assert.equal([errors('YAML parse error on a'), errors('execution error at a')], [['not-compared'], []]);
 });
 
+test('in a chart that has moved into the path that is named', () => {
+  const chart = (path) => ({ 'Chart.yaml': CHART, [path]: WIDE });
+  const cwd = committed(scratch(under('old', chart('templates/crd.yaml'))));
+  rmSync(join(cwd, 'old'), { recursive: true });
+  assert.equal(sinceCommit(change(cwd, under('new', chart('crds/crd.yaml'))), 'new'), ['crd-missing']);
+});
+
+test('in the metadata that a second overlay gives a CRD', () => {
+  const overlay = (labels) => toYaml({ resources: ['../base'], commonLabels: labels });
+  const base = under('base', { 'crd.yaml': WIDE, 'kustomization.yaml': 'resources: [crd.yaml]\n' });
+  const overlays = (a, b) => ({ 'a/kustomization.yaml': overlay(a), 'b/kustomization.yaml': overlay(b) });
+  const cwd = committed(scratch({ ...base, ...overlays({ team: 'a' }, { team: 'b' }) }));
+  assert.equal(sinceCommit(change(cwd, overlays({ team: 'c' }, { team: 'no label' }))), ['invalid-crd']);
+});
+
+test('in a helper that decides on one of two CRDs', () => {
+  const helper = (word) => `{{- define "on" }}{{ "${word}" | b64dec }}{{ end }}\n`;
+  const cwd = committed(
+    scratch({
+      'Chart.yaml': CHART,
+      'templates/_helpers.tpl': helper('YQ=='),
+      'templates/another.yaml': sized({}, { group: 'example.org' }),
+      'templates/crd.yaml': `{{- if include "on" . }}\n${WIDE}{{- end }}\n`,
+    }),
+  );
+  assert.equal(sinceCommit(change(cwd, { 'templates/_helpers.tpl': helper('') })), ['not-compared']);
+});
+
 test.run();
