@@ -57,6 +57,11 @@ test('a hazard that the old chart had is a warning, and fails impact', async () 
   assert.equal(changesIn(await impact(chartFiles({}, { guard: 'value' }), HELM)), []);
 });
 
+test('a kept CRD that is switched off fails, since new users no longer get it', async () => {
+  const kept = { guard: 'value', keep: true };
+  assert.equal(changesIn(await verify(chartFiles(kept, { ...kept, isOn: false }), NO_HELM)), ['CRD: removed']);
+});
+
 test('a hazard that only the next upgrade meets is a warning', async () => {
   const report = await verify(chartFiles({ keep: true }, { guard: 'install only' }), HELM);
   assert.equal([changesIn(report), changesIn(report, 'warning')], [[], ['CRD: left out of an upgrade']]);
