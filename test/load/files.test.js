@@ -171,6 +171,11 @@ test('a long list is read in parts, with the same result and the same lines', ()
   }
 });
 
+test('among the CRDs to judge by, one that is cut off before its kind fails', async () => {
+  const files = { 'crds/a.yaml': CRD, 'crds/b.yaml': CRD.slice(0, CRD.indexOf('Definition')), 'a.yaml': GOOD };
+  assert.match(errorsIn(await validateIn(files, bin, { paths: ['a.yaml'], crds: ['crds'] })).join(), 'crds/b.yaml');
+});
+
 test('a pattern leaves out no file whose name differs in case', async () => {
   const files = { 'crd.yaml': CRD, 'a.yaml': GOOD, 'Big.yaml': object('size: 99', 'b') };
   const expected = ['Big.yaml:5 invalid-object'];

@@ -291,4 +291,14 @@ test('in a helper that decides on one of two CRDs', () => {
   assert.equal(sinceCommit(change(cwd, { 'templates/_helpers.tpl': helper('') })), ['not-compared']);
 });
 
+test('through a plugin that a kustomization gains, so that only its old state is built', () => {
+  const cwd = committed(scratch({ 'kustomization.yaml': 'resources: [crd.yaml]\n', 'crd.yaml': WIDE }));
+  change(cwd, {
+    'kustomization.yaml': 'resources: [crd.yaml]\ntransformers: [plugin.yaml]\n',
+    'plugin.yaml': 'apiVersion: example.org/v1\nkind: Edit\n',
+  });
+  const args = ['verify', '--breaking', '--against', 'HEAD'];
+  assert.equal(errorsOf(cwd, args, { kustomize: 'cat "$3/crd.yaml"' }), ['not-compared']);
+});
+
 test.run();
