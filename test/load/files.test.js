@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
@@ -174,6 +174,24 @@ test('a long list is read in parts, with the same result and the same lines', ()
 test('among the CRDs to judge by, one that is cut off before its kind fails', async () => {
   const files = { 'crds/a.yaml': CRD, 'crds/b.yaml': CRD.slice(0, CRD.indexOf('Definition')), 'a.yaml': GOOD };
   assert.match(errorsIn(await validateIn(files, bin, { paths: ['a.yaml'], crds: ['crds'] })).join(), 'crds/b.yaml');
+});
+
+test('a file that was found and cannot be read fails, beside one that passes', async () => {
+  const cwd = scratch({ 'crd.yaml': CRD, 'a.yaml': GOOD, 'b.yaml': CRD });
+  truncateSync(join(cwd, 'b.yaml'), 600 * 2 ** 20);
+  assert.match(errorsIn(await inDirectory(cwd, bin, () => validatePaths(['.']))).join(), /^b.yaml.* limit-exceeded$/);
+});
+
+test('impact judges by each new copy of a CRD', async () => {
+  const narrow = toYaml(crdWith({ maximum: 5 }));
+  for (const [a, b] of [
+    [CRD, narrow],
+    [narrow, CRD],
+  ]) {
+    const cwd = scratch({ 'live.yaml': CRD, 'new/a/crd.yaml': a, 'new/b/crd.yaml': b, 'big.yaml': BIG });
+    const report = await inDirectory(cwd, bin, () => impactPaths(['live.yaml', 'new'], { objects: ['big.yaml'] }));
+    assert.match(errorsIn(report).join(), 'object-not-creatable');
+  }
 });
 
 test('a pattern leaves out no file whose name differs in case', async () => {

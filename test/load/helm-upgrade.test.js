@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { createTar } from 'nanotar';
 import { impactPaths, verifyPaths } from '../../src/index.ts';
+import { switchingOnCrds } from '../../src/load/helm-upgrade/scenarios.ts';
 import { ClusterGuards } from '../../src/sources/helm/read/cluster-guards.ts';
 import { changesIn, CHART_UPGRADES, chartFiles, chartOf, RENDERED_UPGRADES } from '../support/chart-upgrades.js';
 import { scratch } from '../support/files.js';
@@ -121,6 +122,15 @@ test('without Helm, impact takes a condition on the release for the release that
     errorsIn(await inDirectory(cwd, NO_HELM, () => impactPaths(['before', 'after'], { kubeVersion })));
   assert.equal(await errorsOn('1.35'), []);
   assert.match((await errorsOn('1.36')).join(), 'crd-missing');
+});
+
+test('the value that switches on the CRD of a subchart is under its alias', () => {
+  const files = Object.entries({
+    'Chart.yaml': 'name: top\ndependencies: [{name: other}, {name: sub, alias: apis}]\n',
+    'charts/sub/Chart.yaml': 'name: sub\n',
+    'charts/sub/templates/crd.yaml': `{{- if .Values.install }}\n${WIDGETS}{{- end }}\n`,
+  }).map(([name, text]) => ({ path: `/c/${name}`, text }));
+  assert.equal(switchingOnCrds(files), [{ overrides: [{ path: ['apis', 'install'], value: true }] }]);
 });
 
 test.run();

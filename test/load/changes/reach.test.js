@@ -301,4 +301,11 @@ test('through a plugin that a kustomization gains, so that only its old state is
   assert.equal(errorsOf(cwd, args, { kustomize: 'cat "$3/crd.yaml"' }), ['not-compared']);
 });
 
+test('through a kustomization above the named path that stops listing a CRD', () => {
+  const files = { 'bases/crd.yaml': WIDE, 'bases/another.yaml': sized({}, { group: 'example.org' }) };
+  const cwd = committed(scratch({ ...files, 'kustomization.yaml': toYaml({ resources: Object.keys(files) }) }));
+  change(cwd, { 'kustomization.yaml': 'resources: [bases/another.yaml]\n' });
+  assert.equal(sinceCommit(cwd, 'bases'), ['crd-missing']);
+});
+
 test.run();

@@ -103,6 +103,14 @@ test('a submodule that moves, loses a CRD, goes, or is not there', async () => {
     assert.equal(await codesAfter({}, first, then), expected, then);
 });
 
+test('one of two paths is inside a submodule that lacks its earlier commit', async () => {
+  const origin = committed(scratch({ 'crds/a.yaml': WIDGETS }));
+  const other = committed(scratch({ 'crds/a.yaml': NARROWER }));
+  const first = `git submodule -q add ${origin} sub && ${COMMIT}`;
+  const then = `rm -rf sub .git/modules && git clone -q ${other} sub && git add sub`;
+  assert.ok((await codesAfter(BOTH, first, then, ['all', 'sub/crds'])).includes('sub not-compared'));
+});
+
 test('a sparse checkout', async () => {
   const files = {
     'in/other.txt': '',
