@@ -308,4 +308,29 @@ test('through a kustomization above the named path that stops listing a CRD', ()
   assert.equal(sinceCommit(cwd, 'bases'), ['crd-missing']);
 });
 
+test('through a patch that is deleted and still listed', () => {
+  const patches = [{ path: 'patch.yaml', target: { kind: 'CustomResourceDefinition' } }];
+  const cwd = committed(
+    scratch({
+      'kustomization.yaml': toYaml({ resources: ['crd.yaml'], patches }),
+      'crd.yaml': NARROW,
+      'patch.yaml': toYaml([{ op: 'replace', path: MAXIMUM, value: 9 }]),
+    }),
+  );
+  rmSync(join(cwd, 'patch.yaml'));
+  assert.ok(sinceCommit(cwd).includes('value-refused'));
+});
+
+test('in a new CRD whose name clashes with one in an unchanged file of two groups', () => {
+  const cwd = committed(scratch({ 'all.yaml': `${sized({}, { group: 'example.org' })}---\n${WIDE}` }));
+  assert.equal(sinceCommit(change(cwd, { 'new.yaml': WIDE.replaceAll('widgets', 'gadgets') })), ['name-clash']);
+});
+
+test('through a kustomization that is deleted together with its CRD', () => {
+  const gone = under('gone', { 'kustomization.yaml': 'resources: [crd.yaml]\n', 'crd.yaml': WIDE });
+  const cwd = committed(scratch({ ...gone, 'another.yaml': sized({}, { group: 'example.org' }) }));
+  rmSync(join(cwd, 'gone'), { recursive: true });
+  assert.equal(sinceCommit(cwd), ['crd-missing']);
+});
+
 test.run();
