@@ -30,7 +30,10 @@ export interface SourceCrd {
   isLeftAlone?: boolean;
   /** Whether it is inside a string, and so is no object of the text that holds it. */
   isEmbedded?: boolean;
-  /** For a template, whether a cluster gets it with the chart's own values. Undefined where that is not known. */
+  /**
+   * For a template, whether a cluster gets it with the chart's own values. Undefined where that is not known. `minor` is
+   * the cluster's Kubernetes release, by default the current one.
+   */
   isPrinted?: (minor?: number) => boolean | undefined;
   /** The same for one of its lines, where the CRD itself is printed. */
   printsLine?: (line: number, minor?: number) => boolean | undefined;

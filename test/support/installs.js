@@ -149,6 +149,17 @@ export const INSTALLS = {
       ],
     ]),
   ),
+  'a CRD moves to crds/, and is kept only on older releases': [
+    {
+      'Chart.yaml': CHART,
+      'templates/crd.yaml': KEPT_BY_VALUE.replace(
+        '.Values.keep',
+        'semverCompare "<1.36-0" .Capabilities.KubeVersion.Version',
+      ),
+    },
+    TO_CRDS,
+    ['crds/crd.yaml:1 crd-missing'],
+  ],
   'a CRD moves to crds/ whose condition no value in sight meets': [
     { ...OFF_BY_DEFAULT, 'templates/crd.yaml': `{{- $crds := .Values.crds }}\n${guarded(WIDGETS, '$crds.install')}` },
     TO_CRDS,

@@ -22,7 +22,7 @@ export interface ChartCrd {
 
 export interface ModelledChart {
   directory: string;
-  /** The release that it was modelled for, if that is not the current one. */
+  /** The minor release of Kubernetes that it was modelled for, by default the current one. */
   minor?: number;
   crds: ChartCrd[];
   /** Whether anything in it shows a sign of a CRD, or is a dependency that may hold one. */

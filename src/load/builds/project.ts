@@ -33,7 +33,7 @@ export interface BuildRequest {
   overrides?: readonly ValueOverride[];
 }
 
-/** How a user's release differs from one with the chart's own values. */
+/** How a user installs a chart: with which values of their own, and on which release of Kubernetes. */
 export type Scenario = Pick<BuildRequest, 'overrides' | 'minor'>;
 
 /** Its keys and its value are plain words. */

@@ -6,13 +6,15 @@ export interface Cluster {
   servesOldCrds: boolean;
 }
 
-export const CURRENT_CLUSTER: Cluster = { minor: 34, servesOldCrds: false };
+const LAST_OLD_MINOR = 21;
+
+export const CURRENT_CLUSTER: Cluster = clusterOf(34);
 /** The last to serve v1beta1, and the last not to serve v1. */
-export const LAST_OLD_CLUSTER: Cluster = { minor: 21, servesOldCrds: true };
-export const BEFORE_V1_CLUSTER: Cluster = { minor: 15, servesOldCrds: true };
+export const LAST_OLD_CLUSTER: Cluster = clusterOf(LAST_OLD_MINOR);
+export const BEFORE_V1_CLUSTER: Cluster = clusterOf(15);
 
 export function clusterOf(minor = CURRENT_CLUSTER.minor): Cluster {
-  return { minor, servesOldCrds: minor <= LAST_OLD_CLUSTER.minor };
+  return { minor, servesOldCrds: minor <= LAST_OLD_MINOR };
 }
 
 export function versionOf({ minor }: Pick<Cluster, 'minor'>): string {

@@ -105,7 +105,7 @@ class SchemaWalk {
     if (isNew)
       for (const compare of [compareNewDefault, findDefaultUnknownToOthers]) this.add(compare(field, comparison));
     if (field.isUnused) return this.add(checkDefault(field, comparison));
-    // A field that was pruned counts as new, unless the first CRD shows that clients send it.
+    // Clients may have sent a value that was pruned, and it is a breaking change if that is now rejected.
     const mayHaveValues = [before.own, ...before.others].some(keeps) || comparison.intent.isBreakingCheck;
     const hasSchema = isNamed || parent.schemasInPlay.some((schema) => schema.additionalProperties !== undefined);
     if (mayHaveValues && keeps(after.own) && hasSchema) this.visit(field);

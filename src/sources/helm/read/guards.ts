@@ -71,7 +71,7 @@ export function canBePrinted(branch: Branch | undefined, scope: Scope): boolean 
   return isPossible((decide) => reaches(scope, branch, CURRENT_CLUSTER, decide));
 }
 
-/** Whether a current cluster surely gets this branch with the chart's own values. */
+/** Whether the cluster surely gets this branch with the chart's own values. */
 export function isPrintedByDefault(branch: Branch | undefined, scope: Scope, cluster = CURRENT_CLUSTER): boolean {
   const facts = { cluster, values: scope.chart?.values };
   return !isPossible((decide) => !scope.evaluate({ ...facts, decide }).reaches(branch));
